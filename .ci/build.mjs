@@ -31,6 +31,16 @@ await build({
   target: "node20",
   plugins: [fileForFile],
 });
+// Each worker thread loads its code anew, and one file loads several times faster than hundreds.
+await build({
+  entryPoints: [join("src", "pipeline", "thread.ts")],
+  outfile: "dist/src/pipeline/thread.js",
+  bundle: true,
+  packages: "external",
+  format: "esm",
+  platform: "node",
+  target: "node20",
+});
 chmodSync("dist/src/cli/main.js", 0o755);
 
 // The page is one script and one style sheet, which every report carries inside it, and so with their licences.

@@ -100,5 +100,5 @@ export async function gather(chunks: Chunks, limit: number): Promise<Buffer> {
     size += chunk.length;
     if (size > limit) break;
   }
-  return Buffer.concat(parts);
+  return parts.length === 1 && Buffer.isBuffer(parts[0]) ? parts[0] : Buffer.concat(parts);
 }

@@ -1,4 +1,5 @@
-import { describeError, SageError } from "./errors.ts";
+import { SageError } from "./errors.ts";
+import { type JsonFault, scanJson } from "./json-syntax.ts";
 import { LIMITS } from "./limits.ts";
 
 export type JsonObject = Record<string, unknown>;
@@ -20,94 +21,94 @@ export function asString(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;
 }
 
+export function asInteger(value: unknown): number | undefined {
+  return Number.isSafeInteger(value) ? (value as number) : undefined;
+}
+
 /** As `String`, which throws for an object that has a field named "toString". */
 export function asWritten(value: unknown): string {
   if (Array.isArray(value)) return value.map((item) => asWritten(item ?? "")).join();
   return isObject(value) ? "{…}" : String(value);
 }
 
+/** A file that is not JSON. `damage` is the same fault, for a reader that can do without the file. */
+export class JsonError extends SageError {
+  readonly damage: DamagedLine;
+
+  constructor(message: string, damage: DamagedLine) {
+    super(message);
+    this.damage = damage;
+  }
+}
+
 /** Parses a whole file's JSON, or fails with the line and column of the fault. */
 export function parseJson(text: string, path: string): unknown {
-  try {
-    return parse(text);
-  } catch (error) {
-    throw new SageError(`${path}: ${describeJsonFault(text, error)}`);
-  }
+  const parsed = parse(text);
+  if ("value" in parsed) return parsed.value;
+  if (!text.trim()) throw new SageError(`${path}: the file is empty; export it again`);
+  const { line, column } = placeOf(text, parsed.at);
+  const place = `line ${line}, column ${column}`;
+  const fault =
+    parsed.kind === "truncated"
+      ? `the JSON is truncated at ${place}; export it again`
+      : `${describeFault(parsed, place)}; mend the file or export it again`;
+  throw new JsonError(`${path}: ${fault}`, { line, fault: describeFault(parsed, `column ${column}`) });
 }
 
 /** The value that a string holds as JSON, such as a call's arguments. Undefined if it holds none. */
 export function parseEmbedded(text: string): unknown {
-  try {
-    return parse(text);
-  } catch {
-    return undefined;
-  }
+  const parsed = parse(text);
+  return "value" in parsed ? parsed.value : undefined;
 }
 
-function parse(text: string): unknown {
-  const { tooDeep, nonNumbers } = survey(text);
-  if (tooDeep) throw new RangeError(`nested more than ${LIMITS.nesting} levels deep, which is more than sage reads`);
-  if (nonNumbers.length === 0) return JSON.parse(text);
-  // Python writes NaN and Infinity, which JSON lacks.
+/** The engine spends memory on each open bracket before the depth can be checked, so a text with more is scanned first. */
+const MOST_UNSCANNED_BRACKETS = 1_000_000;
+
+/** Valid JSON goes straight to the engine. The scan is for what that refuses. */
+function parse(text: string): { value: unknown } | JsonFault {
+  if (!hasManyBrackets(text)) {
+    try {
+      const value: unknown = JSON.parse(text);
+      if (text.length <= LIMITS.nesting || !isDeeper(value, LIMITS.nesting)) return { value };
+    } catch {}
+  }
+  const { fault, nonNumbers } = scanJson(text);
+  if (fault) return fault;
   const kept = nonNumbers.map(([start], at) => text.slice(nonNumbers[at - 1]?.[1] ?? 0, start));
-  return JSON.parse([...kept, text.slice(nonNumbers.at(-1)?.[1])].join("null"));
+  return { value: JSON.parse([...kept, text.slice(nonNumbers.at(-1)?.[1])].join("null")) };
 }
 
-interface Survey {
-  tooDeep: boolean;
-  /** The text ends inside a string, an array or an object. */
-  unclosed: boolean;
-  nonNumbers: [start: number, end: number][];
-}
-
-/** Walks the text outside its strings, before a parser spends memory on it. */
-function survey(text: string): Survey {
-  const marks = /["[\]{}]|NaN|-?Infinity/g;
-  const nonNumbers: Survey["nonNumbers"] = [];
-  let depth = 0;
-  for (let match = marks.exec(text); match; match = marks.exec(text)) {
-    const [mark] = match;
-    if (mark === '"') {
-      marks.lastIndex = endOfString(text, match.index) + 1;
-      if (marks.lastIndex === 0) return { tooDeep: false, unclosed: true, nonNumbers };
-    } else if (mark === "[" || mark === "{") depth += 1;
-    else if (mark === "]" || mark === "}") depth -= 1;
-    else nonNumbers.push([match.index, marks.lastIndex]);
-    if (depth > LIMITS.nesting) return { tooDeep: true, unclosed: false, nonNumbers };
+function hasManyBrackets(text: string): boolean {
+  if (text.length <= MOST_UNSCANNED_BRACKETS) return false;
+  let count = 0;
+  for (const bracket of "[{") {
+    for (let at = text.indexOf(bracket); at !== -1; at = text.indexOf(bracket, at + 1)) {
+      if (++count > MOST_UNSCANNED_BRACKETS) return true;
+    }
   }
-  return { tooDeep: false, unclosed: depth > 0, nonNumbers };
+  return false;
 }
 
-/** The place of the quote that closes the JSON string that opens at `start`, or -1. */
-export function endOfString(text: string, start: number): number {
-  for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
-    let slashes = 0;
-    while (text[end - 1 - slashes] === "\\") slashes += 1;
-    if (slashes % 2 === 0) return end;
+function isDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (levels === 0) return true;
+  if (Array.isArray(value)) return value.some((item) => isDeeper(item, levels - 1));
+  for (const key in value) if (isDeeper((value as JsonObject)[key], levels - 1)) return true;
+  return false;
+}
+
+function placeOf(text: string, position: number): { line: number; column: number } {
+  let [line, start] = [1, 0];
+  for (let end = text.indexOf("\n"); end !== -1 && end < position; end = text.indexOf("\n", start)) {
+    line += 1;
+    start = end + 1;
   }
-  return -1;
+  return { line, column: position - start + 1 };
 }
 
-/** Where the parser stopped. A newline after a cut inside a string counts as the end. */
-function faultPosition(text: string, error: unknown): number {
-  const message = describeError(error);
-  return message.includes("end of JSON") ? text.length : Number(/position (\d+)/.exec(message)?.[1]);
-}
-
-function isCut(text: string, error: unknown): boolean {
-  return faultPosition(text, error) >= text.trimEnd().length && survey(text).unclosed;
-}
-
-function describeJsonFault(text: string, error: unknown): string {
-  if (error instanceof RangeError) return error.message;
-  if (!text.trim()) return "the file is empty; export it again";
-  const position = faultPosition(text, error);
-  if (Number.isNaN(position)) return `not valid JSON (${describeError(error)}); mend the file or export it again`;
-  const lines = text.slice(0, position).split("\n");
-  const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-  return isCut(text, error)
-    ? `the JSON is truncated at ${place}; export it again`
-    : `not valid JSON at ${place}; mend the file or export it again`;
+function describeFault(fault: JsonFault, place: string): string {
+  if (fault.kind === "too-deep") return `nested more than ${LIMITS.nesting} levels deep at ${place}`;
+  return `not valid JSON at ${place} (${fault.kind === "syntax" ? fault.reason : "truncated"})`;
 }
 
 /** A line that is not JSON. `text` is what it holds. */
@@ -127,10 +128,7 @@ export function* parseJsonLines(text: string): Generator<JsonLine> {
 }
 
 export function parseJsonLine(text: string, line: number): JsonLine {
-  try {
-    return { line, value: parse(text) };
-  } catch (error) {
-    if (error instanceof RangeError) return { line, text, fault: error.message };
-    return { line, text, fault: `not valid JSON (${isCut(text, error) ? "truncated" : describeError(error)})` };
-  }
+  const parsed = parse(text);
+  if ("value" in parsed) return { line, value: parsed.value };
+  return { line, text, fault: describeFault(parsed, `column ${parsed.at + 1}`) };
 }

@@ -14,7 +14,7 @@ export function parsePythonLiteral(text: string): unknown {
     if (mark === '"' || mark === "'") {
       const end = closingQuote(text, match.index);
       if (end === -1) return undefined;
-      json.push(JSON.stringify(unescaped(text.slice(match.index + 1, end))));
+      json.push(JSON.stringify(unescapePython(text.slice(match.index + 1, end))));
       marks.lastIndex = end + 1;
     } else json.push(WORDS[mark] ?? "");
     done = marks.lastIndex;
@@ -27,9 +27,13 @@ function closingQuote(text: string, start: number): number {
   return -1;
 }
 
-function unescaped(body: string): string {
-  return body.replace(/\\(x[\da-f]{2}|u[\da-f]{4}|U00(?:0[\da-f]|10)[\da-f]{4}|[\s\S])/g, (whole, code: string) => {
-    if (code.length > 1) return String.fromCodePoint(Number.parseInt(code.slice(1), 16));
-    return ESCAPES[code] ?? (`\\'"`.includes(code) ? code : whole);
-  });
+/** A Python string's body with its escapes read. JSON with a trailing comma comes this way too, so `\/` is a slash. */
+export function unescapePython(body: string): string {
+  return body.replace(
+    /\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|[\s\S])/g,
+    (whole, code: string) => {
+      if (code.length > 1) return String.fromCodePoint(Number.parseInt(code.slice(1), 16));
+      return ESCAPES[code] ?? (`\\'"/`.includes(code) ? code : whole);
+    },
+  );
 }

@@ -1,9 +1,20 @@
 import { createRequire } from "node:module";
 import type { Ajv, ErrorObject, ValidateFunction } from "ajv";
+import type { JsonObject } from "./json.ts";
 
 export type Checked<T> = { value: T } | { fault: string };
 
 let ajv: Ajv | undefined;
+
+/** The schema of an object that may have these properties and no others. */
+export function closedObject(properties: object, required: string[] = []): JsonObject {
+  return { type: "object", properties, required, additionalProperties: false };
+}
+
+/** The same with every property required, as both vendors want of an answer's schema. */
+export function fullObject(properties: object): JsonObject {
+  return closedObject(properties, Object.keys(properties));
+}
 
 /** Makes a checker for a JSON Schema. ajv loads on first use, since most commands never need it. */
 export function schemaChecker<T>(schema: () => object): (value: unknown) => Checked<T> {
@@ -12,6 +23,9 @@ export function schemaChecker<T>(schema: () => object): (value: unknown) => Chec
     ajv ??= new (createRequire(import.meta.url)("ajv") as typeof import("ajv")).Ajv({
       allowUnionTypes: true,
       discriminator: true,
+      // The schemas are sage's own, and checking them takes longer than checking a thousand cases.
+      validateSchema: false,
+      code: { optimize: false },
     });
     validate ??= ajv.compile<T>(schema());
     return validate(value) ? { value } : { fault: (validate.errors ?? []).map(describeFault).join("; ") };

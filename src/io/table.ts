@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import { parse } from "csv-parse/sync";
-import { describeError, SageError } from "./errors.ts";
-import { decodeText } from "./text.ts";
+import { describeError, errorCode, SageError } from "./errors.ts";
+import { decodeText, fromWindows1252 } from "./text.ts";
 
 export interface SheetRow {
   /** The line of the file on which the row starts. */
@@ -11,7 +11,7 @@ export interface SheetRow {
   cells: string[];
 }
 
-/** A table as a spreadsheet saves it, less its title, its blank rows and its blank columns. */
+/** A table as a spreadsheet saves it, less its title, its blank rows and columns, and Markdown's rule. */
 export interface Sheet {
   path: string;
   delimiter: string;
@@ -20,7 +20,7 @@ export interface Sheet {
 }
 
 export interface SheetOptions {
-  /** Column names. The first row that has one of them is the header; otherwise the table's shape decides. */
+  /** Column names. The first row that has the most of them is the header; otherwise the table's shape decides. */
   expect?: readonly string[];
 }
 
@@ -28,7 +28,11 @@ const DELIMITERS = ["\t", ";", ",", "|"];
 const SAMPLE_ROWS = 50;
 
 export async function readTable(path: string, options: SheetOptions = {}): Promise<Sheet> {
-  return parseTable(decodeTable(await readFile(path), path), path, options);
+  const bytes = await readFile(path).catch((error: unknown) => {
+    // Node names no path for a folder.
+    throw errorCode(error) === "EISDIR" ? new SageError(`${path}: ${describeError(error)}`) : error;
+  });
+  return parseTable(decodeTable(bytes, path), path, options);
 }
 
 /** Decodes a table's bytes. Excel's plain "CSV" is Windows-1252. */
@@ -36,7 +40,7 @@ export function decodeTable(bytes: Buffer, path: string): string {
   if (["504b0304", "d0cf11e0"].includes(bytes.toString("hex", 0, 4)))
     throw new SageError(`${path}: this is a workbook or an archive; save the sheet as CSV`);
   const isWide = bytes.subarray(0, 4).includes(0) || ["fffe", "feff"].includes(bytes.toString("hex", 0, 2));
-  return isWide || isUtf8(bytes) ? decodeText(bytes) : new TextDecoder("windows-1252").decode(bytes);
+  return isWide || isUtf8(bytes) ? decodeText(bytes) : fromWindows1252(bytes);
 }
 
 export function parseTable(source: string, path: string, { expect = [] }: SheetOptions = {}): Sheet {
@@ -55,7 +59,8 @@ export function parseTable(source: string, path: string, { expect = [] }: SheetO
   if (!header)
     throw new SageError(`${path}: the file is empty; it needs a row of column names and a row for each item`);
   const names = header.cells.join("\n");
-  const body = all.slice(at + 1).filter(({ cells }) => cells.join("\n") !== names);
+  const isRule = (cells: string[]): boolean => delimiter === "|" && cells.every((cell) => /^(:?-+:?)?$/.test(cell));
+  const body = all.slice(at + 1).filter(({ cells }) => cells.join("\n") !== names && !isRule(cells));
   const long = body.find((row) => span(row) > header.cells.length);
   if (long) {
     throw new SageError(
@@ -125,8 +130,11 @@ function headerIndex(rows: SheetRow[], expect: readonly string[]): number {
   const width = commonest(sample.map(span));
   const filled = ({ cells }: SheetRow): number => cells.filter(Boolean).length;
   const isWide = (row: SheetRow): boolean => filled(row) >= Math.min(2, width) && !/^# /.test(row.cells[0] ?? "");
-  const named = sample.findIndex((row) => isWide(row) && row.cells.some((cell) => wanted.has(columnKey(cell))));
-  if (named >= 0) return named;
+  // A title such as "Model, GPT-5" also holds a column's name.
+  const named = sample.map(
+    (row) => new Set(isWide(row) ? row.cells.map(columnKey).filter((key) => wanted.has(key)) : []).size,
+  );
+  if (named.some(Boolean)) return named.indexOf(Math.max(...named));
   return Math.max(
     0,
     sample.findIndex((row) => isWide(row) && span(row) >= width && filled(row) * 2 >= width),

@@ -1,3 +1,4 @@
+import { isAscii, isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import { StringDecoder } from "node:string_decoder";
 import { LIMITS, tooLarge } from "./limits.ts";
@@ -12,10 +13,24 @@ function withoutMark(text: string): string {
   return text.startsWith("\uFEFF") ? text.slice(1) : text;
 }
 
-/** Decodes text as editors and Windows shells save it: UTF-8 or UTF-16, with or without a byte order mark. */
+/** Bytes that are not UTF-8 and hold none of its longer characters. With any, the text is UTF-8 that was damaged. */
+function isWindows1252(bytes: Buffer): boolean {
+  if (isUtf8(bytes)) return false;
+  const beforeAnyCut = bytes.toString("latin1").replace(/[\xc2-\xf4][\x80-\xbf]{0,2}$/, "");
+  return /[\x80-\xff]/.test(beforeAnyCut) && !/[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}/.test(beforeAnyCut);
+}
+
+export function fromWindows1252(bytes: Buffer): string {
+  // Unless it streams, Node 20 decodes this as Latin-1, which lacks curly quotes, dashes and the euro sign.
+  return new TextDecoder("windows-1252").decode(bytes, { stream: true });
+}
+
+/** Decodes text as editors and Windows shells save it: UTF-8 or UTF-16, with or without a mark, or Windows-1252. */
 export function decodeText(bytes: Buffer): string {
   const utf16 = utf16Of(bytes);
-  return utf16 ? new TextDecoder(utf16).decode(bytes) : withoutMark(bytes.toString("utf8"));
+  if (utf16) return new TextDecoder(utf16).decode(bytes);
+  if (isAscii(bytes)) return bytes.toString("latin1");
+  return isWindows1252(bytes) ? fromWindows1252(bytes) : withoutMark(bytes.toString("utf8"));
 }
 
 export async function readText(path: string): Promise<string> {
@@ -54,5 +69,9 @@ function decoderFor(start: Uint8Array): (chunk: Uint8Array) => string {
     return (chunk) => decoder.decode(chunk, { stream: true });
   }
   const decoder = new StringDecoder("utf8");
-  return (chunk) => decoder.write(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length));
+  return (chunk) => {
+    const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+    const isMidCharacter = ((bytes[0] ?? 0) & 0xc0) === 0x80;
+    return !isMidCharacter && isWindows1252(bytes) ? decoder.end() + fromWindows1252(bytes) : decoder.write(bytes);
+  };
 }

@@ -11,10 +11,12 @@ export const NO_VARIATION = "every rating is the same, so agreement cannot be to
  * Above the nominal level the ratings must be numbers.
  */
 export function alpha(units: readonly Unit<number | string>[], level: Level): Statistic {
-  const rated = units
-    .map((unit) => ({ ...unit, values: unit.values.filter((value) => value !== null) }))
-    .filter(({ values }) => values.length > 1);
-  const domain = [...new Set(rated.flatMap(({ values }) => values))].sort((a, b) => (a < b ? -1 : 1));
+  const rated = units.filter(
+    ({ values }) => values.reduce<number>((sum, value) => sum + Number(value !== null), 0) > 1,
+  );
+  const given = new Set<number | string>();
+  for (const { values } of rated) for (const value of values) if (value !== null) given.add(value);
+  const domain = [...given].sort((a, b) => (a < b ? -1 : 1));
   const rank = new Map(domain.map((value, index) => [value, index]));
   const tally = new Tally();
   // The first slots after the item count hold how often each value was given.
@@ -22,16 +24,18 @@ export function alpha(units: readonly Unit<number | string>[], level: Level): St
   const clashes = new Map<number, [number, number]>();
   for (const { task, values, weight = 1 } of rated) {
     tally.add(task, Tally.ITEMS, weight);
-    const ranks = values.map((value) => rank.get(value) as number).sort((a, b) => a - b);
-    ranks.forEach((high, index) => {
+    const ranks: number[] = [];
+    for (const value of values) if (value !== null) ranks.push(rank.get(value) as number);
+    ranks.sort((a, b) => a - b);
+    for (const high of ranks) {
       tally.add(task, at(margins, high), weight);
-      for (const low of ranks.slice(0, index)) {
+      for (const low of ranks) {
         if (low === high) break;
         const slot = tally.slot(`${low} ${high}`);
         clashes.set(slot, [low, high]);
         tally.add(task, slot, weight / (ranks.length - 1));
       }
-    });
+    }
   }
   const pairs = [...clashes];
   const numbers = Float64Array.from(domain, Number);

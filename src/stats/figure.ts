@@ -54,3 +54,10 @@ export function figureOf(statistic: Statistic, resampling: Resampling): Figure {
 export function isFigure(cell: unknown): cell is Figure {
   return typeof cell === "object" && cell !== null && "interval" in cell && "tasks" in cell;
 }
+
+export function formatValue(value: number, kind: Figure["kind"]): string {
+  const isPercent = kind === "share" || kind === "difference";
+  const digits = (isPercent ? value * 100 : value).toFixed(kind === "coefficient" ? 3 : 1).replace(/^-(?=[0.]+$)/, "");
+  if (kind === "difference") return Number(digits) > 0 ? `+${digits}` : digits;
+  return kind === "share" ? `${digits}%` : digits;
+}

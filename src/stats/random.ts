@@ -1,7 +1,3 @@
-import { at } from "./tally.ts";
-
-export type Random = () => number;
-
 const STEP = 0x6d2b79f5;
 
 function scramble(state: number): number {
@@ -38,42 +34,7 @@ export class Sequence {
 }
 
 /** The same numbers, for what takes a function like `Math.random`. */
-export function seeded(seed: number): Random {
+export function seeded(seed: number): () => number {
   const sequence = new Sequence(seed);
   return () => sequence.next();
-}
-
-const logFactorials = [0];
-
-function logFactorial(n: number): number {
-  for (let next = logFactorials.length; next <= n; next += 1) {
-    logFactorials.push(at(logFactorials, next - 1) + Math.log(next));
-  }
-  return at(logFactorials, n);
-}
-
-/** The successes in `n` trials, by inversion outward from the mode: about one step for each standard deviation. */
-export function binomial(n: number, p: number, random: Sequence): number {
-  if (n === 0 || p >= 1) return n;
-  const mode = Math.floor((n + 1) * p);
-  const odds = p / (1 - p);
-  const ways = logFactorial(n) - logFactorial(mode) - logFactorial(n - mode);
-  let above = Math.exp(ways + mode * Math.log(odds) + n * Math.log1p(-p));
-  let below = above;
-  let left = random.next() - above;
-  for (let high = mode, low = mode; left >= 0 && (high < n || low > 0); ) {
-    if (high < n) {
-      above *= (odds * (n - high)) / (high + 1);
-      high += 1;
-      left -= above;
-      if (left < 0) return high;
-    }
-    if (low > 0) {
-      below *= low / (odds * (n - low + 1));
-      low -= 1;
-      left -= below;
-      if (left < 0) return low;
-    }
-  }
-  return mode;
 }

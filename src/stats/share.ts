@@ -2,31 +2,51 @@ import { at, type Statistic, Tally } from "./tally.ts";
 
 export type Interval = [low: number, high: number];
 
+export type Observation = readonly [task: string, has: boolean | number | undefined];
+
 /** The normal quantile for a two-sided 95% interval. */
 export const Z_95 = 1.959963984540054;
 
 /** The mean of some numbers, each from a task. */
 export function mean(observations: Iterable<readonly [task: string, value: number]>): Statistic {
-  return average(observations, false);
-}
-
-/** The share of the items that have some property. */
-export function share(observations: Iterable<readonly [task: string, has: boolean | number]>): Statistic {
-  return average(observations, true);
-}
-
-function average(observations: Iterable<readonly [string, boolean | number]>, isShare: boolean): Statistic {
   const tally = new Tally();
   const sum = tally.slot("sum");
   for (const [task, value] of observations) {
     tally.add(task, Tally.ITEMS);
-    tally.add(task, sum, Number(value));
+    tally.add(task, sum, value);
   }
-  return {
-    ...(isShare ? { kind: "share", hits: sum } : { kind: "mean" }),
-    tally,
-    evaluate: (totals) => (at(totals, Tally.ITEMS) > 0 ? at(totals, sum) / at(totals, Tally.ITEMS) : "no cases"),
-  };
+  return { kind: "mean", tally, evaluate: perItem(sum) };
+}
+
+/** The share of the items that have some property, of those for which that is known. */
+export function share(observations: Iterable<Observation>): Statistic {
+  const byTask = new Map<string, { n: number; count: number }>();
+  for (const [task, has] of observations) {
+    if (has === undefined) continue;
+    const sums = byTask.get(task);
+    if (sums) {
+      sums.n += 1;
+      sums.count += Number(has);
+    } else byTask.set(task, { n: 1, count: Number(has) });
+  }
+  const tally = new Tally();
+  const hits = tally.slot("hits");
+  // A study has a thousand shares over thousands of tasks, and in each only a few different sums.
+  const firstWith: (string | undefined)[][] = [];
+  for (const [task, { n, count }] of byTask) {
+    firstWith[n] ??= [];
+    const twin = firstWith[n][count];
+    if (twin === undefined) {
+      firstWith[n][count] = task;
+      tally.add(task, Tally.ITEMS, n);
+      tally.add(task, hits, count);
+    } else tally.addTwin(task, twin);
+  }
+  return { kind: "share", hits, tally, evaluate: perItem(hits) };
+}
+
+function perItem(slot: number): Statistic["evaluate"] {
+  return (totals) => (at(totals, Tally.ITEMS) > 0 ? at(totals, slot) / at(totals, Tally.ITEMS) : "no cases");
 }
 
 /** Wilson's 95% score interval for `count` of `n` independent items. */

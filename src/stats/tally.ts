@@ -37,11 +37,17 @@ export class Tally {
     if (amount !== 0) sums.set(slot, (sums.get(slot) ?? 0) + amount);
   }
 
+  /** Gives a task the very sums of another, which saves making and comparing them. Neither may be added to afterwards. */
+  addTwin(task: string, other: string): void {
+    this.byTask.set(task, this.byTask.get(other) ?? new Map());
+  }
+
   totals(tasks: Iterable<string> = this.byTask.keys()): Float64Array {
     const totals = new Float64Array(this.size);
-    for (const task of tasks) {
-      for (const [slot, amount] of this.byTask.get(task) ?? []) totals[slot] = at(totals, slot) + amount;
-    }
+    const add = (amount: number, slot: number): void => {
+      totals[slot] = at(totals, slot) + amount;
+    };
+    for (const task of tasks) this.byTask.get(task)?.forEach(add);
     return totals;
   }
 }
@@ -54,11 +60,6 @@ export interface Statistic {
   evaluate(totals: Float64Array): number | string;
   /** For a plain share: the slot that counts the items that have the property. */
   hits?: number;
-}
-
-/** The statistic on all of its data, or the reason why it is undefined. */
-export function evaluate(statistic: Statistic): number | string {
-  return statistic.evaluate(statistic.tally.totals());
 }
 
 /** An index that is in range by construction. */

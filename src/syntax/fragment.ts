@@ -29,20 +29,31 @@ export function findFragment(lines: readonly (string | null)[], fragment: string
 }
 
 function find(lines: readonly (string | null)[], wanted: string[], read: (line: string) => string[]): Span[] {
-  const tokens: string[] = [];
-  const lineOf: number[] = [];
-  for (const [number, line] of lines.entries()) {
-    for (const token of line === null ? [UNKNOWN] : read(line)) {
-      tokens.push(token);
-      lineOf.push(number);
-    }
-  }
-  const spans: Span[] = [];
   const [head] = wanted;
-  if (head === undefined) return spans;
-  for (let at = tokens.indexOf(head); at >= 0; at = tokens.indexOf(head, at + 1)) {
-    if (!wanted.every((token, offset) => tokens[at + offset] === token)) continue;
-    spans.push({ first: lineOf[at] ?? 0, last: lineOf[at + wanted.length - 1] ?? 0 });
-  }
+  if (head === undefined) return [];
+  const tokens: string[][] = new Array(lines.length);
+  const tokensOf = (number: number): string[] => {
+    const line = lines[number];
+    tokens[number] ??= typeof line === "string" ? read(line) : [UNKNOWN];
+    return tokens[number];
+  };
+  /** The last line of a match that starts at a token, or -1. */
+  const endOf = (first: number, from: number): number => {
+    let [number, at] = [first, from];
+    for (const token of wanted) {
+      while (at >= tokensOf(number).length) [number, at] = [number + 1, 0];
+      if (tokensOf(number)[at++] !== token) return -1;
+    }
+    return number;
+  };
+  const spans: Span[] = [];
+  lines.forEach((line, first) => {
+    // Most lines need not be split into tokens at all. A quotation mark may be spelled in two ways.
+    if (line === null || (head !== '"' && !line.includes(head))) return;
+    for (let at = tokensOf(first).indexOf(head); at >= 0; at = tokensOf(first).indexOf(head, at + 1)) {
+      const last = endOf(first, at);
+      if (last >= 0) spans.push({ first, last });
+    }
+  });
   return spans;
 }

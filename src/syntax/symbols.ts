@@ -26,10 +26,10 @@ export async function loadOutline(path: string): Promise<Outline> {
   const grammar = grammarOf(path);
   if (!grammar) return () => [];
   const parse = await loadParser(grammar);
-  return (code) => parse(code, outline);
+  return (code) => parse(code, symbolsIn);
 }
 
-function outline(root: Node): CodeSymbol[] {
+export function symbolsIn(root: Node): CodeSymbol[] {
   const symbols: CodeSymbol[] = [];
   const open: { name: string; end: number }[] = [];
   for (const node of root.descendantsOfType([...DEFINITIONS, ...FUNCTION_VALUES])) {

@@ -1,4 +1,9 @@
 const TOKEN = /[\p{L}\p{N}_$]+|\S/gu;
+/** The same for text that is all ASCII, and several times faster. */
+const ASCII_TOKEN = /[\w$]+|\S/g;
+const ASCII_WORD = /[\w$]+/g;
+const WORD = /[\p{L}\p{N}_$]+/gu;
+const NOT_ASCII = /[^\0-\x7f]/;
 const COMMENT_LINE = /^\s*(#|\/\/|\/\*|\*\s|\*\/|\*$)/;
 const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|(?:^|\s)(?:#|\/\/\s).*$/g;
 const KEYWORDS = new Set(
@@ -9,12 +14,16 @@ const KEYWORDS = new Set(
 
 /** Splits code in any language into words and single marks. Layout and the style of quotes make no difference. */
 export function tokenize(code: string): string[] {
-  return code.replaceAll("'", '"').match(TOKEN) ?? [];
+  return withOneQuote(code).match(NOT_ASCII.test(code) ? TOKEN : ASCII_TOKEN) ?? [];
 }
 
 /** The same for two lines that differ only in white space and the style of quotes. */
 export function lineKey(line: string): string {
-  return line.replace(/\s+/g, "").replaceAll("'", '"');
+  return withOneQuote(line.trim().replace(/\s+/g, ""));
+}
+
+function withOneQuote(code: string): string {
+  return code.includes("'") ? code.replaceAll("'", '"') : code;
 }
 
 export function isComment(line: string): boolean {
@@ -22,16 +31,13 @@ export function isComment(line: string): boolean {
 }
 
 export function withoutComment(line: string): string {
+  if (!line.includes("#") && !line.includes("//")) return line;
   return line.replace(STRING_OR_COMMENT, (_, string: string | undefined) => string ?? "");
-}
-
-export function isWord(token: string): boolean {
-  return /^[\p{L}\p{N}_$]/u.test(token);
 }
 
 /** The names and literals in some code, which say what it is about. Keywords and punctuation do not. */
 export function namesIn(code: string): string[] {
-  return tokenize(code).filter((token) => isWord(token) && !KEYWORDS.has(token));
+  return (code.match(NOT_ASCII.test(code) ? WORD : ASCII_WORD) ?? []).filter((word) => !KEYWORDS.has(word));
 }
 
 export function calleesIn(code: string): string[] {
@@ -40,11 +46,16 @@ export function calleesIn(code: string): string[] {
 
 /** How many of `items` are also in `others`, each of those being used once. */
 export function sharedCount(items: readonly string[], others: readonly string[]): number {
-  const left = [...others];
-  return items.filter((item) => {
-    const position = left.indexOf(item);
-    return position >= 0 && left.splice(position, 1);
-  }).length;
+  let left: (string | undefined)[] | undefined;
+  let count = 0;
+  for (const item of items) {
+    const position = (left ?? others).indexOf(item);
+    if (position < 0) continue;
+    left ??= others.slice();
+    left[position] = undefined;
+    count += 1;
+  }
+  return count;
 }
 
 /** Dice's coefficient of two bags of tokens, from 0 to 1. */

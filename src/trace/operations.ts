@@ -126,11 +126,20 @@ export type Edit = Put | Replace | Splice | Append | Patch | Undo | Delete | Mov
 export type Operation = Edit | Opaque | Sight | DiskSnapshot | Shell;
 
 export function isEdit(operation: Operation): operation is Edit {
-  return !["sight", "snapshot", "shell", "opaque"].includes(operation.kind);
+  const { kind } = operation;
+  return kind !== "sight" && kind !== "shell" && kind !== "snapshot" && kind !== "opaque";
 }
 
 export function wholeFile(text: string): Window {
   return { start: 1, lines: text.split("\n"), reachesEnd: true };
+}
+
+/** As `editLines`, with each side as one text. */
+export function editTexts(edit: Edit): { before: string; after: string } {
+  if (edit.kind === "put" || edit.kind === "append") return { before: "", after: edit.text };
+  if (edit.kind === "replace") return { before: edit.old, after: edit.new };
+  const { before, after } = editLines(edit);
+  return { before: before.join("\n"), after: after.join("\n") };
 }
 
 /** The lines that an edit types, and those that it names in order to replace them. */

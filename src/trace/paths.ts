@@ -14,13 +14,9 @@ export function repositoryPath(path: string, root: string | null): string {
   return prefix && clean.startsWith(prefix) ? clean.slice(prefix.length) : clean;
 }
 
-export function isTestPath(path: string): boolean {
-  return TEST.test(path);
-}
-
 /** Whether a path looks like the product's own code, and not a test, a throwaway script or a document. */
 export function isSourcePath(path: string): boolean {
-  return CODE.test(path) && !isTestPath(path) && !SCRATCH.test(path);
+  return CODE.test(path) && !TEST.test(path) && !SCRATCH.test(path);
 }
 
 /** Whether two paths name one file, when one of them may be given from a folder further up. */

@@ -19,3 +19,8 @@ test("an entry from a newer version is refused", () => {
   const path = join(scratch({ j: '{"version":99,"kind":"answer"}\n' }), "j");
   expect(() => new Journal(path).get("answer", "a")).toThrow(/line 1: written by a newer sage/);
 });
+
+test("a journal that could never be written is not taken for an empty one", () => {
+  const path = join(scratch({ store: "a file" }), "store", "journal.jsonl");
+  expect(() => new Journal(path).get("answer", "a")).toThrow(/ENOTDIR/);
+});

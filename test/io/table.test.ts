@@ -21,10 +21,15 @@ describe("reading a table", () => {
       "a title": "Ratings, second round\n\nitem,a,b\none,1,2\ntwo,3,\n",
       "a padded title and blank rows": "Ratings,,\n,,\nitem,a,b\none,1,2\n,,\n\ntwo,3,\n",
       "blank columns": ",item,a,b,\n,one,1,2,\n,two,3,,\n",
+      Markdown: "| item | a | b |\n|---|:-:|--:|\n| one | 1 | 2 |\n| two | 3 | |\n",
       spaces: 'item, a , b\none, "1", 2\ntwo, 3,\n',
       "a repeated header": "item,a,b\none,1,2\nitem,a,b\ntwo,3,\n",
     }),
   )("%s", (_, text) => expect(cellsOf(text)).toEqual(TABLE));
+
+  test("a title may hold a column's name", () => {
+    expect(cellsOf("Item,first round\nitem,a,b\none,1,2\ntwo,3,\n", { expect: ["item", "a"] })).toEqual(TABLE);
+  });
 
   test("decimal commas do not split cells", () => {
     expect(cellsOf("item;a;b\none;1,5;2,5\ntwo;3,5;4,5\n")[1]).toEqual(["one", "1,5", "2,5"]);
@@ -38,6 +43,7 @@ describe("reading a table", () => {
   test("UTF-16, a byte order mark and Windows-1252 give the same text", () => {
     const saved = [Buffer.from("\uFEFFé,b", "utf16le"), Buffer.from("\uFEFFé,b"), Buffer.from("é,b", "latin1")];
     expect(saved.map((bytes) => decodeTable(bytes, "t.csv"))).toEqual(["é,b", "é,b", "é,b"]);
+    expect(decodeTable(Buffer.from([0x80, 0x92, 0x96]), "t.csv")).toBe("€’–");
   });
 
   test("a column is found however its name is spelled", () => {

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { alpha } from "../../src/stats/alpha.ts";
 import { cohenKappa, fleissKappa, kappaError } from "../../src/stats/kappa.ts";
 import { share, wilson } from "../../src/stats/share.ts";
-import { evaluate } from "../../src/stats/tally.ts";
+import { evaluate } from "./evaluate.ts";
 
 const unitsOf = (rows) => rows.map((values, at) => ({ task: `${at}`, values }));
 

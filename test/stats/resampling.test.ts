@@ -1,14 +1,15 @@
 import { mean as average, variance } from "simple-statistics";
 import { expect, test } from "vitest";
 import { alpha } from "../../src/stats/alpha.ts";
+import { Binomial } from "../../src/stats/binomial.ts";
 import { bootstrap } from "../../src/stats/bootstrap.ts";
 import { figureOf } from "../../src/stats/figure.ts";
 import { cohenKappa, fleissKappa } from "../../src/stats/kappa.ts";
-import { binomial, Sequence, seeded } from "../../src/stats/random.ts";
-import { share } from "../../src/stats/share.ts";
+import { Sequence, seeded } from "../../src/stats/random.ts";
+import { mean, share } from "../../src/stats/share.ts";
 import { stratifiedSample } from "../../src/stats/stratified.ts";
-import { evaluate } from "../../src/stats/tally.ts";
 import { taskMix } from "../../src/stats/task-mix.ts";
+import { evaluate } from "./evaluate.ts";
 
 const RESAMPLING = { seed: 1, resamples: 2000 };
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
@@ -20,7 +21,8 @@ test.each([
   [10_000, 0.9],
 ])("binomial draws for %d trials at %d have the right mean and variance", (n, p) => {
   const random = new Sequence(3);
-  const draws = times(20_000, () => binomial(n, p, random));
+  const binomial = new Binomial(p);
+  const draws = times(20_000, () => binomial.draw(n, random));
   const expected = n * p * (1 - p);
   expect(Math.abs(average(draws) - n * p)).toBeLessThan(4 * Math.sqrt(expected / draws.length));
   expect(Math.abs(variance(draws) / expected - 1)).toBeLessThan(0.05);
@@ -38,6 +40,22 @@ test("an interval depends on the seed, and not on the order or the names of the 
   const renamed = runs.toReversed().map(([task, has]) => [`x${task}`, has]);
   expect(figureOf(share(renamed), RESAMPLING).interval).toEqual(interval);
   expect(figureOf(share(runs), { ...RESAMPLING, seed: 2 }).interval).not.toEqual(interval);
+});
+
+test("a seed gives the intervals that it gave in earlier releases, to the last digit", () => {
+  const random = seeded(7);
+  const runs = times(3000, (at) => [`${at % 1000}`, random() < 0.3]);
+  const units = times(200, (at) => ({
+    task: `${at % 40}`,
+    values: times(4, () => (at % 3) + Math.floor(random() * 3)),
+  }));
+  const leads = times(300, (at) => [`${at % 100}`, Math.floor(random() * 3) - 1]);
+  const statistics = [share(runs), mean(leads), alpha(units, "ordinal")];
+  expect(statistics.map((statistic) => figureOf(statistic, { seed: 1, resamples: 101 }).interval)).toEqual([
+    [0.2771666666666667, 0.30866666666666664],
+    [-0.13333333333333333, 0.09],
+    [0.4342736370166171, 0.5436918888989742],
+  ]);
 });
 
 test("a share that no resample changes gets Wilson's interval over its tasks, and a small one is marked", () => {

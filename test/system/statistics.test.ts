@@ -3,7 +3,7 @@ import { alpha, LEVELS } from "../../src/stats/alpha.ts";
 import { cohenKappa, fleissKappa, kappaError } from "../../src/stats/kappa.ts";
 import { seeded } from "../../src/stats/random.ts";
 import { wilson } from "../../src/stats/share.ts";
-import { evaluate } from "../../src/stats/tally.ts";
+import { evaluate } from "../stats/evaluate.ts";
 import { python } from "../support/python.ts";
 
 const TABLES = 300;
