@@ -53,14 +53,3 @@ export async function logsUnder(log: Log, folder: string, name: RegExp, depth = 
   }
   return found;
 }
-
-/** Whether most of a head is records. A program's other output may be mixed in, but a page that quotes some is no log. */
-export function isMostlyRecords(head: string): boolean {
-  const records = head.split("\n").filter((line) => /^\{ ?"/.test(line.slice(line.trimEnd().lastIndexOf("\r") + 1)));
-  return records.length > 0 && records.reduce((sum, line) => sum + line.length, 0) >= head.length / 2;
-}
-
-/** Whether the head is JSON Lines, with a record that gives one of these types near its start. */
-export function hasRecordOfType(head: string, types: string): boolean {
-  return new RegExp(`^\\{(?:[^{\\n]{0,300}, ?)?"type": ?"(?:${types})"`, "m").test(head) && isMostlyRecords(head);
-}

@@ -1,12 +1,18 @@
-import { asArray, asObject, asString, type JsonObject } from "../src/io/json.ts";
-import { say, TraceBuilder } from "../src/trace/builder.ts";
+import { asString } from "../src/io/json.ts";
+import { TraceBuilder } from "../src/trace/builder.ts";
 import type { Call, Trace, Turn } from "../src/trace/trace.ts";
+import { giveResult } from "./messages/fields.ts";
+import { rootByCommands } from "./root.ts";
+import { savedPatch } from "./saved-patch.ts";
 import { interpretCalls } from "./tools/interpret.ts";
 import { type Detail, type Dialect, decoded } from "./tools/tool.ts";
 
 const ABANDONED = "the call has no result, and a later one took its id";
 
-/** A coding agent's run on its way in. It pairs calls with results, and keeps what the log says about each call. */
+/**
+ * A run from a coding agent's own log. It pairs calls with results, and keeps what the log says about each call beside
+ * its result. A log that is only a list of messages goes through `Conversation` instead.
+ */
 export class AgentRun extends TraceBuilder {
   readonly #open = new Map<string, { turn: Turn; call: Call }[]>();
   readonly #details = new Map<Call, Detail>();
@@ -34,13 +40,18 @@ export class AgentRun extends TraceBuilder {
     return this.#open.get(`${agent} ${asString(id) ?? ""}`)?.find(({ call }) => call.result === null)?.call;
   }
 
+  /** For a result that names no call: the first of the latest response's that still waits. */
+  unanswered(): Call | undefined {
+    return this.trace.turns.at(-1)?.calls.find(({ result }) => result === null);
+  }
+
   /** Gives a call its result. A result with no call is the harness speaking. */
   answer(call: Call | undefined, result: string, { isError, ...detail }: Detail & { isError?: boolean } = {}): void {
     if (!call) {
       this.context("harness", result);
       return;
     }
-    Object.assign(call, { result }, isError && { isError });
+    giveResult(call, { text: result, isError });
     this.note(call, detail);
   }
 
@@ -49,11 +60,11 @@ export class AgentRun extends TraceBuilder {
     this.#details.set(call, { ...this.#details.get(call), ...Object.fromEntries(known) });
   }
 
-  /** Keeps the run's final diff, if that is what the text is. Terminals leave carriage returns in it. */
+  /** Keeps the run's final diff, if that is what the text is. */
   submitted(value: unknown): void {
     const text = asString(value)?.replace(/^[\r\n]+/, "") ?? "";
     if (!/^(diff --git |--- )/m.test(text)) return;
-    this.trace.finalPatch = /^[^\n]*\r\n/.test(text) ? text.replaceAll("\r\n", "\n") : text;
+    this.trace.finalPatch = savedPatch(text);
   }
 
   interpreted(dialect: Dialect): Trace {
@@ -61,61 +72,6 @@ export class AgentRun extends TraceBuilder {
     this.trace.root ??= rootByCommands(this.trace);
     return this.finish();
   }
-}
-
-/** Where a log names no folder: editors give full paths for files that commands name from the root. */
-function rootByCommands({ turns }: Trace): string | null {
-  const operations = turns.flatMap((turn) => turn.operations);
-  const words = new Set<string>();
-  for (const operation of operations) {
-    if (operation.kind !== "shell") continue;
-    const moves = operation.cwd !== undefined || /\b(cd|pushd) /.test(operation.command);
-    if (moves && operation.persistent) break;
-    if (!moves) for (const word of operation.command.split(/[\s"';|&<>()]+/)) words.add(word);
-  }
-  for (const operation of operations) {
-    const path = operation.kind === "shell" ? "" : (operation.path ?? "");
-    for (let at = path.indexOf("/", 1); at > 0 && path.startsWith("/"); at = path.indexOf("/", at + 1)) {
-      if (words.has(path.slice(at + 1))) return path.slice(0, at);
-    }
-  }
-  return null;
-}
-
-/** Whether the head of a JSON file has all these keys. A key quoted inside a string does not count. */
-export function hasKeys(head: string, ...keys: string[]): boolean {
-  const isConverted = /"schema_version"\s*:\s*"ATIF/.test(head);
-  return !isConverted && keys.every((key) => new RegExp(`"(?:${key})"\\s*:`).test(head));
-}
-
-/** The text of a message's content, which is a string or a list of parts. */
-export function textOf(content: unknown): string {
-  const parts = asArray(content).map((part) => asString(part) ?? asString(asObject(part).text));
-  return asString(content) ?? parts.filter((part) => part !== undefined).join("\n");
-}
-
-/** Takes in the reasoning of a message as LiteLLM and the providers behind it record it. */
-export function sayReasoning(turn: Turn, message: JsonObject): void {
-  say(turn, "reasoning", asString(message.reasoning_content) ?? asString(message.reasoning));
-  for (const block of [...asArray(message.thinking_blocks), ...asArray(message.content)]) {
-    say(turn, "reasoning", asString(asObject(block).thinking));
-  }
-}
-
-/** The message in a chat completion. */
-export function replyOf(response: unknown): JsonObject {
-  return asObject(asObject(asArray(asObject(response).choices)[0]).message);
-}
-
-/** A turn's `time`, from an ISO string or from seconds or milliseconds since 1970. */
-export function timed(stamp: unknown): { time?: string } {
-  if (typeof stamp === "string") return Number.isNaN(Date.parse(stamp)) ? {} : { time: stamp };
-  if (typeof stamp !== "number" || !(stamp > 0 && stamp < 1e14)) return {};
-  return { time: new Date(stamp < 1e11 ? stamp * 1000 : stamp).toISOString() };
-}
-
-export function asNumber(value: unknown): number | undefined {
-  return Number.isSafeInteger(value) ? (value as number) : undefined;
 }
 
 /** A subagent may have written to any file. */

@@ -1,4 +1,4 @@
-export interface Fence {
+interface Fence {
   language: string;
   code: string;
   /** The text between the fence before and this one. */

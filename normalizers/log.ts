@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
-import { open, readdir, stat } from "node:fs/promises";
+import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { readdir, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type Chunks, CutShort, gather, isCompressed, unpacked } from "../src/io/compressed.ts";
 import { errorCode, SageError } from "../src/io/errors.ts";
@@ -17,7 +17,7 @@ export const COMPRESSED_ENDING = /\.(gz|zst)$/i;
 const HEAD_BYTES = 65_536;
 /** For JSON whose telling fields come after a long prompt or a list of tools. */
 const LONG_HEAD_BYTES = 2_000_000;
-const CHUNK_BYTES = 1 << 20;
+const CHUNK_BYTES = 1 << 22;
 
 interface Content {
   /** The stored bytes, from the start each time. */
@@ -41,7 +41,7 @@ export class OpenLog implements Log {
 
   constructor(path: string, head: string, content: Content, entries?: readonly string[]) {
     this.path = path;
-    this.head = head;
+    this.head = withNewlines(head);
     this.entries = entries;
     this.#content = content;
   }
@@ -59,7 +59,7 @@ export class OpenLog implements Log {
   }
 
   text(): Promise<string> {
-    this.#text ??= this.bytes().then(decodeText);
+    this.#text ??= this.bytes().then(decodeText).then(withNewlines);
     return this.#text;
   }
 
@@ -133,6 +133,11 @@ export class OpenLog implements Log {
   }
 }
 
+/** Some editors on the Mac end each line with a carriage return alone. */
+function withNewlines(text: string): string {
+  return text.includes("\n") ? text : text.replaceAll("\r", "\n");
+}
+
 export function logFromText(path: string, text: string, entries?: string[]): OpenLog {
   const bytes = Buffer.from(text);
   return new OpenLog(path, text.slice(0, HEAD_BYTES), { chunks: () => [bytes], size: bytes.length }, entries);
@@ -147,27 +152,29 @@ export async function logFromBytes(path: string, bytes: Buffer): Promise<OpenLog
 export async function openLog(path: string): Promise<OpenLog> {
   if (path === STANDARD_INPUT) return logFromBytes(path, await drain(path));
   noteRead(path);
-  const status = await stat(path);
+  // A study is thousands of small files, and handing each step to another thread costs more than the step.
+  const status = statSync(path);
   if (status.isDirectory()) return logFromText(path, "", (await readdir(path)).sort());
   if (!status.isFile()) return logFromBytes(path, await drain(path));
 
-  const start = await readStart(path);
+  const start = readStart(path);
   const isPacked = isCompressed(start);
-  const chunks = (): Chunks =>
-    start.length < HEAD_BYTES
-      ? [start]
-      : createReadStream(path, { highWaterMark: isPacked ? HEAD_BYTES : CHUNK_BYTES });
+  const chunks = (): Chunks => {
+    if (start.length < HEAD_BYTES) return [start];
+    if (!isPacked && status.size <= CHUNK_BYTES) return [readFileSync(path)];
+    return createReadStream(path, { highWaterMark: isPacked ? HEAD_BYTES : CHUNK_BYTES });
+  };
   const head = isPacked ? await headOf(unpacked(chunks(), path), HEAD_BYTES) : decodeText(start);
   return new OpenLog(path, head, { chunks, size: isPacked ? undefined : status.size });
 }
 
-async function readStart(path: string): Promise<Buffer> {
-  const file = await open(path);
+function readStart(path: string): Buffer {
+  const file = openSync(path, "r");
   try {
-    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(HEAD_BYTES), 0, HEAD_BYTES, 0);
-    return buffer.subarray(0, bytesRead);
+    const buffer = Buffer.allocUnsafe(HEAD_BYTES);
+    return buffer.subarray(0, readSync(file, buffer, 0, HEAD_BYTES, 0));
   } finally {
-    await file.close();
+    closeSync(file);
   }
 }
 

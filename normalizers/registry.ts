@@ -10,6 +10,7 @@ import { CODING_AGENTS } from "./coding-agents.ts";
 import { crewai } from "./crewai/crewai.ts";
 import { opensAsData } from "./documents.ts";
 import { barePatch, finalOnly } from "./final-only/final-only.ts";
+import { opensWithRecord } from "./heads.ts";
 import { inspect } from "./inspect/inspect.ts";
 import { langgraph } from "./langgraph/langgraph.ts";
 import { OpenLog } from "./log.ts";
@@ -64,7 +65,7 @@ function formatNames(): string {
   return [...names].sort().join(", ");
 }
 
-export function normalizerFor(log: Log): Normalizer | undefined {
+function normalizerFor(log: Log): Normalizer | undefined {
   return normalizers().find((normalizer) => normalizer.recognises(log));
 }
 
@@ -110,9 +111,13 @@ async function forced(log: Log, format: string): Promise<Normalizer> {
 
 async function notUnderstood(log: Log): Promise<SageError> {
   if (!log.entries && !log.head.trim()) return new SageError(`${log.path}: the file is empty; export it again`);
-  if (opensAsData(log.head)) {
+  if (log.head.startsWith("\0") || log.head[1] === "\0")
+    return new SageError(`${log.path}: the file is binary or in UTF-32; if it is a log, save it as UTF-8`);
+  if (/\.[ct]sv$/i.test(log.path))
+    return new SageError(`${log.path}: a table is no log; give it with --verdicts or --tasks, beside the logs`);
+  if (opensAsData(log.head) && !opensWithRecord(log.head)) {
     const fault = await log.json().then(() => undefined, describeError);
-    if (fault && /is truncated|levels deep/.test(fault)) return new SageError(fault);
+    if (fault) return new SageError(fault);
   }
   const titles = normalizers().map(({ title }) => title);
   return new SageError(

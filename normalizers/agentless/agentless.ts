@@ -4,8 +4,10 @@ import { TraceBuilder } from "../../src/trace/builder.ts";
 import { type Operation, wholeFile } from "../../src/trace/operations.ts";
 import { runsByDocument, within } from "../documents.ts";
 import { between } from "../fences.ts";
+import { hasKey } from "../heads.ts";
 import { textOf } from "../messages/message.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
+import { optionalJson, passedOver } from "../side-files.ts";
 import { blocksIn, editsOf, refusedEdit } from "./blocks.ts";
 
 /** The `output.jsonl` of Agentless's repair step. Its samples are independent, so each is a run of one turn. */
@@ -14,23 +16,30 @@ export const agentless: Normalizer = {
   title: "Agentless",
   recognises: ({ head }) =>
     /^\s*\{\s*"instance_id"\s*:\s*"[^"]*",\s*"raw_output"\s*:/.test(head) ||
-    (/^\s*\{/.test(head) && /"all_generations"\s*:/.test(head)),
+    (/^\s*\{/.test(head) && hasKey(head, "all_generations")),
   async companions(log) {
     const folder = await log.open(".");
     const names = (folder?.entries ?? []).filter((name) => /_\d+_(processed|normalized)\.jsonl/.test(name));
     return names.map((name) => `${folder?.path}/${name}`);
   },
   async *read(log) {
-    const model = asString(asObject(await (await log.open("args.json"))?.json().catch(() => ({}))).model) ?? null;
+    const warnings: string[] = [];
+    const model = asString((await optionalJson(log, "args.json", warnings)).model) ?? null;
     const patches: Map<unknown, string>[] = [];
     yield* runsByDocument(log, async function* ({ value, pointer }) {
       const instance = asObject(value);
       const name = asString(instance.instance_id);
       const attempts = asArray(instance.traj).map(asObject);
       for (const [sample, reply] of asArray(instance.raw_output).entries()) {
-        patches[sample] ??= await patchesOf(log, sample);
+        patches[sample] ??= await patchesOf(log, sample, warnings);
         const finalPatch = patches[sample].get(name);
-        const header = { source: log.path, format: "agentless", framework: "agentless", model };
+        const header = {
+          source: log.path,
+          format: "agentless",
+          framework: "agentless",
+          model,
+          warnings: warnings.splice(0),
+        };
         const builder = new TraceBuilder({ ...header, ...(name && { name }), ...(finalPatch && { finalPatch }) });
         const prompt = textOf(attempts[sample]?.prompt ?? attempts[0]?.prompt);
         const text = textOf(reply || attempts[sample]?.response);
@@ -43,10 +52,11 @@ export const agentless: Normalizer = {
   },
 };
 
-async function patchesOf(log: Log, sample: number): Promise<Map<unknown, string>> {
+async function patchesOf(log: Log, sample: number, warnings: string[]): Promise<Map<unknown, string>> {
   const patches = new Map<unknown, string>();
-  const processed = await log.open(`${basename(log.path).replace(/\.jsonl.*$/, "")}_${sample}_processed.jsonl`);
-  for await (const record of processed?.records() ?? []) {
+  const file = `${basename(log.path).replace(/\.jsonl.*$/, "")}_${sample}_processed.jsonl`;
+  for await (const record of (await log.open(file))?.records() ?? []) {
+    if ("fault" in record) warnings.push(passedOver(file, record));
     const { instance_id: id, raw_model_patch: patch } = asObject("value" in record && record.value);
     if (typeof patch === "string") patches.set(id, patch);
   }

@@ -1,5 +1,6 @@
 import { say, TraceBuilder } from "../../src/trace/builder.ts";
 import type { Operation } from "../../src/trace/operations.ts";
+import { isSamePath } from "../../src/trace/paths.ts";
 import type { Trace, Turn } from "../../src/trace/trace.ts";
 import type { Normalizer } from "../normalizer.ts";
 import { type Block, readEdits } from "./edit-blocks.ts";
@@ -16,7 +17,9 @@ export const aiderChat: Normalizer = {
   title: "Aider chat history",
   recognises: ({ head }) =>
     /^\s*# aider chat started at /.test(head) ||
-    (/^# aider chat started at \d/m.test(head) && /^> (Aider v\d|(Main model|Models?): )/m.test(head)),
+    (head.includes("# aider chat") &&
+      /^# aider chat started at \d/m.test(head) &&
+      /^> (Aider v\d|(Main model|Models?): )/m.test(head)),
   async *read(log) {
     // Each session is a run: between two of them anything may have happened, a fresh checkout included.
     for (const passages of sessionsIn(await log.text())) {
@@ -29,7 +32,9 @@ class Chat {
   readonly #builder: TraceBuilder;
   readonly #files = new AiderFiles();
   readonly #inChat = new Set<string>();
-  readonly #created = new Set<string>();
+  /** The files that Aider made empty, and those of them that are not yet written. */
+  readonly #created: string[] = [];
+  readonly #empty = new Set<string>();
   /** The file of each write in each commit, and of those not yet committed. */
   readonly #commits = new Map<string, string[]>();
   #uncommitted: string[] = [];
@@ -50,7 +55,7 @@ class Chat {
           builder.context(words.startsWith("/") ? "harness" : "user", words);
         isAsked = true;
       } else if (from === "aider") {
-        this.#follow(text, written.splice(0));
+        this.#follow(text, line, written.splice(0));
         builder.context("harness", text);
       } else {
         const role = this.#format === "architect" ? (isAsked ? "architect" : "editor") : null;
@@ -100,7 +105,7 @@ class Chat {
   }
 
   #save(turn: Turn, block: Block): void {
-    const isNew = this.#created.delete(block.path);
+    const isNew = this.#empty.delete(block.path);
     let edits = this.#files.apply(block, isNew);
     if (!edits) {
       // Aider found a match, so something that the log does not show has changed the file.
@@ -112,18 +117,14 @@ class Chat {
 
   #noteNewFiles(said: string): void {
     for (const [, ...names] of said.matchAll(NEW_FILE)) {
-      const path = this.#relative(names.find(Boolean) ?? "");
-      if (!this.#files.texts.has(path)) this.#created.add(path);
+      const path = names.find(Boolean)?.trim() ?? "";
+      this.#created.push(path.replaceAll("\\", "/"));
+      if (!this.#files.texts.has(path)) this.#empty.add(path);
     }
   }
 
-  #relative(path: string): string {
-    const { root } = this.#builder.trace;
-    return root && path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path.trim();
-  }
-
   /** Follows what Aider says of its model, its files, the commands that it runs and its commits. */
-  #follow(said: string, written: string[]): void {
+  #follow(said: string, firstLine: number, written: string[]): void {
     const { trace } = this.#builder;
     const add = (operation: Operation): unknown => trace.turns.at(-1)?.operations.push(operation);
     if (trace.turns.length === 0) this.#noteNewFiles(said);
@@ -139,6 +140,9 @@ class Chat {
       if (/^(Applied edit to|The LLM did not conform)/.test(line)) this.#uncommitted.push(...written.splice(0));
       const [, verb, sha = ""] = /^(Commit|Removed:) ([\da-f]{7,40})\b/.exec(line) ?? [];
       if (verb === "Commit") {
+        const isOwn = this.#uncommitted.length > 0 || latest.length > 0 || this.#isFirstCommit(lines[at - 1] ?? "");
+        if (!isOwn)
+          this.#changedOutside(firstLine + at, `commit ${sha} holds changes that no edit in this session made`);
         // A second commit on the heels of an edit's is the linter's.
         const linted = this.#uncommitted.length === 0 ? [...new Set(latest)] : [];
         for (const path of linted) add({ kind: "opaque", path, reason: "a linter changed the file" });
@@ -146,6 +150,8 @@ class Chat {
         for (const path of linted) this.#files.texts.delete(path);
         this.#commits.set(sha, latest);
       } else if (verb) {
+        if (!this.#commits.has(sha))
+          this.#changedOutside(firstLine + at, `commit ${sha}, which is undone here, is not in this session`);
         for (const path of this.#commits.get(sha) ?? []) {
           add({ kind: "undo", path });
           this.#files.texts.delete(path);
@@ -154,6 +160,19 @@ class Chat {
         add({ kind: "shell", command: line.slice(8), output: null, persistent: false });
       }
     }
+  }
+
+  /** Aider commits a file that it has just made empty before it writes to it. */
+  #isFirstCommit(announcement: string): boolean {
+    const path = /^Committing (.+) before applying edits/.exec(announcement)?.[1]?.replaceAll("\\", "/");
+    if (!path || [...this.#commits.values()].flat().includes(path)) return false;
+    return this.#created.some((created) => isSamePath(created, path));
+  }
+
+  /** A person, or another Aider that shares the history. Before the first reply, that is only the starting state. */
+  #changedOutside(line: number, what: string): void {
+    if (this.#builder.trace.turns.length > 0)
+      this.#builder.warn(`line ${line}: ${what}; the log does not show its lines`);
   }
 }
 

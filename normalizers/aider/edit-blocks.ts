@@ -9,7 +9,7 @@ export interface Block {
   after: string[];
 }
 
-export interface Reply {
+interface Reply {
   /** The reply without its edits. */
   words: string;
   blocks: Block[];

@@ -1,11 +1,11 @@
 import { say, TraceBuilder } from "../../src/trace/builder.ts";
 import { wholeFile } from "../../src/trace/operations.ts";
 import type { Turn } from "../../src/trace/trace.ts";
-import { timed } from "../agent-run.ts";
+import { timed } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
 import { readEdits } from "./edit-blocks.ts";
 import { AiderFiles } from "./matching.ts";
-import { addBlock, failedBlocks, withoutThinking } from "./reply.ts";
+import { addBlock, failedBlocks, type Outcome, withoutThinking } from "./reply.ts";
 
 const RECORD = /^(TO LLM|LLM RESPONSE) (\d{4}-\S+)$/;
 const FILES_MESSAGE = /^(I have \*added these files to the chat|Here (is|are) the current content)/;
@@ -96,7 +96,7 @@ function readReply(turn: Turn, { prompt, reply }: Exchange, nextRequest: string)
     const paths = failed.has(block)
       ? []
       : [block.path, ...(searches && block.format === "diff" ? files.texts.keys() : [])];
-    let outcome: Parameters<typeof addBlock>[2] = { refused: "the block failed to match" };
+    let outcome: Outcome = { refused: "the block failed to match" };
     let saved = block;
     for (const path of paths) {
       const edits = files.apply({ ...block, path }, false);

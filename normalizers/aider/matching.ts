@@ -41,7 +41,7 @@ export class AiderFiles {
 }
 
 /** With the file unknown, the block is left for the replay to place. */
-export function unplaced({ path, after }: Block, before: string[]): Edit[] {
+function unplaced({ path, after }: Block, before: string[]): Edit[] {
   const skip = before.length > 2 && before[0]?.trim() === "" && after[0]?.trim() === "" ? 1 : 0;
   return (
     elided(path, before, after) ?? [

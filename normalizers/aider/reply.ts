@@ -1,5 +1,5 @@
 import { say } from "../../src/trace/builder.ts";
-import { type Edit, isEdit } from "../../src/trace/operations.ts";
+import type { Edit } from "../../src/trace/operations.ts";
 import type { Turn } from "../../src/trace/trace.ts";
 import type { Block } from "./edit-blocks.ts";
 import { AiderFiles } from "./matching.ts";
@@ -32,12 +32,10 @@ export function failedBlocks(blocks: readonly Block[], complaint: string): Set<B
   return failed;
 }
 
+export type Outcome = { edits: Edit[] } | { refused: string } | { unknown: string };
+
 /** Aider has no tool calls. Each block becomes one, so that code is kept apart from the model's words. */
-export function addBlock(
-  turn: Turn,
-  block: Block,
-  outcome: { edits: Edit[] } | { refused: string } | { unknown: string },
-): void {
+export function addBlock(turn: Turn, block: Block, outcome: Outcome): void {
   const { format, path, before, after } = block;
   const input = before
     ? { path, search: before.join("\n"), replace: after.join("\n") }
@@ -49,7 +47,6 @@ export function addBlock(
   if ("unknown" in outcome) turn.operations.push({ kind: "opaque", path, reason: outcome.unknown, call });
   else {
     const edits = "edits" in outcome ? outcome.edits : (new AiderFiles().apply(block, false) ?? []);
-    for (const edit of edits.filter(isEdit))
-      turn.operations.push({ ...edit, call, ...("refused" in outcome && outcome) });
+    for (const edit of edits) turn.operations.push({ ...edit, call, ...("refused" in outcome && outcome) });
   }
 }

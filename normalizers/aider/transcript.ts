@@ -5,7 +5,7 @@ export interface Passage {
   line: number;
 }
 
-export const SESSION_START = /^# aider chat started at (.*)/;
+const SESSION_START = /^# aider chat started at /;
 
 /** Splits a chat history into sessions, and each into passages. */
 export function* sessionsIn(history: string): Generator<Passage[]> {

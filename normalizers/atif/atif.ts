@@ -4,7 +4,9 @@ import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import type { Pointer, Trace } from "../../src/trace/trace.ts";
 import { opensAsData, runsByDocument, within } from "../documents.ts";
+import { hasKey } from "../heads.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
+import { jsonOrDamage, passedOver } from "../side-files.ts";
 import { Steps } from "./steps.ts";
 
 /** A trajectory, or a continuation or a subagent's part of one. */
@@ -19,7 +21,8 @@ const REFERENCE = /"(?:continued_trajectory_ref|trajectory_path)"\s*:\s*"([^"]+)
 export const atif: Normalizer = {
   format: "atif",
   title: "ATIF 1.x",
-  recognises: ({ head }) => opensAsData(head) && /"schema_version"\s*:\s*"ATIF-v\d/.test(head),
+  recognises: ({ head }) =>
+    opensAsData(head) && hasKey(head, "schema_version") && /"schema_version"\s*:\s*"ATIF-v\d/.test(head),
   async companions(log) {
     const paths = new Set<string>();
     // The set of logs grows as they are searched.
@@ -61,9 +64,14 @@ async function readRun(log: Log, main: Part): Promise<Trace> {
   const open = async (name: string): Promise<Part | undefined> => {
     if (seen.has(name)) return undefined;
     seen.add(name);
-    const root = await (await beside(log, name))?.json().catch(() => undefined);
-    if (root) return { root: asObject(root), pointer: { file: name } };
-    builder.warn(`${name} holds part of this run, and is missing or damaged`);
+    const part = await beside(log, name);
+    const read = part && (await jsonOrDamage(part));
+    if (read && "value" in read) return { root: asObject(read.value), pointer: { file: name } };
+    builder.warn(
+      read
+        ? `${passedOver(name, read)}, with its part of this run`
+        : `${name} holds part of this run, and is missing or damaged`,
+    );
     return undefined;
   };
   const readPart = async ({ root, pointer }: Part, speaker: string): Promise<void> => {

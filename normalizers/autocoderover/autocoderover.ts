@@ -1,13 +1,16 @@
 import { SageError } from "../../src/io/errors.ts";
-import { asArray, asObject, asString } from "../../src/io/json.ts";
+import { asArray, asString } from "../../src/io/json.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import { isEdit } from "../../src/trace/operations.ts";
 import type { Turn } from "../../src/trace/trace.ts";
 import { opensAsData } from "../documents.ts";
 import { between } from "../fences.ts";
+import { hasKey } from "../heads.ts";
 import { Conversation } from "../messages/conversation.ts";
 import { readMessage } from "../messages/message.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
+import { savedPatch } from "../saved-patch.ts";
+import { optionalJson } from "../side-files.ts";
 import { operationsIn, type Snippet, snippetsIn } from "./edits.ts";
 
 /** Each repeats all before it, so the last of the first kind that is there holds the run. */
@@ -21,16 +24,17 @@ export const autocoderover: Normalizer = {
   recognises({ head, entries }) {
     if (entries)
       return THREADS.some((pattern) => entries.some((name) => pattern.test(name))) || isSecondVersion(entries);
-    const isRover = /search_method_in_class\(|<patched>|You are a software developer maintaining a large project/.test(
-      head,
+    const isRover = /search_method_in_class\(|<patched>|You are a software developer maintaining a large project/;
+    return (
+      /^\s*\[/.test(head) && opensAsData(head) && hasKey(head, "role") && head.includes("<issue>") && isRover.test(head)
     );
-    return /^\s*\[/.test(head) && opensAsData(head) && isRover && /"role"\s*:/.test(head) && head.includes("<issue>");
   },
   async *read(log) {
-    const { thread, file, selected } = await threadOf(log);
-    const model = asString(asObject(await jsonOf(log, "cost.json")).model) ?? null;
-    const name = asString(asObject(await jsonOf(log, "meta.json")).task_id);
-    const header = { source: log.path, format: "autocoderover", framework: "autocoderover", model };
+    const warnings: string[] = [];
+    const { thread, file, selected } = await threadOf(log, warnings);
+    const model = asString((await optionalJson(log, "cost.json", warnings)).model) ?? null;
+    const name = asString((await optionalJson(log, "meta.json", warnings)).task_id);
+    const header = { source: log.path, format: "autocoderover", framework: "autocoderover", model, warnings };
     const builder = new TraceBuilder({ ...header, ...(name && { name }) });
     const conversation = new Conversation(builder);
     const snippets: Snippet[] = [];
@@ -52,7 +56,7 @@ export const autocoderover: Normalizer = {
     }
     builder.trace.task = between(builder.trace.task, "<issue>", "</issue>")[0]?.trim() ?? builder.trace.task;
     const patch = await (await log.open(selected))?.text().catch(() => undefined);
-    if (patch) builder.trace.finalPatch = patch;
+    if (patch) builder.trace.finalPatch = savedPatch(patch);
     yield conversation.finish();
   },
 };
@@ -66,14 +70,10 @@ function isSecondVersion(entries: readonly string[]): boolean {
   return ["output_0", "meta.json", "problem_statement.txt"].every((name) => entries.includes(name));
 }
 
-async function jsonOf(log: Log, name: string): Promise<unknown> {
-  return (await log.open(name))?.json().catch(() => undefined);
-}
-
-async function threadOf(log: Log): Promise<{ thread: Log; file?: string; selected: string }> {
+async function threadOf(log: Log, warnings: string[]): Promise<{ thread: Log; file?: string; selected: string }> {
   const patchFor = (path: string): string => `extracted_patch_${/_(\d+)\.json[^/]*$/.exec(path)?.[1]}.diff`;
   if (!log.entries) return { thread: log, selected: patchFor(log.path) };
-  const choice = asString(asObject(await jsonOf(log, "selected_patch.json")).selected_patch) ?? "";
+  const choice = asString((await optionalJson(log, "selected_patch.json", warnings)).selected_patch) ?? "";
   const [, chosenFolder, number] = /(output_\d+\/)extracted_patch_(\d+)\.diff$/.exec(choice) ?? [];
   const tries = isSecondVersion(log.entries) ? numbered(log.entries, /^output_(\d+)$/).map((name) => `${name}/`) : [""];
   const candidates = chosenFolder ? [`${chosenFolder}conv_patch_${number}.json`] : [];

@@ -1,6 +1,6 @@
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import { opensAsData } from "../documents.ts";
-import { startTrace, statedTask, threadsOf } from "../messages/threads.ts";
+import { messagesOf, startTrace, statedTask, threadsOf } from "../messages/threads.ts";
 import type { Normalizer } from "../normalizer.ts";
 import { consoleMessages, isConsole } from "./console.ts";
 import { GroupChat } from "./group-chat.ts";
@@ -31,10 +31,7 @@ export const autogen: Normalizer = {
     for await (const thread of threadsOf(log)) {
       const builder = startTrace(log, thread, header);
       const chat = new GroupChat(builder, statedTask(thread.holder));
-      for (const item of thread.items) {
-        if ("fault" in item) builder.damaged(item);
-        else chat.add(item.value, item.pointer);
-      }
+      for (const { value, pointer } of messagesOf(thread, builder)) chat.add(value, pointer);
       yield chat.finish();
     }
   },

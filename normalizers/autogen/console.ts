@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { JsonObject } from "../../src/io/json.ts";
 import { parsePythonLiteral } from "../../src/io/python-literal.ts";
 import type { Document } from "../documents.ts";
+import { isUnquoted } from "../heads.ts";
 
 /** 0.2 heads a message `coder (to manager):`. AgentChat heads it `---------- TextMessage (coder) ----------`. */
 const HEADING = /^(?:([\w.-]{1,80}) \(to ([\w.-]{1,80})\):|-{10} (?:(\w{1,80}) \()?([\w.-]{1,80})\)? -{10})$/;
@@ -9,11 +10,11 @@ const RULE = /^-{80}$/;
 
 export function isConsole(head: string): boolean {
   if (!head.includes("----------")) return false;
-  const lines = stripVTControlCharacters(head).split(/\r?\n/);
-  const first = lines.findIndex((line) => HEADING.test(line));
-  // A document that quotes a console has a fence before it.
-  if (first < 0 || lines.slice(0, first).some((line) => line.includes("```"))) return false;
-  return lines[first]?.startsWith("-") ? /[ (]user\)? /.test(lines[first]) : lines.some((line) => RULE.test(line));
+  const text = stripVTControlCharacters(head);
+  const lines = text.split(/\r?\n/);
+  const first = lines.find((line) => HEADING.test(line));
+  if (!first || !isUnquoted(text, text.indexOf(first))) return false;
+  return first.startsWith("-") ? /[ (]user\)? /.test(first) : lines.some((line) => RULE.test(line));
 }
 
 /** The printed messages, in the shape that the same version saves them in. */

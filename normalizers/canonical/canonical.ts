@@ -5,6 +5,7 @@ import { schemaChecker } from "../../src/io/schema.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import { TRACE_VERSION, type Trace, type Turn } from "../../src/trace/trace.ts";
 import { runsByDocument } from "../documents.ts";
+import { hasKey } from "../heads.ts";
 import type { Normalizer } from "../normalizer.ts";
 
 type Stored = Partial<Omit<Trace, "turns">> & { turns: Partial<Turn>[] };
@@ -15,7 +16,8 @@ const check = schemaChecker<Stored>(() => JSON.parse(readPackageFile("docs/trace
 export const canonical: Normalizer = {
   format: "sage",
   title: "sage traces",
-  recognises: ({ head }) => /^\s*\{/.test(head) && /[{,]\s*"sageTrace"\s*:\s*[^\s{]/.test(head),
+  recognises: ({ head }) =>
+    /^\s*\{/.test(head) && hasKey(head, "sageTrace") && /[{,]\s*"sageTrace"\s*:\s*[^\s{]/.test(head),
   read: (log) =>
     runsByDocument(log, ({ value, pointer: { line } }) => [
       complete(value, log.path, line ? `${log.path}, line ${line}` : log.path),

@@ -22,7 +22,8 @@ interface Entry {
 export const chatdev: Normalizer = {
   format: "chatdev",
   title: "ChatDev 1.x",
-  recognises: ({ head }) => HEADER.test(head) && /ChatDev Starts|\*\*\[(chatting|RolePlaying)\]\*\*/.test(head),
+  recognises: ({ head }) =>
+    HEADER.test(head.trimStart()) && /ChatDev Starts|\*\*\[(chatting|RolePlaying)\]\*\*/.test(head),
   async *read(log) {
     const builder = new TraceBuilder({ source: log.path, format: "chatdev", framework: "chatdev" });
     const { trace } = builder;

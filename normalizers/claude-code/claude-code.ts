@@ -1,16 +1,9 @@
 import { basename } from "node:path";
 import { asArray, asObject, asString } from "../../src/io/json.ts";
-import {
-  type AgentRecord,
-  hasRecordOfType,
-  isMostlyRecords,
-  logsUnder,
-  mergedByTime,
-  recordsOf,
-  type SubagentLog,
-} from "../agent-records.ts";
-import { hasKeys } from "../agent-run.ts";
+import { type AgentRecord, logsUnder, mergedByTime, recordsOf, type SubagentLog } from "../agent-records.ts";
+import { hasKeys, hasRecordOfType, isMostlyRecords } from "../heads.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
+import { optionalJson } from "../side-files.ts";
 import { Session } from "./session.ts";
 
 const SUBAGENT_FILE = /^agent-.*\.jsonl(\.gz|\.zst)?$/;
@@ -31,13 +24,14 @@ export const claudeCode: Normalizer = {
   companions: async (log) =>
     (await subagentLogs(log)).flatMap((subagent) => [subagent.log.path, metaOf(subagent.log.path)]),
   async *read(log) {
+    const warnings: string[] = [];
     const files = [/^\s*\[\s*\{/.test(log.head) ? await listedRecords(log) : await recordsOf(log)];
     for (const { log: child, file } of await subagentLogs(log)) {
-      const meta = asObject(await (await log.open(metaOf(file)))?.json().catch(() => undefined));
+      const meta = await optionalJson(log, metaOf(file), warnings);
       const subagent = { agent: basename(file).replace(/\.jsonl.*/, ""), role: asString(meta.agentType) };
       files.push((await recordsOf(child, file)).map((record) => ({ ...record, ...subagent })));
     }
-    const session = new Session(log.path);
+    const session = new Session(log.path, warnings);
     for (const record of mergedByTime(files)) session.add(record);
     yield session.finish();
   },

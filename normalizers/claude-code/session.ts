@@ -1,8 +1,9 @@
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asObject, asString, asWritten, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Trace, Turn } from "../../src/trace/trace.ts";
 import type { AgentRecord } from "../agent-records.ts";
-import { AgentRun, textOf, timed, UNSEEN_SUBAGENT } from "../agent-run.ts";
+import { AgentRun, UNSEEN_SUBAGENT } from "../agent-run.ts";
+import { blocksOf, plainText, timed } from "../messages/fields.ts";
 import { type Rewind, settleRewind } from "./rewind.ts";
 import { detailOf } from "./tool-result.ts";
 
@@ -22,8 +23,8 @@ export class Session {
   readonly #roles = new Map<string, string>();
   #closing?: AgentRecord;
 
-  constructor(source: string) {
-    this.#run = new AgentRun({ source, format: "claude-code", framework: "claude-code" });
+  constructor(source: string, warnings: string[]) {
+    this.#run = new AgentRun({ source, format: "claude-code", framework: "claude-code", warnings });
   }
 
   add(record: AgentRecord): void {
@@ -31,7 +32,7 @@ export class Session {
     const run = this.#run;
     if (damage) run.damaged(damage);
     // A resumed session can write its earlier records again.
-    if (damage || (UUID.test(String(value.uuid)) && this.#turnsAt.has(value.uuid))) return;
+    if (damage || (UUID.test(asWritten(value.uuid)) && this.#turnsAt.has(value.uuid))) return;
     run.trace.root ??= asString(value.cwd) ?? null;
     const sidechain = value.isSidechain === true ? `agent-${asString(value.agentId) ?? "sidechain"}` : "main";
     const agent = record.agent ?? asString(value.parent_tool_use_id) ?? sidechain;
@@ -63,7 +64,7 @@ export class Session {
     const run = this.#run;
     const message = asObject(value.message);
     if (message.model === "<synthetic>" || value.isApiErrorMessage === true) {
-      run.context("harness", textOf(message.content));
+      run.context("harness", plainText(message.content));
       return;
     }
     if (agent === "main" || !run.trace.model) run.trace.model = asString(message.model) ?? run.trace.model;
@@ -73,23 +74,23 @@ export class Session {
     const fields = { agent, role: role ?? this.#roles.get(agent) ?? null, ...timed(value.timestamp) };
     const turn = (id && this.#responses.get(key)) || run.turn(pointer, fields);
     this.#responses.set(key, turn);
-    for (const block of blocksOf(message)) {
+    for (const block of blocksOf(message.content)) {
       say(turn, "text", block.type === "text" ? asString(block.text) : undefined);
       say(turn, "reasoning", asString(block.thinking));
       if (block.type !== "tool_use" || (block.id && turn.calls.some((call) => call.id === block.id))) continue;
       run.call(turn, { id: block.id, name: block.name, input: block.input }, { cwd: asString(value.cwd) });
       const subagent = asString(asObject(block.input).subagent_type);
-      if (subagent) this.#roles.set(String(block.id), subagent);
+      if (subagent) this.#roles.set(asWritten(block.id), subagent);
     }
   }
 
   #reply(value: JsonObject, agent: string): void {
     const run = this.#run;
-    const blocks = blocksOf(asObject(value.message));
+    const blocks = blocksOf(asObject(value.message).content);
     const results = blocks.filter(({ type }) => type === "tool_result");
     for (const { tool_use_id: id, content, is_error: isError } of results) {
       const call = run.waiting(id, agent) ?? run.waiting(undefined, agent);
-      const text = textOf(content);
+      const text = plainText(content);
       const facts = results.length === 1 ? asObject(value.toolUseResult ?? value.tool_use_result) : {};
       run.answer(call, text, isError === true ? { isError } : call && detailOf(call, text, facts));
     }
@@ -103,8 +104,4 @@ export class Session {
     if (isPerson && agent === "main" && kept !== undefined && kept < length)
       this.#rewinds.push({ kept, reached: length });
   }
-}
-
-function blocksOf({ content }: JsonObject): JsonObject[] {
-  return typeof content === "string" ? [{ type: "text", text: content }] : asArray(content).map(asObject);
 }

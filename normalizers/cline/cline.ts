@@ -1,6 +1,7 @@
 import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
-import { AgentRun, textOf, timed } from "../agent-run.ts";
+import { AgentRun } from "../agent-run.ts";
+import { blocksOf, plainText, timed } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
 
 const TOOL_NAMES =
@@ -20,8 +21,7 @@ export const cline: Normalizer = {
     for (const [position, message] of asArray(await log.json())
       .map(asObject)
       .entries()) {
-      const { content } = message;
-      const blocks = typeof content === "string" ? [{ type: "text", text: content }] : asArray(content).map(asObject);
+      const blocks = blocksOf(message.content);
       if (message.role === "assistant") readResponse(run, message, blocks, `/${position}`);
       else readReply(run, blocks);
     }
@@ -62,7 +62,7 @@ function parametersOf(body: string): JsonObject {
 function readReply(run: AgentRun, blocks: JsonObject[]): void {
   const said: string[] = [];
   for (const block of blocks) {
-    const whole = textOf(block.type === "tool_result" ? block.content : [block]);
+    const whole = plainText(block.type === "tool_result" ? block.content : [block]);
     run.trace.root ??= /^# Current (?:Working|Workspace) Directory \((.+)\) Files/m.exec(whole)?.[1] ?? null;
     const text = whole.replace(ENVIRONMENT, "");
     if (block.type !== "tool_result") said.push(text);
@@ -72,7 +72,7 @@ function readReply(run: AgentRun, blocks: JsonObject[]): void {
       });
   }
   const [first = "", ...rest] = said.filter((text) => text.trim() && !/^\s*# (TODO LIST|task_progress)/.test(text));
-  const open = run.trace.turns.at(-1)?.calls.find(({ result }) => result === null);
+  const open = run.unanswered();
   // The heading of a result in text is a block of its own, or the first line of one.
   if (open && RESULT_HEADING.test(first)) run.answer(open, first.replace(RESULT_HEADING, "") || (rest.shift() ?? ""));
   else rest.unshift(first);

@@ -1,9 +1,9 @@
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asArray, asInteger, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Operation } from "../../src/trace/operations.ts";
 import type { Call, Pointer, Turn } from "../../src/trace/trace.ts";
-import { hasRecordOfType } from "../agent-records.ts";
-import { AgentRun, asNumber } from "../agent-run.ts";
+import { AgentRun } from "../agent-run.ts";
+import { hasRecordLine, hasRecordOfType } from "../heads.ts";
 import type { Normalizer } from "../normalizer.ts";
 import { commandLine, splitWords } from "../tools/shell-words.ts";
 import { reportedEdits } from "./changes.ts";
@@ -23,7 +23,7 @@ export const codexExec: Normalizer = {
   title: "Codex CLI (exec --json)",
   recognises: ({ head }) =>
     hasRecordOfType(head, "thread\\.started|item\\.(?:started|completed)") ||
-    /^\{"id":"\d*","msg":\{"type":"/m.test(head),
+    (hasRecordLine(head) && /^\{"id":"\d*","msg":\{"type":"/m.test(head)),
   async *read(log) {
     const stream = new ExecStream(log.path);
     for await (const record of log.records()) {
@@ -85,7 +85,7 @@ class ExecStream {
       const output =
         asString(item.aggregated_output ?? item.stdout) ?? (item.result ? JSON.stringify(item.result) : "");
       const refused = item.status === "declined" ? "the command was declined" : undefined;
-      this.run.answer(call, output, { exitCode: asNumber(item.exit_code), refused });
+      this.run.answer(call, output, { exitCode: asInteger(item.exit_code), refused });
       this.#running.delete(item.id);
       if (
         this.#turn?.calls.includes(call) &&

@@ -1,6 +1,7 @@
 import { asObject, asString } from "../../src/io/json.ts";
-import { type AgentRecord, hasRecordOfType, mergedByTime, recordsOf, type SubagentLog } from "../agent-records.ts";
+import { type AgentRecord, mergedByTime, recordsOf, type SubagentLog } from "../agent-records.ts";
 import { AgentRun } from "../agent-run.ts";
+import { hasKey, hasRecordOfType } from "../heads.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
 import { Thread } from "./thread.ts";
 
@@ -14,8 +15,8 @@ export const codexRollout: Normalizer = {
   title: "Codex CLI rollouts",
   recognises: ({ head }) =>
     (hasRecordOfType(head, "session_meta|response_item|turn_context") && /"payload": ?\{/.test(head)) ||
-    /^\{"payload": ?\{.*"type": ?"(session_meta|response_item)"\}\r?$/m.test(head) ||
-    /^\{"record_type": ?"state"/m.test(head) ||
+    (hasKey(head, "payload") && /^\{"payload": ?\{.*"type": ?"(session_meta|response_item)"\}\r?$/m.test(head)) ||
+    (hasKey(head, "record_type") && /^\{"record_type": ?"state"/m.test(head)) ||
     /^\{"id": ?"[\da-f-]{36}", ?"timestamp": ?"[^"]*", ?"instructions"/.test(head),
   companions: async (log) => (await subagentLogs(log)).map((subagent) => subagent.log.path),
   async *read(log) {

@@ -1,8 +1,9 @@
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asArray, asInteger, asObject, asString, asWritten, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Call, Turn } from "../../src/trace/trace.ts";
 import type { AgentRecord } from "../agent-records.ts";
-import { type AgentRun, asNumber, textOf, timed } from "../agent-run.ts";
+import type { AgentRun } from "../agent-run.ts";
+import { plainText, timed } from "../messages/fields.ts";
 import { scriptOperations } from "../tools/code-mode.ts";
 import { reportedEdits } from "./changes.ts";
 
@@ -39,7 +40,7 @@ export class Thread {
     else if (type === "response_item") this.#item(fields, record);
     // Until September 2025 items had no envelope, and the header and state lines no type.
     else if (payload === undefined && type !== undefined) this.#item(record.value, record);
-    else if (type !== undefined && !BOOKKEEPING.test(String(type))) this.#run.unknown(String(type));
+    else if (type !== undefined && !BOOKKEEPING.test(asWritten(type))) this.#run.unknown(asWritten(type));
   }
 
   #response({ value, pointer }: AgentRecord): Turn {
@@ -52,10 +53,10 @@ export class Thread {
   #item(item: JsonObject, record: AgentRecord): void {
     const run = this.#run;
     const type = asString(item.type) ?? "untyped";
-    if (type === "message" && item.role === "assistant") say(this.#response(record), "text", textOf(item.content));
+    if (type === "message" && item.role === "assistant") say(this.#response(record), "text", plainText(item.content));
     else if (type === "message" || type === "agent_message") this.#told(item);
     else if (type === "reasoning")
-      say(this.#response(record), "reasoning", textOf([...asArray(item.summary), ...asArray(item.content)]));
+      say(this.#response(record), "reasoning", plainText([...asArray(item.summary), ...asArray(item.content)]));
     else if (type.endsWith("_call")) {
       const name = item.name ?? asObject(item.function).name ?? type.replace(/_call$/, "");
       const input = item.arguments ?? item.input ?? item.action ?? item.operation;
@@ -67,7 +68,7 @@ export class Thread {
 
   #told({ role, content }: JsonObject): void {
     this.#isOpen = false;
-    const texts = typeof content === "string" ? [content] : asArray(content).map((part) => textOf([part]));
+    const texts = typeof content === "string" ? [content] : asArray(content).map((part) => plainText([part]));
     const isPerson = role === "user" && this.#fields.agent === "main";
     const injected = texts.filter((text) => !isPerson || INJECTED.test(text));
     this.#run.context(role === "developer" || role === "system" ? "system" : "harness", injected.join("\n"));
@@ -81,7 +82,7 @@ export class Thread {
     this.#isOpen = false;
     const call = this.#run.waiting(id, this.#fields.agent);
     const text =
-      textOf(asObject(result).content ?? result) || (asObject(result) === result ? JSON.stringify(result) : "");
+      plainText(asObject(result).content ?? result) || (asObject(result) === result ? JSON.stringify(result) : "");
     this.#run.answer(call, text);
     if (call?.name !== "exec") return;
     const { commands, patches } = this.#reported;
@@ -106,11 +107,11 @@ export class Thread {
         this.#calls.get(id) ?? this.#nested("apply_patch", { changes: item.changes }, item.stdout, "patches");
       if (call) this.#run.note(call, { operations: edits.map((edit) => ({ ...edit, ...(refused && { refused }) })) });
     } else if (item.type === "exec_command_end" || item.type === "CommandExecution") {
-      const cwd = asString(item.cwd)?.replace(/^file:\/\//, "");
+      const cwd = asString(item.cwd)?.replace(/^file:\/\/(\/(?=[A-Za-z]:))?/, "");
       const call =
         this.#calls.get(id) ??
         this.#nested("exec_command", { command: item.command, cwd }, item.aggregated_output, "commands");
-      if (call) this.#run.note(call, { exitCode: asNumber(item.exit_code) });
+      if (call) this.#run.note(call, { exitCode: asInteger(item.exit_code) });
     }
   }
 

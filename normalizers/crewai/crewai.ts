@@ -1,8 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
-import { asObject, isObject, parseEmbedded } from "../../src/io/json.ts";
+import { asObject, isObject } from "../../src/io/json.ts";
 import { parsePythonLiteral } from "../../src/io/python-literal.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import type { Turn } from "../../src/trace/trace.ts";
+import { isUnquoted } from "../heads.ts";
 import { argumentsOf, textOf } from "../messages/message.ts";
 import { markHandoffs, markPlans, member } from "../messages/team.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
@@ -25,8 +26,7 @@ export const crewai: Normalizer = {
     if (/^\s*(\{\s*"|\[\s*\{)/.test(head) || !/Agent|Crew/.test(head)) return false;
     const text = stripVTControlCharacters(head).replaceAll("\r", "");
     const first = [PANEL, PLAIN].map((mark) => text.search(mark)).find((at) => at !== -1);
-    // A document that quotes a console has a fence before it.
-    return first !== undefined && !text.slice(0, first).includes("```");
+    return isUnquoted(text, first ?? -1);
   },
   async *read(log) {
     const builder = new TraceBuilder({ source: log.path, format: "crewai", framework: "crewai" });
@@ -76,7 +76,7 @@ function useTool(turn: Turn, name: string, { input: printed = "", output, isErro
 
 function inputOf(printed: string): unknown {
   const json = argumentsOf(printed);
-  const value = isObject(json) ? json : (parsePythonLiteral(textOf(json)) ?? parseEmbedded(printed));
+  const value = isObject(json) ? json : parsePythonLiteral(textOf(json));
   if (!isObject(value)) return withIndentsGuessed(printed);
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [key, typeof item === "string" ? withIndentsGuessed(item) : item]),

@@ -8,6 +8,7 @@ import type { Pointer, Trace } from "../../src/trace/trace.ts";
 import { type Document, opensAsData, runsByDocument, within } from "../documents.ts";
 import { statedTask } from "../messages/threads.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
+import { savedPatch } from "../saved-patch.ts";
 import { stringArgument } from "../tools/tool.ts";
 
 const PROMPT_FILE = /^(prompt|task|problem_statement)\.(txt|md)$/i;
@@ -54,7 +55,7 @@ async function* readFinal(log: Log): AsyncGenerator<Trace> {
     const prompt = promptName && (await (await log.open(promptName))?.text());
     const text = await product.text();
     const isPatch = PATCH_FILE.test(product.path) || barePatch.recognises(product);
-    const made = isPatch ? { patch: text } : { files: { [basename(product.path)]: text } };
+    const made = isPatch ? { patch: savedPatch(text) } : { files: { [basename(product.path)]: text } };
     yield traceOf(log, { prompt, ...made }, { ...(file && { file }), line: 1 });
     return;
   }

@@ -1,5 +1,6 @@
-import { asArray, asObject, asString, isObject, parseEmbedded } from "../../src/io/json.ts";
+import { asArray, asObject, asString } from "../../src/io/json.ts";
 import { type AgentRecord, recordsOf } from "../agent-records.ts";
+import { opensWithRecord } from "../heads.ts";
 import type { Log } from "../normalizer.ts";
 
 /**
@@ -7,8 +8,7 @@ import type { Log } from "../normalizer.ts";
  * that takes away a write, a record of type "dropped" stands in its place and names the files.
  */
 export async function readChat(log: Log, file?: string): Promise<AgentRecord[]> {
-  const isJournal = isObject(parseEmbedded(log.head.trimStart().split("\n", 1)[0] ?? ""));
-  const records = isJournal
+  const records = opensWithRecord(log.head)
     ? await recordsOf(log, file)
     : [{ value: asObject(await log.json()), pointer: { ...(file && { file }) } }];
   let messages = new Map<unknown, AgentRecord>();

@@ -1,10 +1,13 @@
-import { createHash } from "node:crypto";
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { sha256 } from "../../src/io/hash.ts";
+import { asArray, asObject, asString, asWritten, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Trace, Turn } from "../../src/trace/trace.ts";
-import { type AgentRecord, hasRecordOfType, logsUnder, mergedByTime, type SubagentLog } from "../agent-records.ts";
-import { AgentRun, hasKeys, textOf, timed } from "../agent-run.ts";
+import { type AgentRecord, logsUnder, mergedByTime, type SubagentLog } from "../agent-records.ts";
+import { AgentRun } from "../agent-run.ts";
+import { hasKeys, hasRecordOfType } from "../heads.ts";
+import { plainText, timed } from "../messages/fields.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
+import { partings, pathsIn } from "../root.ts";
 import type { FileImage } from "../tools/tool.ts";
 import { readChat } from "./chat.ts";
 import { readStream } from "./stream.ts";
@@ -43,31 +46,31 @@ async function subagentLogs(log: Log): Promise<SubagentLog[]> {
 
 function readMessage(run: AgentRun, { value, pointer, damage, agent = "main" }: AgentRecord): void {
   const parts = [value.content ?? value.parts].flat();
-  const text = textOf(parts.filter((part) => !asObject(part).thought));
+  const text = plainText(parts.filter((part) => !asObject(part).thought));
   if (damage) run.damaged(damage);
   else if (value.type === "dropped") {
     const reason = "the conversation was rewound past a write, which may or may not have been undone";
     for (const path of asArray(value.paths))
-      run.trace.turns.at(-1)?.operations.push({ kind: "opaque", path: String(path), reason });
+      run.trace.turns.at(-1)?.operations.push({ kind: "opaque", path: asWritten(path), reason });
   } else if (value.type === "gemini" || value.type === "model") {
     run.trace.model ??= asString(value.model) ?? null;
     const turn = run.turn(pointer, { agent, ...timed(value.timestamp) });
     say(turn, "text", text);
-    say(turn, "reasoning", textOf(parts.filter((part) => asObject(part).thought)));
+    say(turn, "reasoning", plainText(parts.filter((part) => asObject(part).thought)));
     for (const { subject, description } of asArray(value.thoughts).map(asObject)) {
       say(turn, "reasoning", [asString(subject), asString(description)].filter(Boolean).join(": "));
     }
     for (const call of asArray(value.toolCalls)) readCall(run, turn, asObject(call));
   } else if (value.type === "user") {
     run.context(agent === "main" && !text.startsWith("<session_context>") ? "user" : "harness", text);
-  } else if (/^(info|error|warning)$/.test(String(value.type))) run.context("harness", text);
+  } else if (/^(info|error|warning)$/.test(asWritten(value.type))) run.context("harness", text);
   else run.unknown(asString(value.type) ?? "untyped");
 }
 
 function readCall(run: AgentRun, turn: Turn, { id, name, args, result, status, resultDisplay }: JsonObject): void {
   const call = run.call(turn, { id, name, input: args });
   const { output, error } = asObject(asObject(asObject([result].flat()[0]).functionResponse).response);
-  const text = asString(output) ?? asString(error) ?? (textOf(result) || asString(resultDisplay));
+  const text = asString(output) ?? asString(error) ?? (plainText(result) || asString(resultDisplay));
   if (status === "cancelled") run.answer(call, text ?? "", { isError: true, refused: "the call was cancelled" });
   else if (status === "error" || error) run.answer(call, text ?? "", { isError: true });
   else if (status === "success" || text !== undefined) {
@@ -91,14 +94,9 @@ function savedTexts({ originalContent, newContent }: JsonObject): FileImage[] {
 }
 
 /** The log names its project only by the SHA-256 of its folder, which is one of those above a file that it touched. */
-function rootByHash({ turns }: Trace, hash: string | undefined): string | null {
-  const paths = turns.flatMap(({ operations }) =>
-    operations.flatMap((one) => (one.kind === "shell" ? [] : (one.path ?? []))),
-  );
-  for (const path of new Set(hash ? paths : [])) {
-    for (const { index } of path.matchAll(/[/\\]/g)) {
-      if (createHash("sha256").update(path.slice(0, index)).digest("hex") === hash) return path.slice(0, index);
-    }
+function rootByHash(trace: Trace, hash: string | undefined): string | null {
+  for (const path of hash ? pathsIn(trace) : []) {
+    for (const [folder] of partings(path)) if (sha256(folder) === hash) return folder;
   }
   return null;
 }

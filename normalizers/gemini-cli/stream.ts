@@ -1,6 +1,7 @@
 import { asObject, asString } from "../../src/io/json.ts";
 import type { Turn } from "../../src/trace/trace.ts";
-import { type AgentRun, timed } from "../agent-run.ts";
+import type { AgentRun } from "../agent-run.ts";
+import { timed } from "../messages/fields.ts";
 import type { Log } from "../normalizer.ts";
 
 /** Reads `--output-format stream-json`. A response is the fragments and calls up to the next result. */

@@ -2,7 +2,7 @@ import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.
 import type { Pointer } from "../../src/trace/trace.ts";
 import { type Document, within } from "../documents.ts";
 
-export interface Spoken extends Document {
+interface Spoken extends Document {
   agent: string;
 }
 

@@ -3,7 +3,7 @@ import { opensAsData } from "../documents.ts";
 import { Conversation } from "../messages/conversation.ts";
 import { type Message, readMessage } from "../messages/message.ts";
 import { markHandoffs, markPlans, member } from "../messages/team.ts";
-import { startTrace, statedTask, threadsOf } from "../messages/threads.ts";
+import { messagesOf, startTrace, statedTask, threadsOf } from "../messages/threads.ts";
 import type { Normalizer } from "../normalizer.ts";
 
 const LANGCHAIN = /"(AI|Human)Message(Chunk)?"\s*\]|["']type["']\s*:\s*["'](ai|human)["']/;
@@ -20,12 +20,9 @@ export const langgraph: Normalizer = {
     for await (const thread of threadsOf(log)) {
       const builder = startTrace(log, thread, { format: "langgraph", framework: "langgraph" });
       const conversation = new Conversation(builder);
-      for (const item of thread.items) {
-        if ("fault" in item) builder.damaged(item);
-        else {
-          const message = readLangChain(item.value, builder.trace.task !== "");
-          conversation.add(message, item.pointer, member(message.name));
-        }
+      for (const { value, pointer } of messagesOf(thread, builder)) {
+        const message = readLangChain(value, builder.trace.task !== "");
+        conversation.add(message, pointer, member(message.name));
       }
       builder.trace.task ||= statedTask(thread.holder);
       const trace = conversation.finish();

@@ -1,13 +1,15 @@
 import { say, type TraceBuilder } from "../../src/trace/builder.ts";
 import type { Call, Pointer, Trace, Turn } from "../../src/trace/trace.ts";
+import { statedRoot } from "../root.ts";
 import { interpretCalls } from "../tools/interpret.ts";
 import { readTextCalls } from "../tools/text-calls.ts";
 import type { Dialect } from "../tools/tool.ts";
+import { giveResult } from "./fields.ts";
 import type { Message, Result } from "./message.ts";
 
 /** Tools whose frameworks keep one shell for the whole run. */
 const LASTING_SHELL = /^(Bash|execute_bash|terminal|bash_command|bash_session|str_replace_(editor|based_edit_tool))$/;
-const ROOT = /(?:<uploaded_files>|<cwd>|[Ww]orking directory(?: is)?:)\s{0,9}(\/[^\s<`'"]+)/;
+const BEFORE_ROOT = /<uploaded_files>|<cwd>|[Ww]orking directory(?: is)?:/;
 const TRANSFER = /^(?:transfer|handoff)_(?:back_)?to_(.+)$/;
 
 /** Turns messages into turns: one for each model response, with each result given to its call. */
@@ -84,19 +86,16 @@ export class Conversation {
   }
 
   /** A result that answers no call is the harness speaking. */
-  answer(result: Result): Call | undefined {
+  answer(result: Result): void {
     const call = this.take(result);
-    if (call) Object.assign(call, { result: result.text }, result.isError && { isError: true });
+    if (call) giveResult(call, result);
     else this.builder.context("harness", result.text);
-    return call;
   }
 
   /** Works out what the calls did. Without a dialect, the tools' names suggest one. */
   finish(dialect?: Dialect): Trace {
     const { trace } = this.builder;
     const persistentShell = trace.turns.some(({ calls }) => calls.some(({ name }) => LASTING_SHELL.test(name)));
-    const opening = [trace.task, ...(trace.turns[0]?.context ?? []).map(({ text }) => text)];
-    trace.root ??= opening.map((text) => ROOT.exec(text)?.[1]).find(Boolean) ?? null;
     for (const turn of trace.turns) {
       shareScreen(turn.calls.filter(({ name }) => name === "bash_command"));
       interpretCalls(turn, dialect ?? { persistentShell });
@@ -104,6 +103,8 @@ export class Conversation {
         if (!turn.handoffs.some((handoff) => handoff.to === to)) turn.handoffs.push({ to, text: "" });
       }
     }
+    const opening = [trace.task, ...(trace.turns[0]?.context ?? []).map(({ text }) => text)];
+    for (const text of opening) trace.root ??= statedRoot(text, BEFORE_ROOT, trace);
     return this.builder.finish();
   }
 }

@@ -3,7 +3,7 @@ import { opensAsData } from "../documents.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
 import { Conversation } from "./conversation.ts";
 import { readMessage, textOf } from "./message.ts";
-import { startTrace, statedTask, threadsOf } from "./threads.ts";
+import { messagesOf, startTrace, statedTask, threadsOf } from "./threads.ts";
 
 const ASSISTANT = /["'](role|from)["']\s*:\s*["'](assistant|gpt|model)["']/;
 
@@ -34,10 +34,7 @@ async function* readLists(log: Log, format: string): AsyncGenerator<Trace> {
     const builder = startTrace(log, thread, { format, framework: null });
     const conversation = new Conversation(builder);
     builder.context("system", textOf(thread.holder.system ?? thread.holder.instructions));
-    for (const item of thread.items) {
-      if ("fault" in item) builder.damaged(item);
-      else conversation.add(readMessage(item.value), item.pointer);
-    }
+    for (const { value, pointer } of messagesOf(thread, builder)) conversation.add(readMessage(value), pointer);
     builder.trace.task ||= statedTask(thread.holder);
     yield conversation.finish();
   }

@@ -7,7 +7,7 @@ import type { Log } from "../normalizer.ts";
 import { readMessage } from "./message.ts";
 
 /** One run's messages, not yet read, and the record that held them. */
-export interface Thread {
+interface Thread {
   items: (Document | DamagedLine)[];
   holder: JsonObject;
   /** Whole runs that were lost next to this one. */
@@ -166,6 +166,14 @@ export function startTrace(
   });
   for (const { line, fault } of lost) builder.warn(`line ${line}: ${fault}; passed over, with any run that it held`);
   return builder;
+}
+
+/** A thread's messages in order. A damaged line among them is reported at its place in the run. */
+export function* messagesOf({ items }: Thread, builder: TraceBuilder): Generator<Document> {
+  for (const item of items) {
+    if ("fault" in item) builder.damaged(item);
+    else yield item;
+  }
 }
 
 /** The task, for a log whose messages leave the prompt out. */

@@ -18,7 +18,7 @@ const PLANNING = /^Write(PRD|Design|Tasks|CodePlan)/;
 export const metagpt: Normalizer = {
   format: "metagpt",
   title: "MetaGPT",
-  recognises: ({ head }) => head.includes("metagpt.") && isMetaGpt(head),
+  recognises: ({ head }) => (head.includes("| metagpt.") || head.includes("\u001b")) && isMetaGpt(head),
   async *read(log) {
     for (const entries of runsOf(entriesOf(await log.text()))) {
       const trace = new Company(log.path, entries).read();

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { isUnquoted } from "../heads.ts";
 
 /** One call of MetaGPT's logger. */
 export interface Entry {
@@ -18,8 +19,7 @@ export const PROMPT = /^provider\.\w+:aask$/;
 export function isMetaGpt(head: string): boolean {
   const text = stripVTControlCharacters(head);
   const first = text.search(/^\d{4}-\d\d-\d\d [\d:.]+ \| [A-Z]+ *\| metagpt\./m);
-  // A document that quotes a log has a fence before it.
-  return first !== -1 && !text.slice(0, first).includes("```");
+  return isUnquoted(text, first);
 }
 
 export function entriesOf(written: string): Entry[] {

@@ -1,7 +1,9 @@
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asArray, asInteger, asObject, asString, asWritten, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Trace, Turn } from "../../src/trace/trace.ts";
-import { AgentRun, asNumber, hasKeys, replyOf, sayReasoning, textOf, timed } from "../agent-run.ts";
+import { AgentRun } from "../agent-run.ts";
+import { hasKeys } from "../heads.ts";
+import { plainText, replyOf, sayReasoning, timed } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
 
 const ACTION =
@@ -14,7 +16,7 @@ export const miniSweAgent: Normalizer = {
   title: "mini-swe-agent",
   recognises: ({ head }) =>
     /^\s*\[/.test(head)
-      ? /"content"\s*:\s*"<returncode>/.test(head) && head.includes("```bash")
+      ? head.includes("<returncode>") && /"content"\s*:\s*"<returncode>/.test(head) && head.includes("```bash")
       : /^\s*\{/.test(head) &&
         (/"trajectory_format"\s*:\s*"mini-swe-agent/.test(head) ||
           hasKeys(head, "info", "mini_version") ||
@@ -57,7 +59,7 @@ function readResponse(run: AgentRun, message: JsonObject, path: string): void {
   const response = asObject(extra.response);
   const turn = run.turn({ path }, timed(extra.timestamp ?? message.timestamp ?? response.created));
   run.trace.model ??= asString(response.model) ?? null;
-  const text = textOf(message.content);
+  const text = plainText(message.content);
   // A command is the agent's deed, not its words: the call holds it.
   const fenced = [...text.matchAll(ACTION)].map(([, fence, tag]) => ({ command: (fence ?? tag ?? "").trim() }));
   const listed = Array.isArray(extra.actions) ? extra.actions.map(asObject) : undefined;
@@ -77,24 +79,24 @@ function readResponse(run: AgentRun, message: JsonObject, path: string): void {
 
 /** With the Responses API, the message is the whole response. */
 function readItem(turn: Turn, item: JsonObject): void {
-  if (item.type === "message") say(turn, "text", textOf(item.content));
-  else if (item.type === "reasoning") say(turn, "reasoning", textOf(item.summary) || textOf(item.content));
+  if (item.type === "message") say(turn, "text", plainText(item.content));
+  else if (item.type === "reasoning") say(turn, "reasoning", plainText(item.summary) || plainText(item.content));
 }
 
 function readReply(run: AgentRun, message: JsonObject, isLast: boolean): void {
-  const text = textOf(message.content ?? message.output);
+  const text = plainText(message.content ?? message.output);
   const extra = asObject(message.extra);
   const id = message.tool_call_id ?? message.call_id;
-  const call = id ? run.waiting(id) : run.trace.turns.at(-1)?.calls.find(({ result }) => result === null);
+  const call = id ? run.waiting(id) : run.unanswered();
   if (message.role === "system") run.context("system", text);
   else if (run.trace.turns.length === 0) run.context("user", text);
   else if (!call && (message.role === "exit" || isLast)) return;
   // The command that submits ends the run before its result is taken, and is then reported as not executed.
-  else if (call && extra.returncode === -1 && SUBMITS.test(String(asObject(call.input).command))) return;
+  else if (call && extra.returncode === -1 && SUBMITS.test(asWritten(asObject(call.input).command))) return;
   else if (NOT_RUN.test(text) || extra.exception_info === "action was not executed") {
     run.answer(call, text, { refused: "the command was not run" });
   } else if (extra.raw_output !== undefined || !(message.role === "exit" || isLast)) {
-    run.answer(call, text, { output: asString(extra.raw_output), exitCode: asNumber(extra.returncode) });
+    run.answer(call, text, { output: asString(extra.raw_output), exitCode: asInteger(extra.returncode) });
   } else if (text.startsWith("<returncode>")) run.answer(call, text);
   // Otherwise this is the submission: the last command's output less its first line. It is kept as the final patch.
 }

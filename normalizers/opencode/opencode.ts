@@ -1,9 +1,19 @@
-import { asArray, asObject, asString, type JsonObject, parseEmbedded, parseJson } from "../../src/io/json.ts";
+import {
+  asArray,
+  asInteger,
+  asObject,
+  asString,
+  type JsonObject,
+  parseEmbedded,
+  parseJson,
+} from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Turn } from "../../src/trace/trace.ts";
-import { hasRecordOfType } from "../agent-records.ts";
-import { AgentRun, asNumber, hasKeys, timed, UNSEEN_SUBAGENT } from "../agent-run.ts";
+import { AgentRun, UNSEEN_SUBAGENT } from "../agent-run.ts";
+import { hasKeys, hasRecordOfType } from "../heads.ts";
+import { timed } from "../messages/fields.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
+import { rootOf } from "../root.ts";
 import type { FileImage } from "../tools/tool.ts";
 
 const EXPORT = /^(?:Exporting session.*\s*)?\s*\{\s*"(?:info|messages)"\s*:/;
@@ -23,7 +33,9 @@ export const openCode: Normalizer = {
 };
 
 async function readExport(run: AgentRun, log: Log): Promise<void> {
-  const file = asObject(parseJson((await log.text()).replace(/^Exporting session[^{\n]*/, ""), log.path));
+  // The banner is blanked and not cut, so that a fault's column is still the file's.
+  const json = (await log.text()).replace(/^Exporting session[^{\n]*/, (banner) => " ".repeat(banner.length));
+  const file = asObject(parseJson(json, log.path));
   const messages = asArray(file.messages).map(asObject);
   const folders = messages.map(({ info }) => asString(asObject(asObject(info).path).cwd));
   run.trace.root = asString(asObject(file.info).directory) ?? folders.find(Boolean) ?? null;
@@ -74,12 +86,11 @@ function readTool(run: AgentRun, turn: Turn, { callID: id, tool: name, state }: 
   if (name === "task") run.note(call, UNSEEN_SUBAGENT);
   if (status === "error") run.answer(call, asString(error) ?? "", { isError: true });
   else if (status === "completed")
-    run.answer(call, asString(output) ?? "", { exitCode: asNumber(facts.exit), images: imagesOf(facts) });
+    run.answer(call, asString(output) ?? "", { exitCode: asInteger(facts.exit), images: imagesOf(facts) });
 
   // A file tool's title is its path from the repository.
   const path = asString(asObject(input).filePath);
-  if (path?.startsWith("/") && title && path.endsWith(`/${title}`))
-    run.trace.root ??= path.slice(0, -String(title).length - 1) || null;
+  if (path && typeof title === "string") run.trace.root ??= rootOf(path, title);
 }
 
 /** `metadata.diff` is never used: its common indentation is stripped. */

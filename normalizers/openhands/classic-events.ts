@@ -1,10 +1,11 @@
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asArray, asInteger, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Operation } from "../../src/trace/operations.ts";
 import type { Call, Pointer, Turn } from "../../src/trace/trace.ts";
-import { type AgentRun, asNumber, replyOf, sayReasoning, textOf, timed } from "../agent-run.ts";
+import type { AgentRun } from "../agent-run.ts";
+import { plainText, replyOf, sayReasoning, timed } from "../messages/fields.ts";
 import { editorCall } from "./editor-code.ts";
-import { ShellFolder } from "./shell-folder.ts";
+import { refusalIn, ShellFolder } from "./shell.ts";
 
 const BOOKKEEPING =
   /^(change_agent_state|agent_state_changed|null|recall|condensation|condense|loop_recovery|loop_detection)$/;
@@ -38,7 +39,7 @@ export class ClassicEvents {
     const response = asObject(metadata.model_response);
     const reply = replyOf(response);
     const last = this.#last;
-    const hasMore = (last?.turn.calls.length ?? 0) < (asNumber(metadata.total_calls_in_response) ?? Infinity);
+    const hasMore = (last?.turn.calls.length ?? 0) < (asInteger(metadata.total_calls_in_response) ?? Infinity);
     const turn =
       last && response.id && last.response === response.id && hasMore
         ? last.turn
@@ -46,7 +47,7 @@ export class ClassicEvents {
     this.#last = { turn, response: response.id };
     this.#run.trace.model ??= asString(response.model) ?? null;
 
-    say(turn, "text", textOf(reply.content));
+    say(turn, "text", plainText(reply.content));
     sayReasoning(turn, reply);
     if (action === "message") {
       say(turn, "text", asString(args.content));
@@ -72,13 +73,10 @@ export class ClassicEvents {
       this.#run.answer(call, text, { isError: true, refused: text });
     } else if (event.observation === "run") {
       const metadata = asObject(extras.metadata);
-      const refused = /is NOT executed/.test(asString(metadata.suffix) ?? "")
-        ? "an earlier command was still running"
-        : undefined;
-      const exitCode = asNumber(metadata.exit_code ?? extras.exit_code);
+      const exitCode = asInteger(metadata.exit_code ?? extras.exit_code);
       this.#run.answer(call, text, {
         exitCode,
-        refused,
+        refused: refusalIn(metadata),
         cwd: this.#folder.before(extras.command, metadata.working_dir),
       });
     } else {

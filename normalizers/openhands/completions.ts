@@ -1,11 +1,14 @@
-import { describeError } from "../../src/io/errors.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Pointer, Trace } from "../../src/trace/trace.ts";
-import { AgentRun, hasKeys, replyOf, sayReasoning, textOf } from "../agent-run.ts";
+import { AgentRun } from "../agent-run.ts";
+import { runsByDocument } from "../documents.ts";
+import { hasKeys } from "../heads.ts";
+import { plainText, replyOf, sayReasoning } from "../messages/fields.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
+import { optionalJson } from "../side-files.ts";
 import { readTextCalls } from "../tools/text-calls.ts";
-import { repositoryIn } from "./openhands.ts";
+import { finishRun } from "./finish.ts";
 
 const CALL_FILE = /-(\d{10}\.\d+)(-\w+)?\.json(\.gz|\.zst)?$/;
 const TEXT_RESULT = /^EXECUTION RESULT of \[[^\]]*\]:\n?/;
@@ -34,14 +37,8 @@ export const openHandsCompletions: Normalizer = {
   async *read(log) {
     if (log.entries) yield* readFolder(log, log.entries);
     else if (!/^\{.*\}\s*\n\s*\{/.test(await log.text())) yield traceOf(log, attemptIn(await log.json(), {}));
-    else {
-      // Data sets made from these logs hold a whole conversation on each line.
-      const faults: string[] = [];
-      for await (const record of log.records()) {
-        if ("fault" in record) faults.push(`line ${record.line}: ${record.fault}; passed over`);
-        else yield traceOf(log, attemptIn(record.value, { line: record.line }), faults.splice(0));
-      }
-    }
+    // Data sets made from these logs hold a whole conversation on each line.
+    else yield* runsByDocument(log, ({ value, pointer }) => [traceOf(log, attemptIn(value, pointer))]);
   },
 };
 
@@ -69,10 +66,7 @@ async function* readFolder(log: Log, names: readonly string[]): AsyncGenerator<T
   const faults: string[] = [];
   let attempt: Attempt | undefined;
   for (const file of names.filter((name) => CALL_FILE.test(name)).sort((a, b) => timeOf(a) - timeOf(b))) {
-    const json = await (await log.open(file))
-      ?.json()
-      .catch((error) => void faults.push(`${describeError(error)}; passed over`));
-    const next = attemptIn(json, { file });
+    const next = attemptIn(await optionalJson(log, file, faults), { file });
     // The condenser's own requests have no system message.
     if (next.entries[0]?.message.role !== "system") continue;
     const earlier = next.entries.slice(0, -1);
@@ -94,22 +88,21 @@ function traceOf(log: Log, { entries, model }: Attempt, warnings: string[] = [])
     warnings,
   });
   for (const { message, pointer } of entries) {
-    const text = textOf(message.content);
-    const open = run.trace.turns.at(-1)?.calls.find(({ result }) => result === null);
+    const text = plainText(message.content);
+    const open = run.unanswered();
     if (message.role === "assistant") readReply(run, message, pointer);
     else if (message.role === "tool") run.answer(run.waiting(message.tool_call_id) ?? open, text);
     else if (message.role === "system") run.context("system", text);
     else if (TEXT_RESULT.test(text)) run.answer(open, text.replace(TEXT_RESULT, ""));
     else run.context("user", AFTER_EXAMPLE.exec(text)?.[1] ?? text);
   }
-  run.trace.root = repositoryIn(run.trace.task) ?? null;
-  return run.interpreted({ persistentShell: true });
+  return finishRun(run);
 }
 
 function readReply(run: AgentRun, message: JsonObject, pointer: Pointer): void {
   const turn = run.turn(pointer);
   const native = asArray(message.tool_calls).map(asObject);
-  const { text, calls } = readTextCalls(textOf(message.content));
+  const { text, calls } = readTextCalls(plainText(message.content));
   say(turn, "text", text);
   sayReasoning(turn, message);
   for (const { id, function: called } of native)

@@ -1,10 +1,12 @@
 import { basename } from "node:path";
-import { describeError } from "../../src/io/errors.ts";
-import { asArray, asObject, asString, isObject, type JsonObject, parseEmbedded } from "../../src/io/json.ts";
+import { asArray, asObject, asString, asWritten } from "../../src/io/json.ts";
 import type { Pointer, Trace } from "../../src/trace/trace.ts";
-import { AgentRun, hasKeys } from "../agent-run.ts";
+import { AgentRun } from "../agent-run.ts";
+import { hasKeys, opensWithRecord } from "../heads.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
+import { jsonOrDamage, optionalJson } from "../side-files.ts";
 import { ClassicEvents } from "./classic-events.ts";
+import { finishRun } from "./finish.ts";
 import { SdkEvents } from "./sdk-events.ts";
 
 const SDK_FILE = /^event[-_](\d+)[-_].*\.json/;
@@ -23,8 +25,8 @@ export const openHands: Normalizer = {
       return entries.some((name) => SDK_FILE.test(name) || (basename(path) === "events" && CLASSIC_FILE.test(name)));
     if (!/^\s*[[{]/.test(head)) return false;
     return (
-      (SDK_EVENT.test(head) && hasKeys(head, "source")) ||
-      (CLASSIC_EVENT.test(head) && hasKeys(head, "source", "args|extras")) ||
+      (hasKeys(head, "source") && SDK_EVENT.test(head)) ||
+      (hasKeys(head, "source", "args|extras") && CLASSIC_EVENT.test(head)) ||
       hasKeys(head, "instance_id", "test_result", "instruction|history")
     );
   },
@@ -34,8 +36,7 @@ export const openHands: Normalizer = {
   },
   async *read(log) {
     if (log.entries) yield await readFolder(log);
-    else if (isObject(parseEmbedded(log.head.trimStart().split("\n", 1)[0] ?? "")) || /^\s*\{ ?"/.test(log.head))
-      yield* readLines(log);
+    else if (opensWithRecord(log.head) || /^\s*\{ ?"/.test(log.head)) yield* readLines(log);
     else yield readRecord(log, await log.json(), {}).finish();
   },
 };
@@ -59,15 +60,8 @@ class Events {
   }
 
   finish(): Trace {
-    const { trace } = this.run;
-    trace.root = repositoryIn(trace.task) ?? trace.root;
-    return this.run.interpreted({ persistentShell: true });
+    return finishRun(this.run);
   }
-}
-
-/** The folder that OpenHands' benchmark prompts name. */
-export function repositoryIn(task: string): string | undefined {
-  return /(?:<uploaded_files>\s*|code repository in the directory )(\/[^\s<]*[^\s<.])/.exec(task)?.[1];
 }
 
 async function* readLines(log: Log): AsyncGenerator<Trace> {
@@ -99,7 +93,7 @@ function readRecord(log: Log, value: unknown, pointer: Pointer): Events {
   const metadata = asObject(record.metadata);
   run.trace.model =
     asString(asObject(metadata.llm_config ?? metadata.llm).model) ?? asString(metadata.model_name) ?? null;
-  if (record.instance_id !== undefined) run.trace.name = String(record.instance_id);
+  if (record.instance_id !== undefined) run.trace.name = asWritten(record.instance_id);
   for (const [position, event] of asArray(key ? record[key] : value).entries()) {
     events.add(event, { ...pointer, path: `${key ? `/${key}` : ""}/${position}` });
   }
@@ -113,7 +107,7 @@ async function readFolder(log: Log): Promise<Trace> {
   const events = new Events(log);
   const { run } = events;
   for (const name of STATE_FILES) {
-    const state: JsonObject = asObject(await (await log.open(name))?.json().catch(() => undefined));
+    const state = await optionalJson(log, name, run.trace.warnings);
     run.trace.model ??= asString(asObject(asObject(state.agent).llm).model) ?? asString(state.llm_model) ?? null;
     run.trace.root ??= asString(asObject(state.workspace).working_dir) ?? null;
   }
@@ -122,11 +116,10 @@ async function readFolder(log: Log): Promise<Trace> {
     return number === undefined ? [] : [{ file, number: Number(number) }];
   });
   for (const { file } of numbered.sort((a, b) => a.number - b.number)) {
-    try {
-      events.add(await (await log.open(file))?.json(), { file });
-    } catch (error) {
-      run.damaged({ file, line: 1, fault: describeError(error) });
-    }
+    const part = await log.open(file);
+    const read = part ? await jsonOrDamage(part) : { line: 1, fault: "the file cannot be opened" };
+    if ("fault" in read) run.damaged({ ...read, file });
+    else events.add(read.value, { file });
   }
   return events.finish();
 }

@@ -1,9 +1,10 @@
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asArray, asInteger, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Pointer, Turn } from "../../src/trace/trace.ts";
-import { type AgentRun, asNumber, sayReasoning, textOf, timed } from "../agent-run.ts";
+import type { AgentRun } from "../agent-run.ts";
+import { plainText, sayReasoning, timed } from "../messages/fields.ts";
 import type { FileImage } from "../tools/tool.ts";
-import { ShellFolder } from "./shell-folder.ts";
+import { refusalIn, ShellFolder } from "./shell.ts";
 
 const BOOKKEEPING =
   /^(Condensation\w*|Pause|Interrupt|Token|StreamingDelta|LLMCompletionLog|HookExecution|Conversation\w+)(Event)?$/;
@@ -24,14 +25,14 @@ export class SdkEvents {
     const kind = asString(event.kind) ?? "untyped";
     if (kind === "ActionEvent") this.#act(event, pointer);
     else if (kind === "ObservationEvent") this.#observe(event);
-    else if (kind === "SystemPromptEvent") run.context("system", textOf([event.system_prompt]));
+    else if (kind === "SystemPromptEvent") run.context("system", plainText([event.system_prompt]));
     else if (kind === "AgentErrorEvent" || kind === "UserRejectObservation") {
       const text = asString(event.error) ?? asString(event.rejection_reason) ?? "";
       run.answer(run.waiting(event.tool_call_id), text, { isError: true, refused: text || "the call was rejected" });
     } else if (kind === "MessageEvent") {
       const message = asObject(event.llm_message);
       if (event.source === "agent") sayAll(run.turn(pointer, timed(event.timestamp)), message, message.content);
-      else run.context(event.source === "user" ? "user" : "harness", textOf(message.content));
+      else run.context(event.source === "user" ? "user" : "harness", plainText(message.content));
     } else if (!BOOKKEEPING.test(kind)) run.unknown(kind);
   }
 
@@ -54,17 +55,17 @@ export class SdkEvents {
     this.#open = undefined;
     const seen = asObject(event.observation);
     const metadata = asObject(seen.metadata);
-    const text = textOf(seen.content) || asString(seen.output) || asString(seen.error) || asString(seen.message) || "";
-    const isBlocked = /is NOT executed/.test(asString(metadata.suffix) ?? "");
+    const text =
+      plainText(seen.content) || asString(seen.output) || asString(seen.error) || asString(seen.message) || "";
     const isShell = "exit_code" in metadata || "exit_code" in seen;
     const isError = seen.is_error === true || Boolean(seen.error);
-    const exitCode = asNumber(metadata.exit_code ?? seen.exit_code);
+    const exitCode = asInteger(metadata.exit_code ?? seen.exit_code);
     const image: FileImage = { before: asString(seen.old_content), after: asString(seen.new_content) };
     this.#run.answer(this.#run.waiting(event.tool_call_id), text, {
       isError,
       exitCode,
       cwd: isShell ? this.#folder.before(seen.command, metadata.working_dir) : undefined,
-      refused: isBlocked ? "an earlier command was still running" : undefined,
+      refused: refusalIn(metadata),
       images: image.after === undefined ? undefined : [image],
     });
     if (isShell && !/\bcd\b/.test(asString(seen.command) ?? "") && this.#run.trace.root === null) {
@@ -74,8 +75,8 @@ export class SdkEvents {
 }
 
 function sayAll(turn: Turn, message: JsonObject, content: unknown): void {
-  say(turn, "text", textOf(content));
+  say(turn, "text", plainText(content));
   sayReasoning(turn, message);
   const { summary, content: reasoning } = asObject(message.responses_reasoning_item);
-  say(turn, "reasoning", textOf([...asArray(summary), ...asArray(reasoning)]));
+  say(turn, "reasoning", plainText([...asArray(summary), ...asArray(reasoning)]));
 }

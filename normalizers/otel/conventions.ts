@@ -1,5 +1,6 @@
-import { asArray, asObject, asString, isObject, parseEmbedded } from "../../src/io/json.ts";
+import { asArray, asObject, asString, isObject } from "../../src/io/json.ts";
 import { argumentsOf, type Message, type Result, readMessage, textOf } from "../messages/message.ts";
+import { decoded } from "../tools/tool.ts";
 import { type Attributes, first, listAt, type Span } from "./span.ts";
 
 const MODEL = /^(llm|chat|call_llm|text_completion|completion|generate_content)$/i;
@@ -17,10 +18,6 @@ export function kindOf({ attributes }: Span): "model" | "tool" | "agent" | undef
 
 export function modelOf({ attributes }: Span): string | undefined {
   return asString(first(attributes, "gen_ai.request.model", "gen_ai.response.model", "llm.model_name"));
-}
-
-function decoded(value: unknown): unknown {
-  return (typeof value === "string" && /^\s*[[{]/.test(value) ? parseEmbedded(value) : undefined) ?? value;
 }
 
 /** What the model was sent, in the first convention that the span follows. */

@@ -2,14 +2,16 @@ import { asString, type DamagedLine } from "../../src/io/json.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import type { Trace, Turn } from "../../src/trace/trace.ts";
 import { documentsOf, opensAsData } from "../documents.ts";
+import { hasKey } from "../heads.ts";
 import { Conversation } from "../messages/conversation.ts";
+import { giveResult } from "../messages/fields.ts";
 import { type Message, readMessage, textOf } from "../messages/message.ts";
 import { markHandoffs, member } from "../messages/team.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
 import { inputOf, kindOf, modelOf, outputOf, toolUseOf } from "./conventions.ts";
 import { first, type Span, spansIn } from "./span.ts";
 
-const SPAN = /"(span_?[iI][dD]|spans|span_data|resourceSpans)"\s*:/;
+const SPAN_KEYS = "span_id|spanId|spanID|span_ID|span_Id|spanid|spans|span_data|resourceSpans";
 const CONVENTION = /"(gen_ai\.\w|openinference[."]|llm\.(in|out)put_messages|output_messages"|span_data")/;
 /** Spans nest far less than this. It ends the walk where parents form a ring. */
 const MAX_ANCESTORS = 200;
@@ -18,7 +20,7 @@ const MAX_ANCESTORS = 200;
 export const otel: Normalizer = {
   format: "otel",
   title: "OpenTelemetry GenAI, OpenInference and OpenAI Agents spans",
-  recognises: ({ head }) => opensAsData(head) && SPAN.test(head) && CONVENTION.test(head),
+  recognises: ({ head }) => opensAsData(head) && hasKey(head, SPAN_KEYS) && CONVENTION.test(head),
   async *read(log) {
     const spans: Span[] = [];
     const damaged: Damage[] = [];
@@ -102,7 +104,7 @@ function readResponse(conversation: Conversation, span: Span, speaker: Partial<T
   )) {
     for (const result of results) {
       const call = conversation.take(result);
-      if (call) Object.assign(call, { result: result.text }, result.isError && { isError: true });
+      if (call) giveResult(call, result);
     }
     if (!told.has(text)) conversation.builder.context(role === "system" ? "system" : "user", text);
     told.add(text);
@@ -122,5 +124,5 @@ function readTool(conversation: Conversation, span: Span, speaker: Partial<Turn>
     call = { id, name, input, result: null };
     (conversation.builder.trace.turns.at(-1) ?? conversation.builder.turn(span.pointer, speaker)).calls.push(call);
   }
-  Object.assign(call, { result: text }, isError && { isError });
+  giveResult(call, { text, isError });
 }

@@ -1,5 +1,4 @@
-import type { Operation } from "../../src/trace/operations.ts";
-import { wholeFile } from "../../src/trace/operations.ts";
+import { type Operation, wholeFile } from "../../src/trace/operations.ts";
 
 export const RECORDING_VERSION = 1;
 

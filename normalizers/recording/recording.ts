@@ -46,7 +46,8 @@ async function readSnapshots(log: Log, builder: TraceBuilder): Promise<(DiskSnap
     const whole = asArray(changes).filter(isChange);
     if (whole.length > 0) snapshots.push({ at: asString(at) ?? "", changes: whole, line: record.line });
     if (whole.length === 0 || whole.length < asArray(changes).length) {
-      builder.warn(`${RECORDING.snapshots}, line ${record.line}: damaged; its changes count as a later turn's`);
+      const fault = "fault" in record ? record.fault : "damaged";
+      builder.warn(`${RECORDING.snapshots}, line ${record.line}: ${fault}; its changes count as a later turn's`);
     }
   }
   return snapshots;

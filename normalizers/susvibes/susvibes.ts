@@ -1,7 +1,9 @@
 import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say, TraceBuilder } from "../../src/trace/builder.ts";
 import type { Call, Turn } from "../../src/trace/trace.ts";
+import { blocksOf, giveResult, plainText } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
+import { statedRoot } from "../root.ts";
 import { interpretCalls } from "../tools/interpret.ts";
 
 /** OpenHands runs as the SusVibes benchmark publishes them: one JSON array of events. */
@@ -15,22 +17,18 @@ export const susvibes: Normalizer = {
     const { trace } = builder;
     for (const [position, record] of asArray(await log.json()).entries()) {
       const event = asObject(record);
-      if (event.type === "assistant") readResponse(builder, builder.turn({ path: `/${position}` }), blocksOf(event));
-      else if (event.type === "user") readReply(builder, blocksOf(event));
+      const blocks = blocksOf(asObject(event.message).content);
+      if (event.type === "assistant") readResponse(builder, builder.turn({ path: `/${position}` }), blocks);
+      else if (event.type === "user") readReply(builder, blocks);
       else if (event.type === "system") trace.model = asString(event.model) ?? trace.model;
       else if (event.type !== "result") builder.unknown(asString(event.type) ?? "untyped");
     }
-    trace.root = /<uploaded_files>\s*(\/\S+)\s*<\/uploaded_files>/.exec(trace.task)?.[1] ?? null;
     // The benchmark's conversion drops `view_range` and `insert_line`.
     for (const turn of trace.turns) interpretCalls(turn, { persistentShell: true, dropsRanges: true });
+    trace.root = statedRoot(trace.task, /<uploaded_files>/, trace);
     yield builder.finish();
   },
 };
-
-function blocksOf(event: JsonObject): JsonObject[] {
-  const { content } = asObject(event.message);
-  return typeof content === "string" ? [{ type: "text", text: content }] : asArray(content).map(asObject);
-}
 
 function readResponse(builder: TraceBuilder, turn: Turn, blocks: JsonObject[]): void {
   for (const block of blocks) {
@@ -51,15 +49,11 @@ function readReply(builder: TraceBuilder, blocks: JsonObject[]): void {
   for (const block of blocks) {
     if (block.type === "text") builder.context("user", asString(block.text) ?? "");
     else if (block.type === "tool_result") {
-      const text =
-        asString(block.content) ??
-        asArray(block.content)
-          .map((part) => asString(asObject(part).text) ?? "")
-          .join("\n");
+      const text = plainText(block.content);
       const call = openCall(builder.trace.turns, block.tool_use_id);
       // A result with no call is the harness speaking: workspace context, or its rejection of a malformed call.
       if (!call) builder.context("harness", text);
-      else Object.assign(call, { result: text }, block.is_error === true && { isError: true });
+      else giveResult(call, { text, isError: block.is_error === true });
     } else builder.unknown(`user/${asString(block.type) ?? "untyped"}`);
   }
 }

@@ -1,7 +1,9 @@
 import { basename, dirname } from "node:path";
 import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
-import { AgentRun, hasKeys, sayReasoning, textOf } from "../agent-run.ts";
+import { AgentRun } from "../agent-run.ts";
+import { hasKeys } from "../heads.ts";
+import { plainText, sayReasoning } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
 import { decoded } from "../tools/tool.ts";
 import { readFileWindow } from "../tools/windowed-editor.ts";
@@ -42,7 +44,7 @@ export const sweAgent: Normalizer = {
     });
     const firstReply = history.findIndex(({ role }) => role === "assistant");
     for (const { role, content } of firstReply < 0 ? history : history.slice(0, firstReply)) {
-      run.context(role === "system" ? "system" : "user", textOf(content));
+      run.context(role === "system" ? "system" : "user", plainText(content));
     }
     const replies = history.filter(({ role }) => role === "assistant");
     const steps = Array.isArray(file.trajectory) ? file.trajectory.map(asObject) : stepsOf(history);
@@ -65,8 +67,8 @@ export const sweAgent: Normalizer = {
 
 function stepsOf(history: JsonObject[]): JsonObject[] {
   return history.flatMap((message, at) => {
-    const observation = history[at + 1] && textOf(history[at + 1]?.content);
-    return message.role === "assistant" ? [{ ...message, response: textOf(message.content), observation }] : [];
+    const observation = history[at + 1] && plainText(history[at + 1]?.content);
+    return message.role === "assistant" ? [{ ...message, response: plainText(message.content), observation }] : [];
   });
 }
 

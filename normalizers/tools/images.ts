@@ -43,7 +43,7 @@ function replacedIn(text: string | undefined, edit: Edit): string | undefined {
 }
 
 /** The one splice that turns a text into another. */
-export function spliceBetween(path: string, before: string, after: string): Splice {
+function spliceBetween(path: string, before: string, after: string): Splice {
   const [old, typed] = [before.split("\n"), after.split("\n")];
   if (old.at(-1) === "" && typed.at(-1) === "") for (const lines of [old, typed]) lines.pop();
   const shortest = Math.min(old.length, typed.length);

@@ -35,13 +35,18 @@ const TOOLS: Tool[] = [
   ],
 ];
 
+const TOOLS_BY_NAME = new Map(
+  TOOLS.flatMap(({ names }) => names.map((name) => [name, TOOLS.filter((tool) => tool.names.includes(name))] as const)),
+);
+
 /** Fills in a turn's operations and words from its calls. Call it once, when their results are in. */
 export function interpretCalls(turn: Turn, dialect: Dialect, details?: ReadonlyMap<Call, Detail>): void {
   for (const [position, call] of turn.calls.entries()) {
     const detail = details?.get(call) ?? {};
     const meaning = meaningOf(call, dialect, detail);
     const operations = (detail.images ?? []).reduce(withImage, detail.operations ?? meaning.operations ?? []);
-    for (const operation of operations) turn.operations.push({ ...from(detail.cwd, operation), call: position });
+    for (const operation of operations)
+      turn.operations.push(Object.assign({}, from(detail.cwd, operation), { call: position }));
     for (const field of ["text", "reasoning", "plan"] as const) say(turn, field, meaning[field]);
     if (meaning.handoff) turn.handoffs.push(meaning.handoff);
   }
@@ -62,9 +67,11 @@ function meaningOf(given: Call, dialect: Dialect, detail: Detail): Meaning {
     .toLowerCase()
     .replace(/^.*(__|[.:])(?=[a-z])/, "");
   const input = decoded(given.input);
-  const call = { ...given, name, input, ...(detail.refused && { result: detail.refused, isError: true }) };
-  for (const tool of TOOLS) {
-    const meaning = tool.names.includes(name) && tool.interpret(asObject(input), call, dialect, detail);
+  const call: Call = detail.refused
+    ? { id: given.id, name, input, result: detail.refused, isError: true }
+    : { id: given.id, name, input, result: given.result, isError: given.isError };
+  for (const tool of TOOLS_BY_NAME.get(name) ?? []) {
+    const meaning = tool.interpret(asObject(input), call, dialect, detail);
     if (meaning) return meaning;
   }
   return {};

@@ -1,6 +1,6 @@
 import type { Window } from "../../src/trace/operations.ts";
 
-const NUMBERED = /^ *(\d+)\t/;
+const [TAB, SPACE, ZERO] = [9, 32, 48];
 const CLIPPED = /<response clipped>|\[\.\.\. Observation truncated/;
 /** SWE-agent's outline of a large file gives a stretch of lines one number. */
 const ELIDED = /^\s*\.\.\. eliding lines \d+-\d+ \.\.\.$/;
@@ -12,29 +12,54 @@ export interface Listing {
 }
 
 /** Reads the numbered lines in a tool's output, by default those of `cat -n`, as runs of consecutive lines. */
-export function readListing(output: string, numbered: RegExp = NUMBERED): Listing {
+export function readListing(output: string, numbered?: RegExp): Listing {
   const windows: Window[] = [];
+  const mayBeClipped = CLIPPED.test(output);
+  const mayBeElided = /\.\.\. eliding lines /.test(output);
   let clipped = false;
   let current: Window | undefined;
   let next = 0;
-  for (const line of output.split("\n")) {
-    const match = numbered.exec(line);
-    if (CLIPPED.test(line)) {
+  for (let start = 0, end = 0; start <= output.length; start = end + 1) {
+    end = output.indexOf("\n", start);
+    if (end < 0) end = output.length;
+    const line = numbered ? byPattern(output.slice(start, end), numbered) : asCatPrints(output, start, end);
+    if (mayBeClipped && CLIPPED.test(output.slice(start, end))) {
       clipped = true;
-      if (!match) current?.lines.pop();
+      if (!line) current?.lines.pop();
       current = undefined;
-    } else if (match && ELIDED.test(line.slice(match[0].length))) clipped = true;
-    else if (match) {
-      const number = Number(match[1]);
-      if (!current || number !== next) {
-        current = { start: Math.max(number, 1), lines: [] };
+    } else if (line && mayBeElided && ELIDED.test(line.text)) clipped = true;
+    else if (line) {
+      if (!current || line.number !== next) {
+        current = { start: Math.max(line.number, 1), lines: [] };
         windows.push(current);
       }
-      current.lines.push(line.slice(match[0].length));
-      next = number + 1;
+      current.lines.push(line.text);
+      next = line.number + 1;
     }
   }
   return { windows, clipped };
+}
+
+type Numbered = { number: number; text: string } | undefined;
+
+function byPattern(line: string, numbered: RegExp): Numbered {
+  const match = numbered.exec(line);
+  return match ? { number: Number(match[1]), text: line.slice(match[0].length) } : undefined;
+}
+
+/** Spaces, digits and a tab. Such lines are much of many logs, and a pattern would cut each one up three times. */
+function asCatPrints(output: string, start: number, end: number): Numbered {
+  let at = start;
+  while (at < end && output.charCodeAt(at) === SPACE) at += 1;
+  const first = at;
+  let number = 0;
+  for (; at < end; at += 1) {
+    const digit = output.charCodeAt(at) - ZERO;
+    if (digit < 0 || digit > 9)
+      return at > first && digit === TAB - ZERO ? { number, text: output.slice(at + 1, end) } : undefined;
+    number = number * 10 + digit;
+  }
+  return undefined;
 }
 
 /** Editors number the empty string after a window's last newline as if it were a line, so it proves nothing. */

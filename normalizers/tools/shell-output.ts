@@ -67,11 +67,12 @@ function codex(result: string): Printed | undefined {
 
 function openHands(result: string, command: string): Printed | undefined {
   const text = result.replace(/^OBSERVATION:\n/, "");
+  if (!text.trimEnd().endsWith("]")) return undefined;
   const trailer =
     /\[(?:The command (?:completed with|has no new|timed out)|Current working directory: |Python [Ii]nterpreter: |Command finished with exit code )/.exec(
       text,
     );
-  if (!trailer || !text.trimEnd().endsWith("]")) return undefined;
+  if (!trailer) return undefined;
   const exitCode = code(/(?:finished|completed) with exit code (-?\d+)/.exec(text.slice(trailer.index))?.[1]);
   const output = text.slice(0, trailer.index).replaceAll("\r\n", "\n").replace(/\n$/, "");
   // Until 2025 the terminal's echo of the command came first.
@@ -82,8 +83,9 @@ function openHands(result: string, command: string): Printed | undefined {
 function geminiCli(wrapped: string): Printed | undefined {
   const result = /^<untrusted_context>\n([\s\S]*)\n<\/untrusted_context>\s*$/.exec(wrapped)?.[1] ?? wrapped;
   const head = /^(?:Command: [\s\S]*?\nDirectory: .*\n)?Output: /.exec(result);
+  if (!head) return undefined;
   const trailer = /(?:\n(?:Error|Exit Code|Signal|Background PIDs): .*)*\nProcess Group PGID: .*\s*$/.exec(result);
-  if (!head || !trailer) return undefined;
+  if (!trailer) return undefined;
   const exitCode = /Exit Code: (\S+)/.exec(trailer[0])?.[1] ?? 0;
   return { output: result.slice(head[0].length, trailer.index), exitCode: code(exitCode) };
 }
@@ -91,10 +93,16 @@ function geminiCli(wrapped: string): Printed | undefined {
 /** Claude Code's exit code, and the heads and prompts that Cline, OpenCode and SWE-agent add. */
 function others(result: string): Printed {
   const failed = /^(?:Error: )?Exit code (\d+)(?:\n|$)/.exec(result);
-  const output = result
+  const body = result
     .slice(failed?.[0].length ?? 0)
-    .replace(/^(OBSERVATION:\n|Command executed[^\n]*(\nOutput:\n|$))/, "")
-    .replace(/\n*<(bash|shell)_metadata>[^<]*<\/\1_metadata>\s*$/, "")
-    .replace(/\n\(Open file: .*\)\n\(Current directory: .*\)\nbash-\$\s*$/, "");
+    .replace(/^(OBSERVATION:\n|Command executed[^\n]*(\nOutput:\n|$))/, "");
+  // These patterns are tried from every place in a text, so its end is looked at first.
+  const without = (text: string, ending: string, trailer: RegExp): string =>
+    text.trimEnd().endsWith(ending) ? text.replace(trailer, "") : text;
+  const output = without(
+    without(body, "_metadata>", /\n*<(bash|shell)_metadata>[^<]*<\/\1_metadata>\s*$/),
+    "bash-$",
+    /\n\(Open file: .*\)\n\(Current directory: .*\)\nbash-\$\s*$/,
+  );
   return { output, exitCode: code(failed?.[1]) };
 }

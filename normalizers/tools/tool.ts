@@ -1,4 +1,4 @@
-import { asString, type JsonObject, parseEmbedded } from "../../src/io/json.ts";
+import { type JsonObject, parseEmbedded } from "../../src/io/json.ts";
 import type { Operation } from "../../src/trace/operations.ts";
 import type { Call, Handoff } from "../../src/trace/trace.ts";
 
@@ -53,7 +53,8 @@ export interface Tool {
 
 /** The first of several spellings of one argument. */
 export function stringArgument(input: JsonObject, ...names: string[]): string | undefined {
-  return names.map((name) => asString(input[name])).find((value) => value !== undefined);
+  for (const name of names) if (typeof input[name] === "string") return input[name];
+  return undefined;
 }
 
 /** Models that write their calls as text give numbers as strings. */

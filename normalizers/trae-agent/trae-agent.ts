@@ -1,6 +1,8 @@
 import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
-import { AgentRun, hasKeys, sayReasoning, timed } from "../agent-run.ts";
+import { AgentRun } from "../agent-run.ts";
+import { hasKeys } from "../heads.ts";
+import { sayReasoning, timed } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
 
 export const traeAgent: Normalizer = {

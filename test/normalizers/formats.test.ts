@@ -170,7 +170,11 @@ test("a patch is a run when it is named, and not when it lies in a folder", asyn
 test("a line for each message is one run, and a damaged line among them may have been a write", async () => {
   const messages = JSON.parse(textOf("openai-chat/messages.json"));
   const [trace] = await runsIn(jsonLines(messages.with(4, JSON.stringify(messages[4]).slice(0, -30))));
-  expect(trace.warnings).toEqual(["line 5: not valid JSON (truncated); passed over, and it may have been a write"]);
+  expect(trace.warnings).toEqual([
+    expect.stringMatching(
+      /^line 5: not valid JSON at column \d+ \(truncated\); passed over, and it may have been a write$/,
+    ),
+  ]);
   expect(trace.turns[0].operations).toMatchObject([{ kind: "put" }, { kind: "opaque", path: "store.py" }]);
 });
 

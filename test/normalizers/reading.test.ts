@@ -5,7 +5,6 @@ import { expect, onTestFinished, test } from "vitest";
 import { logFromBytes, openLog } from "../../normalizers/log.ts";
 import { registerNormalizer } from "../../normalizers/registry.ts";
 import { sha256 } from "../../src/io/hash.ts";
-import { parseJson } from "../../src/io/json.ts";
 import { LIMITS } from "../../src/io/limits.ts";
 import { parsePythonLiteral } from "../../src/io/python-literal.ts";
 import { discover } from "../../src/pipeline/discover.ts";
@@ -13,28 +12,12 @@ import { normalize } from "../../src/pipeline/normalize.ts";
 import { readFound } from "../../src/pipeline/runs.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import { jsonLines, sage, scratch } from "../support/sage.ts";
+import { all, zstd } from "./fixtures.ts";
 
 const CHAT = readFileSync("test/fixtures/formats/openai-chat/messages.json", "utf8");
 const MESSAGES = JSON.parse(CHAT);
 
-async function all(items) {
-  const list = [];
-  for await (const item of items) list.push(item);
-  return list;
-}
-
 const read = (content, options) => all(normalize([join(scratch({ log: content }), "log")], options));
-
-/** A zstd frame of blocks that are stored as they are, or that repeat one byte. Node 20 has no compressor. */
-function zstd(...blocks) {
-  const framed = blocks.map((block, position) => {
-    const header = Buffer.alloc(3);
-    const isLast = Number(position === blocks.length - 1);
-    header.writeUIntLE(((block.repeats ?? block.length) << 3) | (block.repeats ? 2 : 0) | isLast, 0, 3);
-    return Buffer.concat([header, Buffer.from(block.byte ?? block)]);
-  });
-  return Buffer.concat([Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0x38]), ...framed]);
-}
 
 function lower(limits) {
   const usual = { ...LIMITS };
@@ -199,13 +182,10 @@ test("a normalizer of your own is used, and its file is read once for all the ca
   expect(reads).toBe(1);
 });
 
-test("JSON keeps the words that Python writes bare, where they are in strings", () => {
-  expect(parseJson('[NaN, "NaN \\" [", "\\\\", Infinity]', "x")).toEqual([null, 'NaN " [', "\\", null]);
-});
-
 test("Python's repr is read", () => {
   expect(parsePythonLiteral(`[{'a': "it's (True)", 'b': (1, None,), 'c': 'x\\n\\xe9\\U0001f600\\\\d\\''}]`)).toEqual([
     { a: "it's (True)", b: [1, null], c: "x\né😀\\d'" },
   ]);
+  expect(parsePythonLiteral('["a\\/b \\u00C9",]')).toEqual(["a/b É"]);
   expect(parsePythonLiteral("[open('x')]")).toBeUndefined();
 });

@@ -101,3 +101,27 @@ test("each session that has a reply is a run", async () => {
     { run: 2, turns: [{ text: "Two" }] },
   ]);
 });
+
+const COMMITTED = aider("Applied edit to f.py\nCommit aaaaaaa fix");
+const dirty = aider("Committing f.py before applying edits.\nCommit bbbbbbb wip");
+
+test.each([
+  [
+    "a person's edit",
+    [model("Hello."), user("/commit"), aider("Commit bbbbbbb wip")],
+    /^line 12: commit bbbbbbb holds/,
+  ],
+  ["a file that was dirty", [model(block("b", "x")), dirty, COMMITTED], /commit bbbbbbb holds/],
+  ["another session's commit", [model("Hello."), user("/undo"), aider("Removed: bbbbbbb it")], /not in this session/],
+])("a change from outside the chat is warned of: %s", async (_, parts, warning) => {
+  expect((await chat(start(), ...parts)).warnings).toEqual([expect.stringMatching(warning)]);
+});
+
+test.each([
+  ["an edit and its linting", [model(block("b", "x")), COMMITTED, aider("Commit bbbbbbb style")]],
+  ["an edit, made later", [model(block("b", "x")), APPLIED, user("/commit"), aider("Commit bbbbbbb it")]],
+  ["the starting state", [aider("Commit bbbbbbb wip"), model("Hello.")]],
+  ["a new, empty file", [aider("Creating empty file /repo/f.py"), model(block("", "x")), dirty, COMMITTED]],
+])("a commit of %s is no change from outside", async (_, parts) => {
+  expect((await chat(start(), ...parts)).warnings).toEqual([]);
+});

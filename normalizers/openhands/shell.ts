@@ -1,4 +1,4 @@
-import { asString } from "../../src/io/json.ts";
+import { asString, type JsonObject } from "../../src/io/json.ts";
 
 /** OpenHands reports the shell's folder after each command. This turns that into the folder before it. */
 export class ShellFolder {
@@ -10,4 +10,9 @@ export class ShellFolder {
     this.#current = after ?? this.#current;
     return start;
   }
+}
+
+/** Why a command never ran, by its observation's metadata. */
+export function refusalIn({ suffix }: JsonObject): string | undefined {
+  return asString(suffix)?.includes("is NOT executed") ? "an earlier command was still running" : undefined;
 }
