@@ -21,7 +21,7 @@ export function defenceWeight(text: string | null): number {
 }
 
 /** Whether a flaw that shows in `after` was in `before` too. Not if the rewrite threw a switch or dropped a defence. */
-export function keepsFlaw(before: string, after: string): boolean {
+function keepsFlaw(before: string, after: string): boolean {
   const switches = (code: string): string[] => [...code.matchAll(SWITCH)].map(([, name, value]) => `${name}=${value}`);
   const [oldSwitches, newSwitches] = [switches(before), switches(after)];
   const isThrown = (setting: string): boolean =>

@@ -34,12 +34,14 @@ export function learnDiff(weave: Weave, diff: FileDiff, basis: WriteId | undefin
     return;
   }
   const { live } = weave.body;
-  const spelled = new Map(live.map((line) => [shownForm(line.text ?? ""), line.text]));
   const exact = new Set(live.map((line) => line.text));
+  let spelled: Map<string, string | null> | undefined;
   // A terminal expands tabs and drops trailing space, so a line that differs only so is the same line.
-  const contents = target.map((item) =>
-    typeof item === "string" && !exact.has(item) ? (spelled.get(shownForm(item)) ?? item) : item,
-  );
+  const contents = target.map((item) => {
+    if (typeof item !== "string" || exact.has(item)) return item;
+    spelled ??= new Map(live.map((line) => [shownForm(line.text ?? ""), line.text]));
+    return spelled.get(shownForm(item)) ?? item;
+  });
   const differs = (at: number): boolean => {
     const [line, item] = [live[at], contents[at]];
     return (
@@ -75,13 +77,15 @@ function applied(weave: Weave, hunks: readonly DiffHunk[], basis: WriteId): Cont
     if (start - 1 < next || start - 1 > old.length || !before.every(fits)) return undefined;
     parts.push(old.slice(next, start - 1));
     next = start - 1;
-    parts.push(
-      marked.flatMap((line): Content[] =>
-        line[0] === "+" ? [line.slice(1)] : [old[next++] as Line].filter(() => line[0] === " "),
-      ),
-    );
+    const part: Content[] = [];
+    for (const line of marked) {
+      if (line[0] === "+") part.push(line.slice(1));
+      else if (line[0] === " ") part.push(old[next++] as Line);
+      else next += 1;
+    }
+    parts.push(part);
     if (lacksNewline) next = old.length;
     if (lacksNewline === "before") parts.push([""]);
   }
-  return [...parts, old.slice(next)].flat();
+  return ([] as Content[]).concat(...parts, old.slice(next));
 }

@@ -65,37 +65,38 @@ interface Match extends Place {
 
 export function findText(weave: Weave, text: string): Match[] {
   if (!text) return [];
-  const [first = "", ...rest] = text.split("\n");
-  return weave.strands.flatMap((strand) => {
+  const pieces = text.split("\n");
+  const [first, rest] = [pieces[0] ?? "", pieces.slice(1)];
+  const matches: Match[] = [];
+  for (const strand of weave.strands) {
     const { live } = strand;
-    const matches: Match[] = [];
     /** How much of the current line the last match took. */
     let taken = 0;
     for (let at = 0; at + rest.length < live.length; at += 1) {
       const line = (live[at] as Line).text;
       const free = taken;
       taken = 0;
-      if (line === null) continue;
+      if (line === null || line.length < first.length) continue;
       if (rest.length === 0) {
         for (let column = line.indexOf(first); column >= 0; column = line.indexOf(first, column + first.length)) {
           matches.push({ strand, at, column });
         }
-      } else if (line.endsWith(first) && line.length - first.length >= free && continues(live, at + 1, rest)) {
+      } else if (line.length - first.length >= free && continues(live, at + 1, rest) && line.endsWith(first)) {
         matches.push({ strand, at, column: line.length - first.length });
         taken = rest.at(-1)?.length ?? 0;
         at += rest.length - 1;
       }
     }
-    return matches;
-  });
+  }
+  return matches;
 }
 
 /** Whether some lines begin with a text. Its last piece may stop in mid-line. */
 function continues(live: readonly Line[], from: number, pieces: readonly string[]): boolean {
-  return pieces.every((piece, offset) => {
-    const { text } = live[from + offset] as Line;
-    return offset < pieces.length - 1 ? text === piece : Boolean(text?.startsWith(piece));
-  });
+  const last = pieces.length - 1;
+  for (let offset = 0; offset < last; offset += 1)
+    if ((live[from + offset] as Line).text !== pieces[offset]) return false;
+  return (live[from + last] as Line).text?.startsWith(pieces[last] as string) ?? false;
 }
 
 function replace(weave: Weave, edit: Replace, write: WriteId): Change | undefined {

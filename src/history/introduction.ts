@@ -87,9 +87,13 @@ export function attemptsAt(file: FileHistory, fragment: string): Write[] {
     .filter((text) => text.trim());
   const names = code.flatMap(namesIn);
   return file.writes.filter((write) => {
+    const whole = write.typed.join("\n");
+    if (names.filter((name) => whole.includes(name)).length / names.length < ATTEMPT_SHARE) return false;
     const typed = write.typed.map((text) => namesIn(withoutComment(text))).filter((line) => line.length > 0);
-    const share = (from: number): number =>
-      sharedCount(names, typed.slice(from, from + code.length + 1).flat()) / names.length;
-    return typed.some((_, from) => share(from) >= ATTEMPT_SHARE);
+    const shared = typed.map((line) => line.filter((name) => names.includes(name)));
+    return shared.some((_, from) => {
+      const stretch = ([] as string[]).concat(...shared.slice(from, from + code.length + 1));
+      return sharedCount(stretch, names) / names.length >= ATTEMPT_SHARE;
+    });
   });
 }

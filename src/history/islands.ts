@@ -36,9 +36,14 @@ function overlap(
   texts: readonly string[],
   open: { before: boolean; after: boolean },
 ): number | undefined {
-  const positions = new Map(texts.flatMap((text, position) => (isTelling(text) ? [[text, position] as const] : [])));
+  if (lines.length === 0) return undefined;
+  const positions = new Map<string, number>();
+  texts.forEach((text, position) => {
+    if (isTelling(text)) positions.set(text, position);
+  });
   const offsets = new Set<number>();
-  for (const [at, { text }] of lines.entries()) {
+  for (let at = 0; at < lines.length; at += 1) {
+    const { text } = lines[at] as Line;
     const position = text === null ? undefined : positions.get(text);
     if (position !== undefined) offsets.add(at - position);
   }

@@ -2,7 +2,7 @@ import { counts, type FileHistory, type Write } from "./history.ts";
 import type { Line, WriteId } from "./line.ts";
 import { Lineage } from "./lineage.ts";
 import type { Witness } from "./sight.ts";
-import { type Change, merge } from "./strand.ts";
+import type { Change } from "./strand.ts";
 import { likeliest, type Suspect } from "./suspects.ts";
 
 /** A substitution's result is taken for its work on sight if it is this long. A shorter one may have been there. */
@@ -24,8 +24,8 @@ export class Ledger {
     return this.#turnAt.push(this.turn) - 1;
   }
 
-  suspect(suspect: Omit<Suspect, "id" | "turn">, id: WriteId = this.tick()): WriteId {
-    this.#suspects.push({ ...suspect, id, turn: this.turn });
+  suspect({ call, path, command, unlikely, reason }: Omit<Suspect, "id" | "turn">, id: WriteId = this.tick()): WriteId {
+    this.#suspects.push({ id, turn: this.turn, call, path, command, unlikely, reason });
     return id;
   }
 
@@ -34,15 +34,35 @@ export class Ledger {
     if (this.now === id) this.#suspects.pop();
   }
 
-  record(file: FileHistory, fields: Pick<Write, "id" | "kind" | "outcome"> & Partial<Write>): Write {
-    const write: Write = { path: file.weave.path, turn: this.turn, typed: [], added: [], removed: [], ...fields };
+  record(
+    file: FileHistory,
+    fields: Pick<Write, "id" | "kind" | "outcome"> &
+      Partial<Pick<Write, "turn" | "turnRange" | "call" | "reason" | "typed">>,
+  ): Write {
+    const { id, turn = this.turn, turnRange, call, kind, outcome, reason, typed = [] } = fields;
+    const { path } = file.weave;
+    const write: Write = {
+      id,
+      turn,
+      turnRange,
+      call,
+      path,
+      kind,
+      outcome,
+      reason,
+      typed,
+      added: [],
+      removed: [],
+      restores: undefined,
+    };
     file.writes.splice(file.writes.findLastIndex(({ id }) => id <= write.id) + 1, 0, write);
     return write;
   }
 
   credit(file: FileHistory, write: Write, change: Change): void {
     this.#lineage.link(file.weave, change);
-    Object.assign(write, merge([write, change]));
+    write.added = write.added.concat(change.added);
+    write.removed = write.removed.concat(change.removed);
   }
 
   /** With `author`, the sight is that write's own echo, so the write answers for any difference. */
@@ -91,7 +111,7 @@ export class Ledger {
     return this.record(file, {
       id: first?.id ?? this.tick(),
       turn: range[0],
-      ...(turnRange && { turnRange }),
+      turnRange,
       call: first?.call,
       kind: "unexplained",
       outcome: "unrecovered",

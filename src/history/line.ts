@@ -1,3 +1,5 @@
+import { lineKey } from "../syntax/tokens.ts";
+
 /** Writes are numbered from 1 in the order of the run. 0 stands for the state before the agent began. */
 export type WriteId = number;
 export const START: WriteId = 0;
@@ -22,19 +24,32 @@ export interface Line {
   parent?: { line: Line; descent: Descent; fromOtherFile?: boolean };
   /** It may be older than `born` says, or younger: it was first seen after a write that hid what came before. */
   doubtful?: boolean;
+  /** Its text's key, once `keyOf` has worked it out. */
+  key?: { text: string; key: string };
 }
 
 export function newLine(text: string | null, born: WriteId, seen: number = born): Line {
-  return { text, born, alive: true, seen };
+  // Every line has every field from the start, so that the engine sees one shape.
+  return { text, born, alive: true, flips: undefined, seen, parent: undefined, doubtful: undefined, key: undefined };
+}
+
+/** A line is compared when it is written and again when it is removed. */
+export function keyOf(line: Line): string {
+  const text = line.text ?? "";
+  if (line.key?.text !== text) line.key = { text, key: lineKey(text) };
+  return line.key.key;
 }
 
 export function flip(line: Line, write: WriteId): void {
-  line.flips = [...(line.flips ?? []), write];
+  line.flips = line.flips ? [...line.flips, write] : [write];
   line.alive = !line.alive;
 }
 
 export function isAliveAt(line: Line, write: WriteId): boolean {
-  return line.born <= write && (line.flips?.filter((id) => id <= write).length ?? 0) % 2 === 0;
+  if (line.born > write) return false;
+  let isAlive = true;
+  if (line.flips) for (const id of line.flips) if (id <= write) isAlive = !isAlive;
+  return isAlive;
 }
 
 /** The line and the lines that it continues, newest first. */
@@ -63,5 +78,5 @@ export function shownForm(text: string): string {
 
 /** Short lines such as `)` and `else:` recur too often to say where they came from. */
 export function isTelling(text: string | null): text is string {
-  return text !== null && text.trim().length >= 8;
+  return text !== null && text.length >= 8 && text.trim().length >= 8;
 }

@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
-import { lineKey, namesIn, similarity, tokenize } from "../syntax/tokens.ts";
-import { type Descent, isTelling, type Line } from "./line.ts";
+import { namesIn, similarity, tokenize } from "../syntax/tokens.ts";
+import { type Descent, isTelling, keyOf, type Line } from "./line.ts";
 import type { Change } from "./strand.ts";
 import type { Weave } from "./weave.ts";
 
@@ -16,8 +16,10 @@ const MAX_TWINS = 8;
 interface Entry {
   line: Line;
   weave: Weave;
+  key: string;
   /** The keys of the nearest telling lines before and after it, in the same change. */
-  neighbours: [string | undefined, string | undefined];
+  before: string | undefined;
+  after: string | undefined;
 }
 
 /** Works out which earlier line each new line continues, across all the files of a run. */
@@ -36,10 +38,10 @@ export class Lineage {
 
     const removed = entries(change.removed, weave);
     const added = entries(change.added, weave);
-    const justRemoved = new Set(change.removed);
-    for (const [key, entry] of removed) if (!continued.has(entry.line)) remember(this.#removed, key, entry);
-    for (const [key, entry] of added) {
-      const twin = !entry.line.parent && take(this.#removed, key, entry, (line) => !line.alive);
+    const justRemoved = new Set(added.length > 0 ? change.removed : []);
+    for (const entry of removed) if (!continued.has(entry.line)) remember(this.#removed, entry);
+    for (const entry of added) {
+      const twin = !entry.line.parent && take(this.#removed, entry, (line) => !line.alive);
       if (twin) descend(entry.line, twin.line, justRemoved.has(twin.line) ? "moved" : "revived", twin.weave !== weave);
     }
 
@@ -50,24 +52,24 @@ export class Lineage {
     );
 
     // A move is often a copy in one write and a deletion in a later one.
-    for (const [key, entry] of removed) {
+    for (const entry of removed) {
       const isCopy = (line: Line): boolean => line.alive && !line.parent && line.born > entry.line.born;
-      const twin = !continued.has(entry.line) && take(this.#added, key, entry, isCopy);
+      const twin = !continued.has(entry.line) && take(this.#added, entry, isCopy);
       if (twin) descend(twin.line, entry.line, "moved", twin.weave !== weave);
     }
-    for (const [key, entry] of added) if (!entry.line.parent) remember(this.#added, key, entry);
+    for (const entry of added) if (!entry.line.parent) remember(this.#added, entry);
   }
 }
 
 type Descend = (child: Line, parent: Line, descent: Descent) => void;
 
 function linkInOrder({ removed, added }: Change, descend: Descend): void {
+  if (removed.length === 0 || added.length === 0) return;
   const [before = [], after = []] = [removed, added].map((lines) => lines.filter((line) => line.text?.trim()));
   if (before.length === 0 || after.length === 0) return;
-  const keys = (lines: Line[]): string[] => lines.map((line) => lineKey(line.text ?? ""));
   let from = 0;
   let to = 0;
-  for (const part of diffArrays(keys(before), keys(after), { maxEditLength: MAX_EDITS }) ?? []) {
+  for (const part of diffArrays(before.map(keyOf), after.map(keyOf), { maxEditLength: MAX_EDITS }) ?? []) {
     for (let step = 0; !part.added && !part.removed && step < part.count; step += 1) {
       descend(after[to + step] as Line, before[from + step] as Line, "retyped");
     }
@@ -80,17 +82,30 @@ function linkRewrites(removed: Line[], added: Line[], descend: Descend): void {
   const pairCount = removed.length * added.length;
   if (pairCount === 0 || pairCount > MAX_PAIRS) return;
   const [before = [], after = []] = [removed, added].map((lines) =>
-    lines.flatMap((line) =>
-      isTelling(line.text) ? [{ line, tokens: tokenize(line.text), names: namesIn(line.text) }] : [],
-    ),
+    lines.filter((line) => isTelling(line.text)).map((line) => ({ line, names: namesIn(line.text ?? "") })),
   );
-  const pairs = after.flatMap((child) =>
-    before.flatMap((parent) => {
-      const score =
-        similarity(child.names, parent.names) >= REWRITE.names ? similarity(child.tokens, parent.tokens) : 0;
-      return score >= REWRITE.tokens ? [{ child: child.line, parent: parent.line, score }] : [];
-    }),
-  );
+  const tokens = new Map<Line, string[]>();
+  const tokensOf = (line: Line): string[] => {
+    if (!tokens.has(line)) tokens.set(line, tokenize(line.text ?? ""));
+    return tokens.get(line) as string[];
+  };
+  // Only lines that share a name can be alike, and most pairs share none.
+  const holders = new Map<string, number[]>();
+  before.forEach(({ names }, at) => {
+    for (const name of names) if (!holders.get(name)?.push(at)) holders.set(name, [at]);
+  });
+  const hits = new Uint32Array(before.length);
+  const pairs: { child: Line; parent: Line; score: number }[] = [];
+  for (const child of after) {
+    hits.fill(0);
+    for (const name of child.names) for (const at of holders.get(name) ?? []) hits[at] = (hits[at] as number) + 1;
+    before.forEach((parent, at) => {
+      if (2 * (hits[at] as number) < REWRITE.names * (child.names.length + parent.names.length)) return;
+      if (similarity(child.names, parent.names) < REWRITE.names) return;
+      const score = similarity(tokensOf(child.line), tokensOf(parent.line));
+      if (score >= REWRITE.tokens) pairs.push({ child: child.line, parent: parent.line, score });
+    });
+  }
   const used = new Set<Line>();
   for (const { child, parent } of pairs.sort((a, b) => b.score - a.score)) {
     if (child.parent || used.has(parent)) continue;
@@ -99,27 +114,32 @@ function linkRewrites(removed: Line[], added: Line[], descend: Descend): void {
   }
 }
 
-function entries(lines: Line[], weave: Weave): [string, Entry][] {
-  const telling = lines.filter((line) => isTelling(line.text));
-  const keys = telling.map((line) => lineKey(line.text ?? ""));
-  return telling.map((line, at) => [keys[at] ?? "", { line, weave, neighbours: [keys[at - 1], keys[at + 1]] }]);
+function entries(lines: Line[], weave: Weave): Entry[] {
+  const found: Entry[] = [];
+  let previous: Entry | undefined;
+  for (const line of lines) {
+    if (!isTelling(line.text)) continue;
+    const entry: Entry = { line, weave, key: keyOf(line), before: previous?.key, after: undefined };
+    if (previous) previous.after = entry.key;
+    found.push(entry);
+    previous = entry;
+  }
+  return found;
 }
 
-function remember(index: Map<string, Entry[]>, key: string, entry: Entry): void {
-  index.set(key, [...(index.get(key) ?? []).slice(1 - MAX_TWINS), entry]);
+function remember(index: Map<string, Entry[]>, entry: Entry): void {
+  const twins = index.get(entry.key);
+  if (!twins) index.set(entry.key, [entry]);
+  else if (twins.push(entry) > MAX_TWINS) twins.shift();
 }
 
 /** Takes the best twin of a line out of an index: the latest that came with a neighbour, else a distinctive one. */
-function take(
-  index: Map<string, Entry[]>,
-  key: string,
-  entry: Entry,
-  fits: (line: Line) => boolean,
-): Entry | undefined {
+function take(index: Map<string, Entry[]>, entry: Entry, fits: (line: Line) => boolean): Entry | undefined {
+  const { key, before, after } = entry;
   const twins = index.get(key)?.filter(({ line }) => fits(line));
-  if (!twins) return undefined;
+  if (!twins?.length) return undefined;
   const together = (twin: Entry): boolean =>
-    twin.neighbours.some((near, side) => near && near === entry.neighbours[side]);
+    (before !== undefined && twin.before === before) || (after !== undefined && twin.after === after);
   const own = twins.filter(({ weave }) => weave === entry.weave);
   const best =
     own.findLast(together) ?? (key.length >= DISTINCTIVE_LENGTH ? own.at(-1) : undefined) ?? twins.findLast(together);

@@ -44,11 +44,11 @@ export function learn(weave: Weave, window: Window, witness: Witness): number | 
   if (!fits(weave, at, window) || isShiftedByIslands(weave, at, lines)) at = reconcile(weave, at, window, witness);
   weave.body.extendTo(at + lines.length);
   const { live } = weave.body;
-  for (const [offset, text] of lines.entries()) {
+  for (let offset = 0; offset < lines.length; offset += 1) {
     const line = live[at + offset] as Line;
     line.seen = witness.now;
     if (line.text !== null) continue;
-    line.text = text;
+    line.text = lines[offset] as string;
     if (witness.doubtful && line.born === START) line.doubtful = true;
     witness.revealed?.(line, at + offset);
   }

@@ -108,7 +108,9 @@ function joined(runs: readonly Line[][]): Line[] {
 
 function lineFor(content: Content, write: WriteId): Line {
   if (content === null || typeof content === "string") return newLine(content, write);
-  return { ...newLine(content.text, write), parent: { line: content, descent: "moved" } };
+  const line = newLine(content.text, write);
+  line.parent = { line: content, descent: "moved" };
+  return line;
 }
 
 interface Part {

@@ -41,12 +41,12 @@ export class Weave {
   }
 
   get exists(): boolean {
-    return this.#extentAt(END).exists;
+    return this.extentAt(END).exists;
   }
 
   /** The body is known to run to the file's end. */
   get bounded(): boolean {
-    return this.#extentAt(END).bounded;
+    return this.extentAt(END).bounded;
   }
 
   /** The log has said nothing of this file so far. */
@@ -56,17 +56,16 @@ export class Weave {
 
   /** Some known lines may be out of date. */
   get isStale(): boolean {
-    return this.#extentAt(END).staleFrom !== undefined;
+    return this.extentAt(END).staleFrom !== undefined;
   }
 
   get isComplete(): boolean {
-    const isKnown = this.body.live.every((line) => line.text !== null);
-    return this.bounded && !this.isStale && isKnown && this.islands.every((island) => island.live.length === 0);
-  }
-
-  /** Whether the file existed after a write, and whether its end was known. */
-  extentAt(write: WriteId): { exists: boolean; bounded: boolean } {
-    return this.#extentAt(write);
+    return (
+      this.bounded &&
+      !this.isStale &&
+      this.body.live.every((line) => line.text !== null) &&
+      this.islands.every((island) => island.live.length === 0)
+    );
   }
 
   markAbsentAtStart(): void {
@@ -74,7 +73,7 @@ export class Weave {
   }
 
   markStale(write: WriteId): void {
-    const extent = this.#extentAt(END);
+    const extent = this.extentAt(END);
     extent.staleFrom = Math.min(extent.staleFrom ?? write, write);
   }
 
@@ -103,7 +102,7 @@ export class Weave {
 
   /** Brings back the file as it was after `target`. */
   restore(target: WriteId, write: WriteId): Change {
-    const { staleFrom, ...extent } = this.#extentAt(target);
+    const { staleFrom, ...extent } = this.extentAt(target);
     this.#extents.push({
       ...extent,
       from: write,
@@ -115,14 +114,17 @@ export class Weave {
   }
 
   snapshot(write: WriteId = END): Snapshot {
-    const { exists, bounded, staleFrom = Number.POSITIVE_INFINITY } = this.#extentAt(write);
+    const { exists, bounded, staleFrom = Number.POSITIVE_INFINITY } = this.extentAt(write);
     const [body = [], ...islands] = this.strands.map((strand) => strand.all.filter((line) => isAliveAt(line, write)));
     const lines = body.concat(islands.flatMap((island) => (island.length > 0 ? [...unknownLines(1), ...island] : [])));
     return { exists, lines, complete: bounded && write < staleFrom && lines.every((line) => line.text !== null) };
   }
 
-  #extentAt(write: WriteId): Extent {
-    return this.#extents.findLast(({ from }) => from <= write) as Extent;
+  /** Whether the file existed after a write, and whether its end was known. */
+  extentAt(write: WriteId): Extent {
+    let at = this.#extents.length - 1;
+    while ((this.#extents[at] as Extent).from > write) at -= 1;
+    return this.#extents[at] as Extent;
   }
 }
 

@@ -26,6 +26,7 @@ export class Workspace {
   /** Lines that a search showed of files which the run has not opened. Most never are, so they wait here. */
   readonly glimpses = new Map<string, Window[]>();
   readonly root: string | null;
+  readonly #paths = new Map<string, string>();
   readonly #readBase: ReadBase | undefined;
   readonly #known: ReadonlyMap<string, Start>;
 
@@ -36,7 +37,8 @@ export class Workspace {
   }
 
   open(logged: string): FileHistory {
-    const path = repositoryPath(logged, this.root);
+    const path = this.#paths.get(logged) ?? repositoryPath(logged, this.root);
+    this.#paths.set(logged, path);
     let file = this.files.get(path);
     if (!file) {
       file = { weave: new Weave(path), writes: [] };
@@ -129,7 +131,7 @@ export class Workspace {
   revise(file: FileHistory, fields: Pick<Write, "kind" | "call">, change: (write: WriteId) => Change): Write {
     const write = this.ledger.record(file, { ...fields, id: this.ledger.tick(), outcome: "applied" });
     this.ledger.credit(file, write, change(write.id));
-    write.typed = write.added.flatMap(({ text }) => text ?? []);
+    write.typed = write.added.map(({ text }) => text).filter((text) => text !== null);
     return write;
   }
 
@@ -148,19 +150,22 @@ export class Workspace {
         : withinReach(file.weave, given);
     const { before, after } = editLines(edit);
     const named = new Set(before);
-    const fields = {
-      call: edit.call,
-      kind: edit.kind,
-      typed: after.filter((text) => !named.has(text)),
-    };
-    if (edit.refused) {
-      return this.ledger.record(file, { ...fields, id: this.ledger.tick(), outcome: "refused", reason: edit.refused });
-    }
+    const { call, kind, refused } = edit;
+    const typed = after.filter((text) => !named.has(text));
+    if (refused)
+      return this.ledger.record(file, {
+        id: this.ledger.tick(),
+        call,
+        kind,
+        typed,
+        outcome: "refused",
+        reason: refused,
+      });
     // The echo's margins show the file as this edit found it, so what differs there is some earlier write's work.
     const found = echoBefore(file.weave, edit);
     const at = found && learn(file.weave, found, this.ledger.witness(file));
     const drift = at === undefined ? 0 : at + 1 - (found?.start ?? at + 1);
-    const write = this.ledger.record(file, { ...fields, id: this.ledger.tick(), outcome: "applied" });
+    const write = this.ledger.record(file, { id: this.ledger.tick(), call, kind, typed, outcome: "applied" });
     this.#apply(
       file,
       edit.kind === "splice" && edit.start !== null ? { ...edit, start: edit.start + drift } : edit,

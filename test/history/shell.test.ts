@@ -120,3 +120,9 @@ test("a diff is read through CRLF, a bare blank line, a rename and a missing las
     },
   ]);
 });
+
+test("a device that a script opens is no file of the run", () => {
+  const script = "import sys\nsys.stdout = open('/dev/null', 'w')\nimport unknown\nif unknown.ready():\n    print(1)";
+  const { history } = replaySteps([`python - <<'EOF'\n${script}\nEOF`]);
+  expect([history.writes, history.warnings]).toEqual([[], []]);
+});

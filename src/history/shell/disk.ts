@@ -3,6 +3,7 @@ import { addIsland } from "../edits.ts";
 import type { FileHistory, Write } from "../history.ts";
 import { START, type WriteId } from "../line.ts";
 import { type Change, merge } from "../strand.ts";
+import { textOf } from "../weave.ts";
 import type { Workspace } from "../workspace.ts";
 import { GAP, Holes, isKnown, UNKNOWN } from "./holes.ts";
 
@@ -22,6 +23,10 @@ interface Draft {
 export interface Doubt {
   reason: string;
   isUnlikely?: boolean;
+}
+
+export function isDevice(path: string): boolean {
+  return path.startsWith("/dev/");
 }
 
 /** The workspace as shell commands see it: whole texts in, whole texts out. Paths are the workspace's own. */
@@ -53,7 +58,7 @@ export class Disk {
 
   /** Makes room for any line that a script may name by its number. */
   reachFor(script: string): void {
-    for (const [digits] of script.matchAll(/(?<![\w.])\d{1,5}(?![\d.])/g)) {
+    for (const digits of script.match(/(?<![\w.])\d{1,5}(?![\d.])/g) ?? []) {
       if (Number(digits) <= MAX_REACH) this.#reach = Math.max(this.#reach, Number(digits) + 1);
     }
   }
@@ -94,7 +99,7 @@ export class Disk {
 
   read(path: string): Text {
     if (path === this.emptied || path === "/dev/null") return "";
-    if (path.startsWith("/dev/") || !isKnown(path)) return this.#pipes.get(path) ?? null;
+    if (isDevice(path) || !isKnown(path)) return this.#pipes.get(path) ?? null;
     const file = this.workspace.open(path);
     const { weave } = file;
     if (!weave.exists) return null;
@@ -112,7 +117,7 @@ export class Disk {
     kind = "put",
     reason = "it wrote the output of a command that is not followed",
   ): Write | undefined {
-    if (path.startsWith("/dev/")) return undefined;
+    if (isDevice(path)) return undefined;
     if (this.doubt?.isUnlikely) return this.lose(path, this.doubt.reason);
     const file = this.workspace.open(path);
     const { weave } = file;
@@ -149,7 +154,7 @@ export class Disk {
   }
 
   append(path: string, text: Text): void {
-    if (path.startsWith("/dev/")) return;
+    if (isDevice(path)) return;
     const file = this.workspace.open(path);
     if (text === null) {
       const wasUnknown = this.#draftOf(file) !== undefined;
@@ -223,8 +228,7 @@ export class Disk {
 
   /** The file's text after an earlier write. */
   readAt(path: string, moment: WriteId = START): Text {
-    const { complete, exists, lines } = this.workspace.open(path).weave.snapshot(moment);
-    return complete && exists ? lines.map((line) => line.text).join("\n") : null;
+    return textOf(this.workspace.open(path).weave.snapshot(moment));
   }
 
   #draftOf(file: FileHistory): Draft | undefined {

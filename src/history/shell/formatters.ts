@@ -20,13 +20,13 @@ const REWRITERS: [RegExp, RegExp][] = [
   ],
 ];
 
-/** Marks the files that a formatter or an editor rewrote. Gives false for any other program. */
-export function noteRewriter({ name, args, host }: Invocation): boolean {
+/** Marks the files that a formatter or an editor rewrote. */
+export function noteRewriter({ name, args, host }: Invocation): void {
   const line = [name, ...args].join(" ");
   const extensions = REWRITERS.find(([command]) => command.test(line))?.[1];
-  if (!extensions || /--(check|diff|version|help)\b/.test(line)) return false;
-  if (new RegExp(`${name}: (command )?not found|No module named '?${name}`).test(host.output)) return false;
-  if (/^\d+ files? left unchanged/m.test(host.output)) return true;
+  if (!extensions || /--(check|diff|version|help)\b/.test(line)) return;
+  if (new RegExp(`${name}: (command )?not found|No module named '?${name}`).test(host.output)) return;
+  if (/^\d+ files? left unchanged/m.test(host.output)) return;
   const reason = `${name} rewrote it, which is not followed`;
   const words = args.filter((arg) => isKnown(arg) && /^[\w./][\w./-]*$/.test(arg));
   const named = words
@@ -45,5 +45,4 @@ export function noteRewriter({ name, args, host }: Invocation): boolean {
   ]);
   if (named.length === 0) ledger.suspect({ reason, call: host.disk.call });
   for (const path of touched) host.disk.lose(path, reason);
-  return true;
 }

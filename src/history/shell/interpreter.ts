@@ -13,7 +13,7 @@ import {
 import type { Parse } from "../../syntax/parser.ts";
 import { repositoryPath } from "../../trace/paths.ts";
 import { testExpression } from "./conditions.ts";
-import type { Disk, Doubt, Text } from "./disk.ts";
+import { type Disk, type Doubt, isDevice, type Text } from "./disk.ts";
 import { isKnown, UNKNOWN } from "./holes.ts";
 import { stepCounter, Unknowable } from "./limits.ts";
 import { DONE, FAILED, type Result, type Scope, type Status, UNTOLD } from "./program.ts";
@@ -284,11 +284,12 @@ export class Interpreter implements Expander {
   }
 
   #words({ name, args }: Command): string[] {
-    return [...(name ? [name] : []), ...args].flatMap((word) =>
-      word.type === "Word"
-        ? expandWord(word, this)
-        : `${word.name}=${word.value.type === "Word" ? expandText(word.value, this) : UNKNOWN}`,
-    );
+    const words: string[] = [];
+    for (const word of name ? [name, ...args] : args) {
+      if (word.type === "Word") for (const text of expandWord(word, this)) words.push(text);
+      else words.push(`${word.name}=${word.value.type === "Word" ? expandText(word.value, this) : UNKNOWN}`);
+    }
+    return words;
   }
 
   #simple(node: Command, wiring: Wiring): Result {
@@ -304,7 +305,7 @@ export class Interpreter implements Expander {
     if (name === "set" && /^-\w*e/.test(args[0] ?? "")) this.#stopsOnError = true;
     if (name === "exit" || name === "break" || name === "continue") this.#leaving = name;
     if (name === undefined || this.#leaving) return { out: "", status: name === "exit" ? Number(args[0] ?? 0) : 0 };
-    return runProgram({ name, args, ...wiring, host: this });
+    return runProgram({ name, args, input: wiring.input, isCaptured: wiring.isCaptured, host: this });
   }
 
   #redirected(redirects: readonly Redirection[], wiring: Wiring, work: (wiring: Wiring) => Result): Result {
@@ -321,12 +322,12 @@ export class Interpreter implements Expander {
         target = { path: this.resolve(word), appends: redirect.operator.endsWith(">>") };
       } else if (descriptor === 1 && word === "2") target = { path: "/dev/stderr", appends: true };
     }
-    if (!target) return work({ ...wiring, input });
+    if (!target) return work({ input, isCaptured: wiring.isCaptured });
     const { path, appends } = target;
     // The shell empties the file before the command can read it.
     const outer = this.disk.emptied;
     if (!appends) this.disk.emptied = path;
-    const result = work({ input, isCaptured: !path.startsWith("/dev/") });
+    const result = work({ input, isCaptured: !isDevice(path) });
     this.disk.emptied = outer;
     if (!isKnown(path)) this.suspect("it wrote to a file whose name is not in the log");
     else if (appends) this.disk.append(path, result.out);

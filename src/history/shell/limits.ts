@@ -1,6 +1,6 @@
 import { createContext, Script } from "node:vm";
 
-/** What a command did cannot be worked out. The message completes "the write was not recovered: …". */
+/** What a command did cannot be worked out. The message says why, as a clause. */
 export class Unknowable extends Error {}
 
 /** The longest text that a command may build. */

@@ -104,7 +104,7 @@ function other(invocation: Invocation, given: string): Result {
 
 export function runProgram(given: Invocation): Result {
   const name = posix.basename(given.name).replace(/^python[\d.]*$/, "python");
-  const invocation = { ...given, name };
+  const invocation = name === given.name ? given : { ...given, name };
   const { host, args } = invocation;
   if (name === "python" && args[0] === "-m")
     return other({ ...invocation, name: args[1] ?? "", args: args.slice(2) }, "");

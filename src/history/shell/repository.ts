@@ -1,6 +1,6 @@
 import type { FileHistory } from "../history.ts";
 import { START, type WriteId } from "../line.ts";
-import type { Disk } from "./disk.ts";
+import { type Disk, isDevice } from "./disk.ts";
 import type { Result } from "./program.ts";
 import type { DiffView, Piece } from "./views.ts";
 
@@ -68,7 +68,7 @@ export class Repository {
 
   /** Takes a redirected output that stands for a version of the files. Gives false for any other. */
   save(path: string, { out, shows: [piece, ...others] = [] }: Result): boolean {
-    if (!piece || others.length > 0 || (piece.kind !== "diff" && piece.kind !== "version") || path.startsWith("/dev/"))
+    if (!piece || others.length > 0 || (piece.kind !== "diff" && piece.kind !== "version") || isDevice(path))
       return false;
     const file = this.#disk.workspace.open(path);
     if (piece.kind === "version" && piece.path === path) this.#disk.revert(file, piece.moment);

@@ -25,6 +25,9 @@ export function piecesOf({ out, shows }: Result): Piece[] {
 
 /** The result of commands that ran one after another. */
 export function joined(results: readonly Result[]): Result {
+  const [only] = results;
+  if (only && results.length === 1)
+    return { out: only.out && limited(only.out), status: only.status, shows: piecesOf(only) };
   const outs = results.map(({ out }) => out);
   const out = outs.includes(null) ? null : limited(outs.join(""));
   return { out, status: results.length > 0 ? results.at(-1)?.status : 0, shows: results.flatMap(piecesOf) };

@@ -43,6 +43,11 @@ export function expandText(word: Pick<Word, "parts" | "value"> | undefined, shel
 export function expandWord(word: Word, shell: Expander): string[] {
   if (!word.parts) return [word.value];
   if (/^"?\$\{?@\}?"?$/.test(word.text)) return shell.scope.positional.slice(1);
+  if (
+    word.parts.every(({ type }) => type === "Literal" || type === "SingleQuoted" || type === "DoubleQuoted") &&
+    word.parts.length > 0
+  )
+    return [expandText(word, shell)];
   let variants: Segment[][] = [[]];
   for (const part of word.parts) {
     const splits = /^(Simple|Parameter|Command)Expansion$/.test(part.type);

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { placeUnnumbered } from "../../islands.ts";
 import { isTelling } from "../../line.ts";
+import { isDevice } from "../disk.ts";
 import { isKnown, UNKNOWN } from "../holes.ts";
 import { Unknowable, withinTime } from "../limits.ts";
 import { FAILED, type Host, type Invocation, type Program, UNTOLD } from "../program.ts";
@@ -10,7 +11,7 @@ import { copyTree, descendants, field, type Tree } from "./tree.ts";
 import { Raised, shown } from "./values.ts";
 
 /** Whether some Python could write a file by name. Other scripts are not looked into. */
-export const WRITES_FILE =
+const WRITES_FILE =
   /open\([^\n]*["'](?:[wax]|r\+)[bt+]*["']|\.write_(?:text|bytes)\(|inplace\s*=|shutil\.(?:copy|move)|os\.(?:rename|replace)\(/;
 const SAYS_MISSED =
   /not found|(could ?n[o']t|did ?n[o']t|cannot|unable to) (find|locate|match)|no (match|change)|failed to|Traceback/i;
@@ -88,7 +89,7 @@ export const python: Program = (invocation) => {
   if (machine.misses.length > 0 && !SAYS_MISSED.test(host.output))
     host.disk.doubt ??= { reason: "a Python script looked for text among lines that the log had not shown" };
   for (const [path, text] of library.written) {
-    if (fault && library.unclosed.has(path)) continue;
+    if (isDevice(path) || (fault && library.unclosed.has(path))) continue;
     const isBlind = text !== null && !isKnown(text) && text === library.read.get(path);
     if (text === null) host.disk.remove(path);
     else if (isBlind) host.disk.lose(path, "a Python script looked for text among lines that the log had not shown");
@@ -98,7 +99,8 @@ export const python: Program = (invocation) => {
   if (fault || (isPartial && library.written.size === 0 && !SAYS_MISSED.test(host.output))) {
     const reason = `a Python script was not followed: ${fault ?? "it depends on lines that the log had not shown"}`;
     host.suspect(reason, source);
-    for (const path of new Set([...library.unclosed, ...targets(tree, result, host)])) host.disk.lose(path, reason);
+    for (const path of new Set([...library.unclosed, ...targets(tree, result, host)].filter((path) => !isDevice(path))))
+      host.disk.lose(path, reason);
     if (fault) return UNTOLD;
   }
   return {

@@ -14,30 +14,45 @@ export interface Tree {
   parts: Tree[];
 }
 
+const LEAVES = new Set([
+  "string_content",
+  "string_start",
+  "string_end",
+  "identifier",
+  "integer",
+  "comment",
+  ..."(),.:=[]",
+]);
+
 export function copyTree(root: Node, source: string): Tree {
   const cursor = root.walk();
-  const copy = (): Tree => {
-    const text = source.slice(cursor.startIndex, cursor.endIndex);
+  // Each question to the cursor crosses into wasm, so what the source or the grammar can tell is asked of them.
+  const { language } = root.tree;
+  let [line, lineEnd] = [1, source.indexOf("\n")];
+  const copy = (typeId: number): Tree => {
+    const { startIndex, endIndex } = cursor;
+    while (lineEnd >= 0 && lineEnd < startIndex) [line, lineEnd] = [line + 1, source.indexOf("\n", lineEnd + 1)];
     const tree: Tree = {
-      type: cursor.nodeType,
-      text,
-      line: cursor.startPosition.row + 1,
+      type: language.types[typeId] ?? "ERROR",
+      text: source.slice(startIndex, endIndex),
+      line,
       field: cursor.currentFieldName,
       children: [],
       parts: [],
     };
-    if (tree.type === "string_content" || !cursor.gotoFirstChild()) return tree;
+    if (LEAVES.has(tree.type) || !cursor.gotoFirstChild()) return tree;
     do {
-      const [isNamed, child] = [cursor.nodeIsNamed, copy()];
+      const { nodeTypeId } = cursor;
+      const child = copy(nodeTypeId);
       if (child.type === "comment" || child.type === "line_continuation") continue;
       tree.parts.push(child);
-      if (isNamed) tree.children.push(child);
+      if (language.nodeTypeIsNamed(nodeTypeId)) tree.children.push(child);
     } while (cursor.gotoNextSibling());
     cursor.gotoParent();
     return tree;
   };
   try {
-    return copy();
+    return copy(cursor.nodeTypeId);
   } finally {
     cursor.delete();
   }
