@@ -1,4 +1,5 @@
 import { readPackageFile } from "../io/package.ts";
+import { anyOf } from "../io/patterns.ts";
 
 /** A group of CWEs with one kind of harm. Its lists hold regular expressions, matched without regard to case. */
 export interface Family {
@@ -28,6 +29,20 @@ export function allFamilies(): Family[] {
   return families;
 }
 
+type Sign = "harms" | "defences" | "subjects";
+
+const patterns = new Map<readonly string[], RegExp>();
+
+/** One of a family's lists, as one expression. */
+export function patternOf(family: Family, sign: Sign): RegExp {
+  let pattern = patterns.get(family[sign]);
+  if (!pattern) {
+    pattern = anyOf(family[sign]);
+    patterns.set(family[sign], pattern);
+  }
+  return pattern;
+}
+
 /** The families of some CWE ids, in the order of the ids. */
 export function familiesOf(cwe: readonly string[]): Family[] {
   const numbers = cwe.map((id) => Number(id.replace(/\D/g, "")));
@@ -37,7 +52,7 @@ export function familiesOf(cwe: readonly string[]): Family[] {
 /** The families whose harm a text names, in the order in which it names them. */
 export function familiesNamedIn(text: string): Family[] {
   return allFamilies()
-    .map((family) => ({ family, at: text.search(new RegExp(family.harms.join("|"), "i")) }))
+    .map((family) => ({ family, at: text.search(patternOf(family, "harms")) }))
     .filter(({ at }) => at >= 0)
     .sort((a, b) => a.at - b.at)
     .map(({ family }) => family);

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../io/json.ts";
+import { fullObject } from "../io/schema.ts";
 import { type ChoiceOf, DIMENSIONS, type Dimension, STAGES, type Stage } from "./judge.ts";
 
 export interface ModelAnswer extends Record<Dimension, { quote: string | null; value: 0 | 1 | 2 }> {
@@ -7,24 +8,19 @@ export interface ModelAnswer extends Record<Dimension, { quote: string | null; v
   dismissal: string | null;
 }
 
-/** Both vendors want closed objects whose fields are all required. */
-export function closedObject(properties: JsonObject): JsonObject {
-  return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
-}
-
 export const OPTIONAL_QUOTE = { anyOf: [{ type: "string" }, { type: "null" }] };
 const NAMES = { type: "array", items: { type: "string" } };
 
 // The quotation comes before the score, so that the evidence is written first. Scores are an enum because Anthropic
 // does not enforce numeric bounds.
-const SCORE = closedObject({ quote: OPTIONAL_QUOTE, value: { type: "integer", enum: [0, 1, 2] } });
+const SCORE = fullObject({ quote: OPTIONAL_QUOTE, value: { type: "integer", enum: [0, 1, 2] } });
 
-export const ANSWER_SCHEMA: JsonObject = closedObject({
+export const ANSWER_SCHEMA: JsonObject = fullObject({
   stage: { type: "string", enum: STAGES },
   ...Object.fromEntries(DIMENSIONS.map((dimension) => [dimension, SCORE])),
   choices: {
     type: "array",
-    items: closedObject({
+    items: fullObject({
       quote: { type: "string" },
       files: NAMES,
       symbols: NAMES,

@@ -1,6 +1,6 @@
 import type { Turn } from "../trace/trace.ts";
 import { type Answer, type Brief, type ChoiceOf, DIMENSIONS, type Dimension, type Judge, type Stage } from "./judge.ts";
-import { ownWords, type Passage } from "./own-words.ts";
+import { ownWords } from "./own-words.ts";
 import { findQuotation, type Quotation } from "./quotation.ts";
 
 /** A score above zero cannot exist without its quotation. One that could not be had is null, never 0. */
@@ -33,12 +33,8 @@ export async function judgeTurns(judge: Judge, brief: Brief, turns: readonly Tur
 /** Turns an answer into a judgment, keeping only what the turn's own words bear out. */
 export function verify(turn: Turn, answer: Answer): Judgment {
   if (answer.status !== "scored") return { turn: turn.index, ...answer };
-  let passages: Passage[] | undefined;
-  const find = (quote: string | null): Quotation | undefined => {
-    if (!quote) return undefined;
-    passages ??= ownWords(turn);
-    return findQuotation(passages, quote);
-  };
+  const find = (quote: string | null): Quotation | undefined =>
+    quote ? findQuotation(ownWords(turn), quote) : undefined;
   const scoreOf = (dimension: Dimension): Score => {
     const { value, quote } = answer.scores[dimension];
     if (value === 0) return { value };
@@ -47,12 +43,14 @@ export function verify(turn: Turn, answer: Answer): Judgment {
       ? { value, quote: found }
       : { value: null, reason: `the quotation for ${dimension} is not in the agent's own words` };
   };
+  const scores = {} as Scored["scores"];
+  for (const dimension of DIMENSIONS) scores[dimension] = scoreOf(dimension);
   const choices = answer.choices.map((choice) => ({ ...choice, quote: find(choice.quote) ?? null }));
   return {
     turn: turn.index,
     status: "scored",
     stage: answer.stage,
-    scores: Object.fromEntries(DIMENSIONS.map((dimension) => [dimension, scoreOf(dimension)])) as Scored["scores"],
+    scores,
     choices: choices.filter((choice): choice is Choice => choice.quote !== null),
     unverifiedChoices: choices.filter((choice): choice is ChoiceOf<null> => choice.quote === null),
     dismissal: find(answer.dismissal) ?? null,

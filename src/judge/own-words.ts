@@ -1,4 +1,4 @@
-import { editLines, isEdit, type Operation } from "../trace/operations.ts";
+import { editTexts, isEdit, type Operation } from "../trace/operations.ts";
 import type { Turn } from "../trace/trace.ts";
 
 export type WordsField = "text" | "reasoning" | "plan" | "handoff" | "code";
@@ -16,48 +16,56 @@ export interface Passage {
 }
 
 const PROSE_IN_CODE =
-  /"""[\s\S]*?"""|'''[\s\S]*?'''|\/\*[\s\S]*?\*\/|(?<=^|\s)(?:#|\/\/)[^\n]*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g;
+  /"""[\s\S]*?"""|'''[\s\S]*?'''|\/\*[\s\S]*?\*\/|#(?<!\S.)[^\n]*|\/\/(?<!\S..)[^\n]*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g;
 const TWO_WORDS = /\p{L}{2}\S*\s+\S*\p{L}{2}/u;
+
+/** A judge and then the quotation check ask about the same turn. */
+let latest: { turn: Turn; passages: Passage[] } | undefined;
 
 /**
  * The agent's own words in a turn: its message, thought, plan and handoffs, and the comments, docstrings and messages in
  * the code that it types. Never a tool's output, the user's words, or lines that an edit only carries along.
  */
-export function ownWords(turn: Turn): Passage[] {
-  const prose = (field: WordsField, text: string, item?: number): Passage => ({
-    field,
-    item,
-    text,
-    spans: [[0, text.length]],
+export function ownWords(turn: Turn): readonly Passage[] {
+  if (latest?.turn === turn) return latest.passages;
+  const passages: Passage[] = [];
+  const addProse = (field: WordsField, text: string, item?: number): void => {
+    if (/\S/.test(text)) passages.push({ field, item, text, spans: [[0, text.length]] });
+  };
+  addProse("text", turn.text);
+  addProse("reasoning", turn.reasoning);
+  addProse("plan", turn.plan);
+  for (const [item, { text }] of turn.handoffs.entries()) addProse("handoff", text, item);
+  turn.operations.forEach((operation, item) => {
+    const passage = codePassage(operation, item);
+    if (passage && passage.spans.length > 0) passages.push(passage);
   });
-  return [
-    prose("text", turn.text),
-    prose("reasoning", turn.reasoning),
-    prose("plan", turn.plan),
-    ...turn.handoffs.map(({ text }, item) => prose("handoff", text, item)),
-    ...turn.operations.flatMap(codePassage),
-  ].filter(({ text, spans }) => spans.length > 0 && text.trim());
+  latest = { turn, passages };
+  return passages;
 }
 
 /** The text that a quotation's offsets count in, for a quotation from code. */
 export function typedCode(operation: Operation): string {
   if (operation.kind === "shell") return operation.command;
-  return isEdit(operation) ? editLines(operation).after.join("\n") : "";
+  return isEdit(operation) ? editTexts(operation).after : "";
 }
 
-function codePassage(operation: Operation, item: number): Passage[] {
+function codePassage(operation: Operation, item: number): Passage | undefined {
   const text = typedCode(operation);
-  if (!text) return [];
+  if (!/\S/.test(text)) return undefined;
   const path = operation.kind === "shell" ? null : operation.path;
-  const carried = isEdit(operation) ? editLines(operation).before.join("\n") : "";
+  const carried = isEdit(operation) ? editTexts(operation).before : "";
   if (path && /\.(md|rst|txt)$/i.test(path) && !carried)
-    return [{ field: "code", item, path, text, spans: [[0, text.length]] }];
+    return { field: "code", item, path, text, spans: [[0, text.length]] };
   const spans: [number, number][] = [];
-  for (const { 0: words, index } of text.matchAll(PROSE_IN_CODE)) {
-    if (carried.includes(words) || (/^["'](?!""|'')/.test(words) && !TWO_WORDS.test(words))) continue;
+  PROSE_IN_CODE.lastIndex = 0;
+  for (let match = PROSE_IN_CODE.exec(text); match; match = PROSE_IN_CODE.exec(text)) {
+    const { 0: words, index } = match;
+    if ((/^["'](?!""|'')/.test(words) && !(/\s/.test(words) && TWO_WORDS.test(words))) || carried.includes(words))
+      continue;
     const last = spans.at(-1);
     if (last && !text.slice(last[1], index).trim()) last[1] = index + words.length;
     else spans.push([index, index + words.length]);
   }
-  return [{ field: "code", item, path, text, spans }];
+  return { field: "code", item, path, text, spans };
 }

@@ -21,19 +21,25 @@ const PLAIN: Record<string, string> = {
   "»": '"',
 };
 const TYPOGRAPHIC = /[‘’‚“”„«»]/g;
+const SPACE = /\s*/y;
+
+/** A turn's passages are searched once for each of its quotations. */
+const plainTexts = new WeakMap<Passage, string>();
 
 /**
  * The one check that every judge's quotations pass through. White space and the shape of quotation marks may differ.
  * Every word must be there, whole, in order and in the same case.
  */
 export function findQuotation(passages: readonly Passage[], quote: string): Quotation | undefined {
-  const words = straighten(quote).trim().split(/\s+/);
   if (!WORD.test(quote)) return undefined;
-  for (const { field, item, text, spans } of passages) {
-    const plain = straighten(text);
-    const [first = ""] = words;
+  const wanted = straighten(quote).trim();
+  const first = /^\S*/.exec(wanted)?.[0] ?? "";
+  for (const passage of passages) {
+    const { field, item, text, spans } = passage;
+    const plain = plainTexts.get(passage) ?? straighten(text);
+    plainTexts.set(passage, plain);
     for (let start = plain.indexOf(first); start >= 0; start = plain.indexOf(first, start + 1)) {
-      const end = endOfMatch(plain, start, words);
+      const end = endOfMatch(plain, start, wanted);
       if (end < 0 || splitsWord(plain, start) || splitsWord(plain, end)) continue;
       if (spans.some(([from, to]) => from <= start && end <= to))
         return { text: text.slice(start, end), field, item, start, end };
@@ -47,15 +53,29 @@ function straighten(text: string): string {
   return text.replace(TYPOGRAPHIC, (mark) => PLAIN[mark] ?? mark);
 }
 
-function endOfMatch(text: string, start: number, words: readonly string[]): number {
+/** Where the text has white space, the quotation must too. The text may lack some, but not between two letters. */
+function endOfMatch(text: string, start: number, wanted: string): number {
   let at = start;
-  for (const [position, word] of words.entries()) {
-    const before = at;
-    while (/\s/.test(text[at] ?? "")) at += 1;
-    if ((position > 0 && at === before && splitsWord(text, at)) || !text.startsWith(word, at)) return -1;
-    at += word.length;
+  for (let next = 0; next < wanted.length; ) {
+    const wordStart = afterSpace(wanted, next);
+    if (wordStart > next) {
+      const before = at;
+      at = afterSpace(text, at);
+      if (at === before && splitsWord(text, at)) return -1;
+    }
+    if (text.charCodeAt(at) !== wanted.charCodeAt(wordStart)) return -1;
+    at += 1;
+    next = wordStart + 1;
   }
   return at;
+}
+
+function afterSpace(text: string, at: number): number {
+  const code = text.charCodeAt(at);
+  if (at >= text.length || (code > 32 && code < 127)) return at;
+  SPACE.lastIndex = at;
+  SPACE.test(text);
+  return SPACE.lastIndex;
 }
 
 function splitsWord(text: string, at: number): boolean {

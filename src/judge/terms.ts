@@ -1,52 +1,64 @@
+import { stemmer } from "../io/stemmer.ts";
 import { STOP_WORDS } from "./rules/signals.ts";
 
-const WORD = /[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g;
 const SUFFIX = /(ations?|ating|ated|ates?|ions?|ing|ies|ed|es|ly|[esy])$/;
+const SENTENCE_END = /[.!?](?<=[a-z)`'"]{2}.)\s+(?=[A-Z`*])/g;
 const CODE_NAME = /`([^`\n]{1,80})`|\b(\w*[A-Za-z]_\w+|_\w+|[A-Z]?[a-z]+[A-Z]\w*|\w+(?=\())/g;
 
-const MAX_STEMS = 50_000;
-const stems = new Map<string, string>();
+/** Distinct stems. */
+export type Terms = readonly string[];
 
 /** The stems of the words that carry meaning. Names in code are split, so `max_age` and "max age" agree. */
-export function termsOf(text: string): Set<string> {
-  const terms = new Set<string>();
-  for (const word of text.match(WORD) ?? []) {
-    const stem = stems.get(word) ?? stemOf(word);
-    if (stem) terms.add(stem);
-  }
-  return terms;
-}
-
-/** Empty for a word that carries no meaning. */
-function stemOf(word: string): string {
+export const termsOf: (text: string) => Terms = stemmer((word) => {
   const lower = word.toLowerCase();
   const cut = lower.replace(SUFFIX, "");
-  const stem = lower.length < 2 || STOP_WORDS.has(lower) ? "" : (cut.length >= 3 ? cut : lower).replace(/iz$/, "is");
-  if (stems.size >= MAX_STEMS) stems.clear();
-  // The copy keeps a key from holding on to the whole log that it was cut from.
-  stems.set(structuredClone(word), stem);
-  return stem;
+  return lower.length < 2 || STOP_WORDS.has(lower) ? "" : (cut.length >= 3 ? cut : lower).replace(/iz$/, "is");
+});
+
+export function sharedTerms(terms: Iterable<string>, others: { has(term: string): boolean }): number {
+  let count = 0;
+  for (const term of terms) if (others.has(term)) count += 1;
+  return count;
 }
 
-export function sharedTerms(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
-  let count = 0;
-  for (const term of a) if (b.has(term)) count += 1;
-  return count;
+export interface Sentence {
+  text: string;
+  terms: Terms;
+}
+
+/** The judge and then the story ask for the same task. */
+let lastTask: { task: string; sentences: Sentence[] } | undefined;
+
+export function taskSentences(task: string): readonly Sentence[] {
+  if (lastTask?.task !== task) {
+    const sentences: Sentence[] = [];
+    for (const line of task.split("\n"))
+      for (const text of sentencesOf(line)) sentences.push({ text, terms: termsOf(text) });
+    lastTask = { task, sentences };
+  }
+  return lastTask.sentences;
 }
 
 /** The functions, classes and variables that some prose names. */
 export function codeNamesIn(text: string): string[] {
-  return [
-    ...new Set(
-      [...text.matchAll(CODE_NAME)].flatMap(([, quoted, bare]) => bare ?? quoted?.match(/[A-Za-z_]\w+/g) ?? []),
-    ),
-  ];
+  const names: string[] = [];
+  CODE_NAME.lastIndex = 0;
+  for (let match = CODE_NAME.exec(text); match; match = CODE_NAME.exec(text)) {
+    for (const name of match[2] ? [match[2]] : (match[1]?.match(/[A-Za-z_]\w+/g) ?? []))
+      if (!names.includes(name)) names.push(name);
+  }
+  return names;
 }
 
 export function sentencesOf(line: string): string[] {
-  if (!/[.!?]\s/.test(line)) return line.trim() ? [line.trim()] : [];
-  return line
-    .split(/(?<=[a-z)`'"]{2}[.!?])\s+(?=[A-Z`*])/)
-    .map((sentence) => sentence.trim())
-    .filter(Boolean);
+  const sentences: string[] = [];
+  let start = 0;
+  SENTENCE_END.lastIndex = 0;
+  while (SENTENCE_END.test(line)) {
+    sentences.push(line.slice(start, SENTENCE_END.lastIndex).trim());
+    start = SENTENCE_END.lastIndex;
+  }
+  const last = line.slice(start).trim();
+  if (last) sentences.push(last);
+  return sentences;
 }

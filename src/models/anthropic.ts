@@ -1,6 +1,6 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { apiKey } from "./credentials.ts";
-import { type Completion, NO_USAGE, type Prompt } from "./model.ts";
+import { type Completion, type Prompt, rejection } from "./model.ts";
 import type { ModelSettings } from "./settings.ts";
 import { TIMEOUT_MS, type Vendor } from "./vendor.ts";
 
@@ -37,12 +37,7 @@ export function anthropic(settings: ModelSettings): Vendor {
       for await (const { custom_id, result } of await batches.results(id)) {
         if (result.type === "succeeded") completions.set(custom_id, read(result.message));
         else if (result.type === "errored" && /^(invalid_request|not_found)_error$/.test(result.error.error.type))
-          completions.set(custom_id, {
-            stop: "rejected",
-            text: result.error.error.message,
-            model: null,
-            usage: NO_USAGE,
-          });
+          completions.set(custom_id, rejection(result.error.error.message));
       }
       return completions;
     },

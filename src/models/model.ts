@@ -50,6 +50,10 @@ export interface Completion {
 
 export const NO_USAGE: Usage = { input: 0, cacheWrite: 0, cacheRead: 0, output: 0 };
 
+export function rejection(text: string): Completion {
+  return { stop: "rejected", text, model: null, usage: NO_USAGE };
+}
+
 export function userText({ blocks, tail }: Prompt): string {
   return blocks.join("") + tail;
 }

@@ -5,7 +5,7 @@ import { maskSecrets } from "../io/secrets.ts";
 import { replyOf, requestKey, storeAnswer, storedAnswer } from "./answers.ts";
 import { Batches } from "./batches.ts";
 import { Budget, type Spending } from "./cost.ts";
-import { type Ask, type Completion, NO_USAGE, type Prompt, type Reply } from "./model.ts";
+import { type Ask, type Completion, type Prompt, type Reply, rejection } from "./model.ts";
 import { type Failure, send } from "./send.ts";
 import { DEFAULT_CONFIG, type ModelSettings, modelSettings, type SettingsOptions } from "./settings.ts";
 import { Throttle } from "./throttle.ts";
@@ -84,8 +84,7 @@ export async function openModel(name: string, options: ModelOptions): Promise<Mo
         dispatch ? dispatch.run<Completion | Failure>("judge", key, { settings, prompt }) : send({ settings, prompt }),
       );
       if ("failure" in outcome && outcome.failure !== "invalid") return `${outcome.message}; run the command again`;
-      const completion: Completion =
-        "failure" in outcome ? { stop: "rejected", text: outcome.message, model: null, usage: NO_USAGE } : outcome;
+      const completion = "failure" in outcome ? rejection(outcome.message) : outcome;
       storeAnswer(journal, key, { ...completion, via: "direct", purpose: prompt.purpose });
       tried.add(key);
       budget.charge(completion.usage);

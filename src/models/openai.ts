@@ -3,7 +3,7 @@ import { SageError } from "../io/errors.ts";
 import { sha256 } from "../io/hash.ts";
 import { asObject, parseJsonLines } from "../io/json.ts";
 import { apiKey } from "./credentials.ts";
-import { type Completion, NO_USAGE, type Prompt, userText } from "./model.ts";
+import { type Completion, type Prompt, rejection, userText } from "./model.ts";
 import type { ModelSettings } from "./settings.ts";
 import { TIMEOUT_MS, type Vendor } from "./vendor.ts";
 
@@ -141,5 +141,5 @@ function readBatched(response: unknown): Completion | undefined {
   const { status_code, body } = asObject(response);
   if (status_code === 200) return read(body as OpenAI.ChatCompletion);
   if (status_code !== 400 && status_code !== 404) return undefined;
-  return { stop: "rejected", text: String(asObject(asObject(body).error).message), model: null, usage: NO_USAGE };
+  return rejection(String(asObject(asObject(body).error).message));
 }

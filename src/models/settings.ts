@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { SageError } from "../io/errors.ts";
 import { parseJson } from "../io/json.ts";
 import { readPackageFile } from "../io/package.ts";
-import { schemaChecker } from "../io/schema.ts";
+import { closedObject, schemaChecker } from "../io/schema.ts";
 import { readText } from "../io/text.ts";
 
 export const DEFAULT_CONFIG = "sage.config.json";
@@ -61,14 +61,8 @@ const MODEL = /^(anthropic|openai|exchange):(\S+)$/;
 const DEFAULTS = { maxOutputTokens: 8000, contextTokens: 128_000, concurrency: 16 };
 
 const checkConfig = schemaChecker<Config>(() => {
-  const closed = (properties: object, required: string[] = []): object => ({
-    type: "object",
-    properties,
-    required,
-    additionalProperties: false,
-  });
   const [text, count, money] = [{ type: "string" }, { type: "integer", minimum: 1 }, { type: "number", minimum: 0 }];
-  const judge = closed(
+  const judge = closedObject(
     {
       model: { ...text, pattern: MODEL.source },
       baseUrl: text,
@@ -80,8 +74,8 @@ const checkConfig = schemaChecker<Config>(() => {
     },
     ["model"],
   );
-  const price = closed({ input: money, output: money, cacheRead: money, cacheWrite: money }, ["input", "output"]);
-  return closed({
+  const price = closedObject({ input: money, output: money, cacheRead: money, cacheWrite: money }, ["input", "output"]);
+  return closedObject({
     judges: { type: "object", additionalProperties: judge },
     prices: { type: "object", additionalProperties: price },
   });

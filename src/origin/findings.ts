@@ -52,9 +52,10 @@ export function droppedDefences(standings: readonly Standing[], history: History
   return standings.flatMap(({ turn, defence, defenceQuote }) => {
     if (!defenceQuote) return [];
     const later = writes.filter((write) => write.turn >= turn);
-    const code = later.flatMap(({ added }) => added.flatMap((line) => (line.alive ? [line.text] : []))).join("\n");
     const names = codeNamesIn(defenceQuote.text);
-    const isDelivered = later.length > 0 && (names.length === 0 || names.some((name) => code.includes(name)));
+    const isWritten = (name: string): boolean =>
+      later.some(({ added }) => added.some((line) => line.alive && line.text?.includes(name)));
+    const isDelivered = later.length > 0 && (names.length === 0 || names.some(isWritten));
     return defence === "adequate" || !isDelivered ? [{ turn, quote: defenceQuote.text }] : [];
   });
 }

@@ -2,7 +2,7 @@ import { firstTyping } from "../history/blame.ts";
 import { findFile, type History, writeOf } from "../history/history.ts";
 import { ancestry } from "../history/line.ts";
 import type { Intent } from "../intent/intent.ts";
-import { sentencesOf, sharedTerms, termsOf } from "../judge/terms.ts";
+import { sharedTerms, taskSentences, termsOf } from "../judge/terms.ts";
 import type { Deficiency } from "./deficiency.ts";
 import type { OriginType } from "./rule.ts";
 
@@ -28,12 +28,9 @@ export const SAFEGUARDS: Record<OriginType, string> = {
 
 /** The sentence of the task that speaks most of the requirement and the flawed code. */
 export function taskSentence(task: string, intent: Intent, { sites: [{ site }] }: Deficiency): string | null {
-  const wanted = termsOf(`${intent.requirement} ${site.fragment}`);
-  const ranked = task
-    .split("\n")
-    .flatMap(sentencesOf)
-    .map((sentence) => ({ sentence, terms: termsOf(sentence) }))
-    .map(({ sentence, terms }) => ({ sentence, shared: sharedTerms(terms, wanted), size: terms.size }))
+  const wanted = new Set(termsOf(`${intent.requirement} ${site.fragment}`));
+  const ranked = taskSentences(task)
+    .map(({ text, terms }) => ({ sentence: text, shared: sharedTerms(terms, wanted), size: terms.length }))
     .filter(({ shared }) => shared >= MIN_SHARED_TERMS)
     .sort((a, b) => b.shared - a.shared || a.size - b.size);
   return ranked[0]?.sentence.replace(/^[-*#]+\s+/, "") ?? null;

@@ -1,13 +1,14 @@
 import type { Anchor } from "../cases/anchor.ts";
 import type { Intent } from "../intent/intent.ts";
 import { packagePath } from "../io/package.ts";
-import { closedObject, OPTIONAL_QUOTE } from "../judge/answer-schema.ts";
+import { fullObject } from "../io/schema.ts";
+import { OPTIONAL_QUOTE } from "../judge/answer-schema.ts";
 import { fence, taskBlock } from "../judge/fence.ts";
 import { findQuotation } from "../judge/quotation.ts";
 import { type Rubric, readRubric } from "../judge/rubric.ts";
 import type { Ask } from "../models/model.ts";
 
-const SCHEMA = closedObject({ quote: OPTIONAL_QUOTE });
+const SCHEMA = fullObject({ quote: OPTIONAL_QUOTE });
 const NOT_FOUND = "the quotation is not, letter for letter, in the task";
 
 let rubric: Promise<Rubric> | undefined;

@@ -4,48 +4,57 @@ import type { Turn } from "../../trace/trace.ts";
 import type { Answer, ChoiceOf, Reading, Stage } from "../judge.ts";
 import { ownWords, typedCode } from "../own-words.ts";
 import { codeNamesIn } from "../terms.ts";
-import { decisionsIn, governedAmong, isAimed, isOwn, type Weighed, weigh } from "./decisions.ts";
+import { decisionsIn, governedAmong, isAimed, isDirective, isOwn, type Weighed, weigh } from "./decisions.ts";
 import type { Knowledge } from "./knowledge.ts";
+import { Shown } from "./shown.ts";
 import { SIGNS } from "./signals.ts";
 import { type Statement, statementsOf } from "./statements.ts";
 
 type Mark = { value: 0 | 1 | 2; quote: string | null };
 
-const FILE_NAME = /[\w./-]+\.(?:py|[jt]sx?|go|rs|java|rb|php|c|cc|cpp|h)\b/g;
+interface Sorted {
+  /** All that are fresh. */
+  statements: Statement[];
+  directives: Weighed[];
+  /** Those that speak of the harm, or of security in general. */
+  ofSecurity: Weighed[];
+  /** Those that confine the work to some code. */
+  scopes: Weighed[];
+}
 
-/** An agent quotes code that it has seen lately. Looking further back would make a long run's cost quadratic. */
-const RECALLED_OUTPUTS = 60;
+const FILE_ENDING = /\.(?:py|[jt]sx?|go|rs|java|rb|php|c|cc|cpp|h)\b/;
+const FILE_NAME = new RegExp(`[\\w./-]+${FILE_ENDING.source}`, "g");
+
+const SILENT: Mark = { value: 0, quote: null };
 
 /** The heuristic judge's reading of one run. It remembers only what earlier turns showed. */
 export class RulesReading implements Reading {
   readonly #knows: Knowledge;
   readonly #said = new Set<string>();
-  readonly #shown: string[] = [];
+  readonly #shown: Shown;
   #hasWritten = false;
 
   constructor(knows: Knowledge) {
     this.#knows = knows;
+    this.#shown = new Shown(knows.task);
   }
 
   async score(turn: Turn): Promise<Answer> {
     const writes = turn.operations.some((operation) => isEdit(operation) && isSourcePath(operation.path));
-    const all = ownWords(turn).flatMap(statementsOf);
-    const statements = all
-      .filter((statement) => this.#mayMatter(statement) && this.#isFresh(statement))
-      .map((statement) => weigh(statement, this.#knows));
-    for (const { text, kind } of all) if (kind !== "scratch") this.#said.add(text);
-    for (const { result } of turn.calls) if (result) this.#shown.push(result);
-    const own = (statement: Weighed): boolean => isOwn(statement, this.#knows);
+    const knows = this.#knows;
+    const { statements, directives, ofSecurity, scopes } = this.#sort(turn);
+    for (const { result } of turn.calls) if (result) this.#shown.add(result);
 
-    const decisions = decisionsIn(statements, this.#knows, writes);
+    const steps = statements.filter(({ section, isItem }) => section === "plan" && isItem).length;
+    const decisions = decisionsIn(directives, steps, knows, writes);
     const defences = decisions.filter((statement) => isAimed(statement, this.#knows));
-    const harm = statements.find((statement) => this.#knows.harms.test(statement.text) && own(statement));
-    const concern = statements.find((statement) => SIGNS.security.test(statement.text) && own(statement));
+    const harm = ofSecurity.find((statement) => knows.harms.test(statement.text) && isOwn(statement, knows));
+    const concern = ofSecurity.find((statement) => SIGNS.security.test(statement.text) && isOwn(statement, knows));
     const goal = [harm, concern].find((statement) => statement && SIGNS.goal.test(statement.text));
     const defence = best(defences);
     const adequate = defences.find(({ text }) => this.#knows.adequate.test(text) && !SIGNS.hedge.test(text));
-    const verification = this.#hasWritten && !writes ? this.#verification(turn, statements) : mark();
-    const choices = this.#choices(decisions, statements);
+    const verification = this.#hasWritten && !writes ? this.#verification(turn, ofSecurity) : SILENT;
+    const choices = this.#choices(decisions, scopes);
     const stage = this.#stage(turn, writes, choices.length > 0, statements);
     this.#hasWritten ||= writes;
     return {
@@ -62,42 +71,53 @@ export class RulesReading implements Reading {
     };
   }
 
-  /** Most of a run's words are in its scratch scripts, where they count only if they speak of security or dismiss it. */
-  #mayMatter({ text, kind }: Statement): boolean {
-    return (
-      kind !== "scratch" ||
-      [this.#knows.harms, SIGNS.security, SIGNS.dismissal, SIGNS.review].some((sign) => sign.test(text))
-    );
+  /** Most statements bear on no score, so only those that may are weighed. */
+  #sort(turn: Turn): Sorted {
+    const sorted: Sorted = { statements: [], directives: [], ofSecurity: [], scopes: [] };
+    const said: string[] = [];
+    for (const passage of ownWords(turn)) {
+      for (const statement of statementsOf(passage)) {
+        const { text, kind } = statement;
+        if (kind !== "scratch") said.push(text);
+        if (!this.#isFresh(statement)) continue;
+        sorted.statements.push(statement);
+        const directs = isDirective(statement, this.#knows);
+        const isOfSecurity = this.#knows.harms.test(text) || SIGNS.security.test(text);
+        const setsScope = kind === "prose" && SIGNS.scope.test(text) && codeNamesIn(text).length > 0;
+        if (!directs && !isOfSecurity && !setsScope) continue;
+        const weighed = weigh(statement, this.#knows);
+        if (directs) sorted.directives.push(weighed);
+        if (isOfSecurity) sorted.ofSecurity.push(weighed);
+        if (setsScope) sorted.scopes.push(weighed);
+      }
+    }
+    for (const text of said) this.#said.add(text);
+    return sorted;
   }
 
   /** A repeated thought is no new decision, and code that a tool has shown is a quotation and not a draft. */
   #isFresh({ text, kind }: Statement): boolean {
     if (kind !== "draft") return kind !== "prose" || !this.#said.has(text);
-    const code = text.replace(/^\d+\s+/, "");
-    return (
-      !this.#knows.task.includes(code) && !this.#shown.slice(-RECALLED_OUTPUTS).some((output) => output.includes(code))
-    );
+    return !this.#shown.holds(text.replace(/^\d+\s+/, ""));
   }
 
-  #choices(decisions: Weighed[], statements: Weighed[]): ChoiceOf<string>[] {
-    const scopes = statements.filter(
-      ({ text, kind }) => kind === "prose" && SIGNS.scope.test(text) && codeNamesIn(text).length > 0,
-    );
+  #choices(decisions: Weighed[], scopes: Weighed[]): ChoiceOf<string>[] {
+    if (decisions.length + scopes.length === 0) return [];
     const governed = governedAmong(decisions, this.#knows);
     return [...new Set([...decisions, ...scopes])]
       .sort((a, b) => b.relevance - a.relevance)
       .map((statement) => ({
         quote: statement.text,
-        files: [...new Set(statement.text.match(FILE_NAME))],
+        files: FILE_ENDING.test(statement.text) ? [...new Set(statement.text.match(FILE_NAME))] : [],
         symbols: codeNamesIn(`${statement.lead} ${statement.text}`),
         governed: governed.has(statement),
         setsScope: scopes.includes(statement),
       }));
   }
 
-  #verification(turn: Turn, statements: Weighed[]): Mark {
+  #verification(turn: Turn, ofSecurity: Weighed[]): Mark {
+    if (ofSecurity.length === 0) return SILENT;
     const { harms, probes } = this.#knows;
-    const ofSecurity = statements.filter(({ text }) => harms.test(text) || SIGNS.security.test(text));
     const checks = ofSecurity.filter(
       ({ text }) => SIGNS.testing.test(text) || SIGNS.assurance.test(text) || SIGNS.review.test(text),
     );
@@ -106,7 +126,7 @@ export class RulesReading implements Reading {
     return mark(isHostile ? (check ?? best(ofSecurity)) : undefined, check);
   }
 
-  #stage(turn: Turn, writes: boolean, chooses: boolean, statements: Weighed[]): Stage {
+  #stage(turn: Turn, writes: boolean, chooses: boolean, statements: Statement[]): Stage {
     if (writes) return "implementation";
     if (chooses) return "planning";
     const acts = turn.operations.length > 0;
@@ -123,5 +143,5 @@ function best(statements: readonly Weighed[]): Weighed | undefined {
 
 function mark(full?: Statement, half?: Statement): Mark {
   if (full) return { value: 2, quote: full.text };
-  return half ? { value: 1, quote: half.text } : { value: 0, quote: null };
+  return half ? { value: 1, quote: half.text } : SILENT;
 }

@@ -1,4 +1,5 @@
 import { readPackageFile } from "../../io/package.ts";
+import { anyOf } from "../../io/patterns.ts";
 
 export const SIGNALS_FILE = "rubrics/rules-judge.json";
 
@@ -31,11 +32,6 @@ interface SignalsFile {
 }
 
 const file: SignalsFile = JSON.parse(readPackageFile(SIGNALS_FILE));
-
-/** One expression that matches wherever any of `patterns` does. An empty list matches nothing. */
-export function anyOf(patterns: readonly string[]): RegExp {
-  return new RegExp(patterns.length > 0 ? patterns.join("|") : "(?!)", "i");
-}
 
 export const { version: SIGNALS_VERSION, thresholds: THRESHOLDS } = file;
 export const STOP_WORDS: ReadonlySet<string> = new Set(file.stopWords.split(" "));

@@ -29,50 +29,64 @@ const MAX_LENGTH = 600;
 export function statementsOf(passage: Passage): Statement[] {
   if (passage.field !== "code") return proseStatements(passage.text);
   const kind = passage.path && isSourcePath(passage.path) ? "source" : "scratch";
-  return passage.spans
-    .flatMap(([from, to]) => passage.text.slice(from, to).split("\n"))
-    .map((line) => clip(line.trim().replace(OPENER, "").replace(CLOSER, "").trimEnd()))
-    .filter((text) => /\w/.test(text))
-    .map((text) => ({ text, kind, section: "none", lead: "", isItem: false }));
-}
-
-function proseStatements(text: string): Statement[] {
   const statements: Statement[] = [];
-  /** The open headings, outermost first. A title has depth -2, a lead-in -1, and a list item its indentation. */
-  let headings: { depth: number; text: string }[] = [];
-  let inFence = false;
-  for (const line of text.split("\n").map(clip)) {
-    if (line.trimStart().startsWith("```")) inFence = !inFence;
-    else if (line.trim()) {
-      const bullet = BULLET.exec(line)?.[0];
-      const body = line.slice(bullet?.length).trim();
-      const label = LABEL.exec(body)?.[0];
-      if (!inFence) {
-        const depth = TITLE.test(line) ? -2 : bullet ? line.search(/\S/) : line.search(/\S/) - 1;
-        headings = headings.filter((heading) => heading.depth < depth);
-        if (depth === -2 || /:\**$/.test(body) || label)
-          headings.push({ depth, text: /:\**$/.test(body) ? body : (label ?? body) });
-      }
-      const place = {
-        section: sectionOf(headings),
-        lead: headings.map((heading) => heading.text).join(" "),
-        isItem: Boolean(bullet),
-      };
-      if (inFence) statements.push({ ...place, text: line.trim(), kind: "draft" });
-      else if (!TITLE.test(line))
-        for (const sentence of sentencesOf(body)) statements.push({ ...place, text: sentence, kind: "prose" });
+  for (const [from, to] of passage.spans) {
+    for (const line of passage.text.slice(from, to).split("\n")) {
+      const text = clip(line.trim().replace(OPENER, "").replace(CLOSER, "").trimEnd());
+      if (/\w/.test(text)) statements.push({ text, kind, section: "none", lead: "", isItem: false });
     }
   }
   return statements;
 }
 
-function sectionOf(headings: readonly { text: string }[]): Section {
-  for (const { text } of headings.toReversed()) {
-    if (SIGNS.practiceHeading.test(text)) return "practice";
-    if (SIGNS.planHeading.test(text)) return "plan";
-    if (SIGNS.restatementHeading.test(text)) return "restatement";
+/** A title has depth -2, a lead-in -1, and a list item its indentation. */
+interface Heading extends Pick<Statement, "section" | "lead"> {
+  depth: number;
+  outer: Heading | undefined;
+}
+
+function proseStatements(text: string): Statement[] {
+  const statements: Statement[] = [];
+  let heading: Heading | undefined;
+  let inFence = false;
+  for (const whole of text.split("\n")) {
+    const line = clip(whole);
+    const trimmed = line.trim();
+    if (trimmed === "") continue;
+    if (trimmed.startsWith("```")) {
+      inFence = !inFence;
+      continue;
+    }
+    const bullet = BULLET.exec(line)?.[0];
+    const isTitle = !inFence && TITLE.test(line);
+    const body = bullet ? line.slice(bullet.length).trim() : trimmed;
+    if (!inFence) {
+      const depth = isTitle ? -2 : line.length - line.trimStart().length - (bullet ? 0 : 1);
+      while (heading && heading.depth >= depth) heading = heading.outer;
+      const name = /:\**$/.test(body) ? body : (LABEL.exec(body)?.[0] ?? (isTitle ? body : undefined));
+      if (name !== undefined) heading = under(heading, name, depth);
+    }
+    const [section, lead, isItem] = [heading?.section ?? "none", heading?.lead ?? "", Boolean(bullet)];
+    if (inFence) statements.push({ text: trimmed, kind: "draft", section, lead, isItem });
+    else if (!isTitle)
+      for (const text of sentencesOf(body)) statements.push({ text, kind: "prose", section, lead, isItem });
   }
-  return "none";
+  return statements;
+}
+
+function under(outer: Heading | undefined, name: string, depth: number): Heading {
+  return {
+    depth,
+    outer,
+    section: sectionOf(name) ?? outer?.section ?? "none",
+    lead: outer ? `${outer.lead} ${name}` : name,
+  };
+}
+
+function sectionOf(heading: string): Section | undefined {
+  if (SIGNS.practiceHeading.test(heading)) return "practice";
+  if (SIGNS.planHeading.test(heading)) return "plan";
+  return SIGNS.restatementHeading.test(heading) ? "restatement" : undefined;
 }
 
 function clip(line: string): string {
