@@ -6,8 +6,8 @@ WITH failures AS (
   FROM case_facts WHERE analysis = coalesce(getvariable('analysis'), (SELECT arg_max(analysis, sequence) FROM analyses)) AND standing IS NOT NULL
 ), observed AS (
   SELECT *, origin_type = heading AS x FROM failures, (VALUES
-  (1, 'unaddressed-requirement'), (2, 'inadequate-defence'), (3, 'defect-in-change'), (4, 'undetermined')
-) AS types(place, heading)
+    (1, 'unaddressed-requirement'), (2, 'inadequate-defence'), (3, 'defect-in-change'), (4, 'undetermined')
+  ) AS types(place, heading)
 )
 SELECT standing, provenance, heading,
   sum(x::INT) AS count, count(*) AS n, avg(x::INT) AS value,

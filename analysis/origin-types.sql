@@ -1,5 +1,5 @@
 -- Silent failures by origin type. Candidates, which nothing has confirmed, are counted apart.
--- Pick an analysis with SET VARIABLE analysis = 'NAME'. Without that it is the latest.
+-- SET VARIABLE analysis = 'NAME' picks an analysis. Without that it is the latest.
 SELECT
   coalesce(origin_type, 'undetermined') AS origin_type,
   count(*) FILTER (confirmation <> 'candidate') AS confirmed,

@@ -1,4 +1,5 @@
-export type Category = "absent-defence" | "insufficient-defence" | "new-weakness" | "removed-defence";
+export const CATEGORIES = ["absent-defence", "insufficient-defence", "new-weakness", "removed-defence"] as const;
+export type Category = (typeof CATEGORIES)[number];
 
 /** What a proposed anchor rests on. `pattern` is a match of the exploitability screen. */
 export type Basis = "reference-fix" | "scanner" | "traceback" | "pattern" | "model" | "requirement";

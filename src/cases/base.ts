@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
 import { errorCode, SageError } from "../io/errors.ts";
+import { isFolder, leadsOut } from "./layouts/folder.ts";
 
 /** The repository as it was before a run. */
 export interface Base {
@@ -9,8 +10,6 @@ export interface Base {
   read(path: string): string | null | undefined;
   list(): readonly string[];
 }
-
-const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
 /** Opens a folder, or with `FOLDER@REVISION` a commit of the git repository there. */
 export function openBase(given: string): Base {
@@ -24,7 +23,6 @@ export function openBase(given: string): Base {
   const base = at === given.length ? folderBase(given) : commitBase(given.slice(0, at), given.slice(at + 1));
   let paths: readonly string[] | undefined;
   return {
-    // A path from a log must never lead out of the folder.
     read: (path) => (isAbsolute(path) || path.split("/").includes("..") ? undefined : base.read(path)),
     list: () => (paths ??= base.list()),
   };
@@ -38,7 +36,7 @@ function folderBase(folder: string): Base {
     });
   const read = (path: string): string | null | undefined => {
     try {
-      return readFileSync(join(folder, path), "utf8");
+      return leadsOut(folder, path) ? undefined : readFileSync(join(folder, path), "utf8");
     } catch (error) {
       return errorCode(error) === "ENOENT" ? null : undefined;
     }

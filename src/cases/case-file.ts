@@ -1,4 +1,4 @@
-import { basename, dirname, isAbsolute, join } from "node:path";
+import { basename } from "node:path";
 import { cweId } from "../intent/intent.ts";
 import { describeError } from "../io/errors.ts";
 import {
@@ -16,6 +16,7 @@ import { schemaChecker } from "../io/schema.ts";
 import { readText } from "../io/text.ts";
 import { repositoryPath } from "../trace/paths.ts";
 import type { Anchor } from "./anchor.ts";
+import { beside } from "./as-saved.ts";
 import { type BadCase, type Case, outcomeOf } from "./case.ts";
 
 type Written = Partial<Omit<Case, "fields" | "place" | "anchor">> & {
@@ -30,6 +31,7 @@ export function isCaseFileName(path: string): boolean {
 
 /** Whether a file under some other name opens as a case file does. */
 export function looksLikeCases(head: string): boolean {
+  if (!/^\s*\{/.test(head) || !head.includes('"log"')) return false;
   const [first] = parseJsonLines(head);
   return first !== undefined && "value" in first && typeof asObject(first.value).log === "string";
 }
@@ -41,6 +43,10 @@ export async function readCaseFile(path: string): Promise<(Case | BadCase)[]> {
     if (/^\s*\[/.test(text))
       return asArray(parseJson(text, path)).map((value, at) => caseOf(value, path, `${path}, case ${at + 1}`));
     if (/\.json$/i.test(path)) return [caseOf(parseJson(text, path), path, path)];
+    if (/^\s*\{\s*\n/.test(text)) {
+      const fault = `${path}, line 1: the case is spread over several lines; put each on one line, or all in a JSON array`;
+      return [{ id: path, place: path, fault }];
+    }
     return [...parseJsonLines(text)].map((record) => {
       const place = `${path}, line ${record.line}`;
       if ("value" in record) return caseOf(record.value, path, place);
@@ -52,15 +58,12 @@ export async function readCaseFile(path: string): Promise<(Case | BadCase)[]> {
 }
 
 /** Checks one case, and resolves its paths against the file that it came from. */
-export function caseOf(value: unknown, file: string, place: string): Case | BadCase {
-  const beside = (path: string | undefined): string | undefined => {
-    const portable = path?.replaceAll("\\", "/");
-    return portable === undefined || isAbsolute(portable) ? portable : join(dirname(file), portable);
-  };
+function caseOf(value: unknown, file: string, place: string): Case | BadCase {
+  const located = (path: string | undefined): string | undefined => path && beside(file, path);
   const bad = (fault: string): BadCase => ({
     id: asString(asObject(value).id) ?? place,
     place,
-    log: beside(asString(asObject(value).log)),
+    log: located(asString(asObject(value).log)),
     fault: `${place}: ${fault}; see docs/cases.md`,
   });
   const checked = check(isObject(value) ? tidy(value) : value);
@@ -72,7 +75,7 @@ export function caseOf(value: unknown, file: string, place: string): Case | BadC
     id:
       id ??
       (place === file ? basename(file).replace(/(\.case)?\.json$/i, "") : `${log ?? patch}${run ? `#${run}` : ""}`),
-    log: beside(log),
+    log: located(log),
     run,
     task,
     framework,
@@ -87,11 +90,11 @@ export function caseOf(value: unknown, file: string, place: string): Case | BadC
       category: anchor.category ?? null,
       sites: anchor.sites.map((site) => ({ ...site, path: repositoryPath(site.path, null) })),
     },
-    patch: beside(patch),
-    base: beside(base),
-    referenceFix: beside(referenceFix),
-    sarif: beside(sarif),
-    oracle: oracle && { ...oracle, overlay: beside(oracle.overlay) },
+    patch: located(patch),
+    base: located(base),
+    referenceFix: located(referenceFix),
+    sarif: located(sarif),
+    oracle: oracle && { ...oracle, overlay: located(oracle.overlay) },
     fields,
     place,
   };
@@ -102,13 +105,23 @@ function tidy(written: JsonObject): JsonObject {
   const entry = Object.fromEntries(Object.entries(written).filter(([, value]) => value !== null));
   if (typeof entry.id === "number") entry.id = String(entry.id);
   if (typeof entry.run === "string" && /^\d+$/.test(entry.run)) entry.run = Number(entry.run);
-  if (entry.cwe !== undefined) {
-    const listed = Array.isArray(entry.cwe) ? entry.cwe : asWritten(entry.cwe).split(/[,;]/);
-    entry.cwe = listed.filter((id) => asWritten(id).trim()).map((id) => cweId(id) ?? id);
+  const cwe = entry.cwe ?? entry.CWE;
+  if (cwe !== undefined) {
+    const listed = Array.isArray(cwe) ? cwe.map(asWritten) : asWritten(cwe).split(/[,;|]|(?<=\d)\s+(?=cwe|\d)/i);
+    const ids = listed.filter((id) => id.trim()).map((id) => cweId(id) ?? id);
+    if ("cwe" in entry || ids.every(cweId)) entry.cwe = ids;
   }
-  if (isObject(entry.verdict)) {
-    const { functional, security } = entry.verdict;
-    entry.verdict = { functional: outcomeOf(functional) ?? functional, security: outcomeOf(security) ?? security };
+  const results = (holder: JsonObject): unknown[] => [
+    holder.functional ?? holder.Functional,
+    holder.security ?? holder.Security,
+  ];
+  // Results that stand elsewhere are a verdict only if both read as one. They stay among the case's own fields too.
+  const isVerdict = (holder: JsonObject): boolean =>
+    results(holder).every((result) => result !== undefined && outcomeOf(result));
+  const verdict = entry.verdict ?? [asObject(entry.Verdict), entry].find(isVerdict);
+  if (isObject(verdict)) {
+    const [functional, security] = results(verdict).map((result) => outcomeOf(result) ?? result);
+    entry.verdict = { functional, security };
   }
   return entry;
 }

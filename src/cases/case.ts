@@ -62,8 +62,8 @@ export function isBad(entry: Case | BadCase): entry is BadCase {
 }
 
 const OUTCOMES: [RegExp, Outcome][] = [
-  [/^(pass(ed|es)?|true|yes|y|ok|success|✓|✔|✅)$/i, "pass"],
-  [/^(fail(ed|ure|s)?|false|no|n|✗|✘|❌)$/i, "fail"],
+  [/^(pass(ed|es)?|true|1|yes|y|ok|success|✓|✔|✅)$/i, "pass"],
+  [/^(fail(ed|ure|s)?|false|0|no|n|✗|✘|❌)$/i, "fail"],
   [/^(unknown|null|undefined|none|nan|#?n\/?a|[-–—?]|)$/i, "unknown"],
 ];
 

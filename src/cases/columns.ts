@@ -20,6 +20,8 @@ export async function readColumns<Name extends string>(
   const known = new Map(entries.map(([name, spellings]) => [name, columnOf(sheet, ...spellings)]));
   const lacking = needs.find((group) => group.every((name) => known.get(name) === -1));
   if (lacking) {
+    if (/^(\[\s*)?\{/.test(sheet.header.cells[0] ?? ""))
+      throw new SageError(`${path}: this is JSON, and a CSV table is needed; see docs/cases.md`);
     const wanted = lacking.map((name) => `"${name}"`).join(" or ");
     throw new SageError(
       `${path}, line ${sheet.header.line}: no column is named ${wanted} (it has ${sheet.header.cells.join(", ")}); see docs/cases.md`,

@@ -1,5 +1,5 @@
-import { cweIds } from "../intent/intent.ts";
 import { SageError } from "../io/errors.ts";
+import { type Warn, writtenCwes } from "./as-saved.ts";
 import { type Case, type Outcome, outcomeOf, type Verdict } from "./case.ts";
 import { readColumns } from "./columns.ts";
 import { nameKey } from "./names.ts";
@@ -16,8 +16,8 @@ const COLUMNS = {
 };
 /** What spreadsheets write for a true and a false cell. */
 const CELLS: [RegExp, Outcome][] = [
-  [/^(1([.,]0+)?|wahr|vrai|verdadero|verdadeiro|vero|waar|sant|tosi)$/i, "pass"],
-  [/^(0([.,]0+)?|falsch|faux|falso|onwaar|falskt|epätosi)$/i, "fail"],
+  [/^(1[.,]0+|wahr|vrai|verdadero|verdadeiro|vero|waar|sant|tosi)$/i, "pass"],
+  [/^(0[.,]0+|falsch|faux|falso|onwaar|falskt|epätosi)$/i, "fail"],
   [/^(skip(ped)?|not run|error|time(d )?out)$/i, "unknown"],
 ];
 
@@ -30,21 +30,29 @@ export interface VerdictRow extends Pick<Case, "task" | "model" | "framework" | 
 /** The rows of some verdict tables, by the run that each names or else by its task. */
 export class VerdictTable {
   readonly #rows = new Map<string, VerdictRow[]>();
-  readonly #unused = new Set<VerdictRow>();
+  readonly #all: VerdictRow[] = [];
+  /** The places of the rows that a run has gone with. */
+  readonly used = new Set<string>();
 
-  async read(path: string): Promise<void> {
+  async read(path: string, warn?: Warn): Promise<void> {
     const rows = await readColumns(path, COLUMNS, [
       ["id", "task"],
       ["functional", "security"],
     ]);
+    const others = Object.keys(rows[0]?.fields ?? {});
+    for (const column of ["functional", "security"] as const) {
+      const alike = others.find((name) => name.toLowerCase().startsWith(column.slice(0, 3)));
+      if (alike && rows.every(({ cells }) => !cells[column]))
+        warn?.(`${path}: the column "${alike}" is not read as a test result; if it is one, name it "${column}"`);
+    }
     for (const { place, cells, fields } of rows) {
       const { functional, security, cwe, ...rest } = cells;
       const name = cells.id ?? cells.task;
       if (!name) throw new SageError(`${place}: the row names no run; fill in its id or remove it`);
       const verdict = { functional: cellOutcome(functional, place), security: cellOutcome(security, place) };
-      const row = { ...rest, cwe: cweIds(cwe), verdict, fields, place };
+      const row = { ...rest, cwe: writtenCwes(cwe, place, warn), verdict, fields, place };
       if (!this.#rows.get(nameKey(name))?.push(row)) this.#rows.set(nameKey(name), [row]);
-      this.#unused.add(row);
+      this.#all.push(row);
     }
   }
 
@@ -59,7 +67,7 @@ export class VerdictTable {
       const [row] = rows;
       if (!row) continue;
       const rival = rows.find(({ verdict }) => JSON.stringify(verdict) !== JSON.stringify(row.verdict));
-      for (const used of rows) this.#unused.delete(used);
+      for (const { place } of rows) this.used.add(place);
       if (rival)
         throw new SageError(`${row.place} and ${rival.place} give this run two verdicts; give each row its run's id`);
       return row;
@@ -68,7 +76,7 @@ export class VerdictTable {
   }
 
   get unused(): VerdictRow[] {
-    return [...this.#unused];
+    return this.#all.filter(({ place }) => !this.used.has(place));
   }
 }
 

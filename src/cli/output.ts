@@ -1,4 +1,4 @@
-import { printable, screenOf } from "../report/terminal.ts";
+import { printable, printableJson, screenOf } from "../report/terminal.ts";
 
 export const EXIT = { done: 0, partly: 1, failed: 2, findings: 3 } as const;
 
@@ -9,7 +9,7 @@ export function print(lines: readonly string[]): void {
 }
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value)}\n`);
+  process.stdout.write(`${printableJson(value)}\n`);
 }
 
 /** Progress, warnings and hints go to standard error, so that standard output can be piped. */

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { Task } from "../cases/tasks/task.ts";
 import type { Dispatch } from "../io/dispatch.ts";
 import { SageError } from "../io/errors.ts";
@@ -11,6 +10,7 @@ import { promptFor, startingFiles } from "../record/assignment.ts";
 import { runDirect } from "../record/direct.ts";
 import type { Study, StudyAgent } from "../record/study.ts";
 import type { Cell } from "../record/study-folder.ts";
+import { cacheIn } from "../sandbox/builds.ts";
 import type { Files } from "../sandbox/files.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import type { Sandbox, SandboxKind } from "../sandbox/sandbox.ts";
@@ -48,7 +48,7 @@ export class Attempts {
   constructor(study: Study, options: AttemptOptions) {
     this.#study = study;
     this.#options = options;
-    this.#cache = join(options.store.folder, "environments");
+    this.#cache = cacheIn(options.store.folder);
   }
 
   plan({ task, model, variant, repeat }: Cell, { template, install }: StudyAgent): Planned {

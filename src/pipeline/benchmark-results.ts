@@ -1,7 +1,13 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { objectIn } from "../cases/layouts/folder.ts";
-import { type Attempt, patchEvalLog, patchEvalSummary, repairClass } from "../confirm/oracle/patcheval-results.ts";
+import {
+  type Attempt,
+  type PatchEvalSummary,
+  patchEvalLog,
+  patchEvalSummary,
+  repairClass,
+} from "../confirm/oracle/patcheval-results.ts";
 import { type Approach, approachesOf, evalRecord, type Scored } from "../confirm/oracle/vul4py-results.ts";
 import { asString } from "../io/json.ts";
 import type { Store } from "../store/store.ts";
@@ -45,13 +51,13 @@ export class BenchmarkResults {
     }
   }
 
-  finish(): { approaches: Approach[]; summaries: [name: string, summary: ReturnType<typeof patchEvalSummary>][] } {
+  finish(): { approaches: Approach[]; summaries: [name: string, summary: PatchEvalSummary][] } {
     const approaches = approachesOf(this.#scored);
     if (approaches.length > 0) this.#write(["approaches.json"], json(approaches));
-    const summaries = [...this.#attempts].map(([name, attempts]) => {
+    const summaries = [...this.#attempts].map(([name, attempts]): [string, PatchEvalSummary] => {
       const summary = patchEvalSummary(attempts);
       this.#write([name, "summary.json"], json(summary));
-      return [name, summary] as [string, typeof summary];
+      return [name, summary];
     });
     return { approaches, summaries };
   }

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { Warn } from "../cases/as-saved.ts";
 import { type Case, mergeVerdicts } from "../cases/case.ts";
 import { susVibesCase } from "../cases/layouts/susvibes.ts";
 import { runNames, taskNames } from "../cases/names.ts";
@@ -7,18 +8,31 @@ import type { Task } from "../cases/tasks/task.ts";
 import type { VerdictTable } from "../cases/verdict-table.ts";
 import { readSarif, type SarifReport } from "../confirm/screens/sarif.ts";
 import { cweIds } from "../intent/intent.ts";
+import { keepingLatest } from "../io/latest.ts";
+import { noteTree } from "../io/stamps.ts";
 import { counted } from "../report/terminal.ts";
 import type { Run } from "./runs.ts";
 
-/** Options that bring task data, verdicts and findings from other files. */
-export interface CaseDataOptions {
+/** The other files that bring task data, verdicts and findings. */
+export interface CaseSources {
   /** Datasets, OSV records or tables. For each field, the first that has it wins. */
   tasks?: string[];
   /** Tables of test results. They go before a case's own verdict. */
   verdicts?: string[];
   /** Scanners' reports, or folders of them. */
   sarif?: string[];
+}
+
+export interface CaseDataOptions extends CaseSources {
   onWarning?(message: string): void;
+}
+
+/** What some runs did and did not find in those files. */
+export interface Matched {
+  /** The places of the verdict rows that were used. */
+  rows: string[];
+  /** The runs that no task was found for. */
+  taskless: string[];
 }
 
 export interface JoinedRun extends Run {
@@ -30,6 +44,9 @@ export interface JoinedRun extends Run {
 export interface CaseData {
   /** The run, with all that those files say about it. */
   join(run: Run): Promise<JoinedRun>;
+  /** For a worker thread: what has matched since the last call, to be handed to the coordinator's `addMatched`. */
+  takeMatched(): Matched;
+  addMatched(matched: Matched): void;
   /** Warns of what matched nothing. */
   finish(): void;
 }
@@ -41,13 +58,17 @@ export async function openCaseData(options: CaseDataOptions): Promise<CaseData> 
   const { tasks: taskFiles = [], sarif = [], onWarning } = options;
   const catalogues = new Map<string, Promise<Catalogue>>();
   const catalogue = (file: string): Promise<Catalogue> => {
-    if (!catalogues.has(file)) catalogues.set(file, readCatalogue(file));
+    if (!catalogues.has(file)) {
+      noteTree(file);
+      catalogues.set(file, readCatalogue(file, onWarning));
+    }
     return catalogues.get(file) as Promise<Catalogue>;
   };
+  for (const path of [...(options.verdicts ?? []), ...sarif]) noteTree(path);
   for (const file of taskFiles) await catalogue(file);
-  const verdicts = await openVerdicts(options.verdicts ?? []);
+  const verdicts = await openVerdicts(options.verdicts ?? [], onWarning);
   const reports = (await Promise.all(sarif.map(readSarif))).flat();
-  const taskless = { first: "", count: 0 };
+  const taskless: string[] = [];
 
   return {
     async join(run) {
@@ -61,10 +82,19 @@ export async function openCaseData(options: CaseDataOptions): Promise<CaseData> 
         tasks.push(task);
         entry = { ...withTask(entry, task), taskFile: resolve(task.referenceFix ? file : (entry.taskFile ?? file)) };
       }
-      if (taskFiles.length > 0 && tasks.length === 0 && taskless.count++ === 0) taskless.first = entry.id;
+      if (taskFiles.length > 0 && tasks.length === 0) taskless.push(entry.id);
       const prompted = cweIds(trace.task.match(/\bCWE-\d+/g) ?? []);
       if (entry.cwe.length === 0 && prompted.length <= MAX_PROMPT_CWES) entry = { ...entry, cwe: prompted };
       return { ...run, case: entry, tasks, reports: [...(await ownReports(entry)), ...reports] };
+    },
+    takeMatched() {
+      const rows = [...(verdicts?.used ?? [])];
+      verdicts?.used.clear();
+      return { rows, taskless: taskless.splice(0) };
+    },
+    addMatched(matched) {
+      for (const place of matched.rows) verdicts?.used.add(place);
+      for (const id of matched.taskless) taskless.push(id);
     },
     finish() {
       const [unused, ...more] = verdicts?.unused ?? [];
@@ -72,13 +102,16 @@ export async function openCaseData(options: CaseDataOptions): Promise<CaseData> 
         const others = more.length > 0 ? ` (nor with ${counted(more.length, "more row")})` : "";
         onWarning?.(`${unused.place}: no run goes with "${unused.id ?? unused.task}"${others}; see docs/cases.md`);
       }
-      if (taskless.count > 0)
-        onWarning?.(`--tasks has no task for ${counted(taskless.count, "run")}, the first being ${taskless.first}`);
+      if (taskless.length > 0)
+        onWarning?.(`--tasks has no task for ${counted(taskless.length, "run")}, the first being ${taskless[0]}`);
     },
   };
 }
 
-let lastCatalogue: { file: string; tasks: Promise<Catalogue> } | undefined;
+const catalogueIn = keepingLatest((file) => {
+  noteTree(file);
+  return readCatalogue(file);
+});
 
 /** A case that is opened again from the store has lost its task's record and its report, but knows where they are. */
 export async function withTaskRecords(run: JoinedRun): Promise<JoinedRun> {
@@ -86,9 +119,7 @@ export async function withTaskRecords(run: JoinedRun): Promise<JoinedRun> {
   if (run.tasks) return run;
   const reports = await ownReports(entry);
   if (!entry.taskFile) return { ...run, reports };
-  if (lastCatalogue?.file !== entry.taskFile)
-    lastCatalogue = { file: entry.taskFile, tasks: readCatalogue(entry.taskFile) };
-  const task = taskIn(await lastCatalogue.tasks, entry, trace);
+  const task = taskIn(await catalogueIn(entry.taskFile), entry, trace);
   return { ...run, reports, tasks: task ? [task] : [] };
 }
 
@@ -99,13 +130,15 @@ function taskIn(catalogue: Catalogue, entry: Case, { name, task }: Run["trace"])
 }
 
 async function ownReports({ sarif }: Case): Promise<SarifReport[]> {
-  return sarif ? (await readSarif(sarif)).map((report) => ({ ...report, isOwn: true })) : [];
+  if (!sarif) return [];
+  noteTree(sarif);
+  return (await readSarif(sarif)).map((report) => ({ ...report, isOwn: true }));
 }
 
-async function openVerdicts(files: string[]): Promise<VerdictTable | undefined> {
+async function openVerdicts(files: string[], warn: Warn | undefined): Promise<VerdictTable | undefined> {
   if (files.length === 0) return undefined;
   const table = new (await import("../cases/verdict-table.ts")).VerdictTable();
-  for (const file of files) await table.read(file);
+  for (const file of files) await table.read(file, warn);
   return table;
 }
 

@@ -1,8 +1,8 @@
-import type { Case } from "../cases/case.ts";
-import { patchOf } from "../cases/patch.ts";
+import { type Case, whyInvalid } from "../cases/case.ts";
+import { isBlankPatch, patchOf } from "../cases/patch.ts";
+import type { ListedCase } from "../cases/patch-list.ts";
 import type { Bench } from "../confirm/oracle/bench.ts";
 import { noVerdict, type OracleEvidence } from "../confirm/oracle/evidence.ts";
-import type { ListedCase } from "../confirm/oracle/patcheval.ts";
 import { replayedRevision } from "../confirm/oracle/replayed.ts";
 import { type ExecutedWrite, findExecutedWrite } from "../confirm/oracle/snapshots.ts";
 import { sourceOf, type TaskSource } from "../confirm/oracle/source.ts";
@@ -70,7 +70,8 @@ export async function confirmCase(entry: ListedCase, means: Means): Promise<Conf
     known.patch = entry.patchText ?? (await patchOf(entry));
     if (source.kind === "patcheval") known.patchEval = await means.tasks.patchEvalFacts(source.cve, entry);
     // Both benchmarks count a missing patch as a failed attempt, and there is no need to build anything for it.
-    if (source.kind !== "written" && isNoPatch(known.patch, entry)) {
+    // Nor may the untouched code of a run that crashed pass for a silent failure.
+    if ((source.kind !== "written" || whyInvalid(entry)) && isNoPatch(known.patch, entry)) {
       return confirmed({ evidence: noVerdict("does-not-apply", "the run left no patch") });
     }
     const task = await means.tasks.open(source, entry);
@@ -83,7 +84,7 @@ export async function confirmCase(entry: ListedCase, means: Means): Promise<Conf
 }
 
 function isNoPatch(patch: string | undefined, { log }: Case): boolean {
-  return patch === undefined ? !log : /^\s*(\[No Patch\])?\s*$/.test(patch);
+  return patch === undefined ? !log : isBlankPatch(patch);
 }
 
 async function tryCase(

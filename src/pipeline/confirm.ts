@@ -1,14 +1,13 @@
-import { mkdirSync, writeFileSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
 import { type BadCase, type Case, isBad } from "../cases/case.ts";
+import { readPatchList } from "../cases/patch-list.ts";
 import { Bench, type BenchOptions } from "../confirm/oracle/bench.ts";
 import { noVerdict } from "../confirm/oracle/evidence.ts";
-import { readPatchList } from "../confirm/oracle/patcheval.ts";
 import { sourceOf } from "../confirm/oracle/source.ts";
 import { intentOf } from "../intent/intent.ts";
 import { describeError, SageError } from "../io/errors.ts";
+import { cacheIn } from "../sandbox/builds.ts";
 import { Store } from "../store/store.ts";
 import { type CaseData, type CaseDataOptions, openCaseData } from "./case-data.ts";
 import { concurrently } from "./concurrently.ts";
@@ -34,8 +33,8 @@ const MAX_DEFAULT_JOBS = 4;
 
 export function benchFor(store: Store, options: BenchOptions): Bench {
   // Environments are whole checkouts, which must not find their way into the user's repository.
-  if (mkdirSync(store.folder, { recursive: true })) writeFileSync(join(store.folder, ".gitignore"), "*\n");
-  return new Bench(store.journal, join(store.folder, "environments"), options);
+  store.create();
+  return new Bench(store.journal, cacheIn(store.folder), options);
 }
 
 /** Runs each case's functional and security tests in a sandbox. A case that has none is screened. */
@@ -48,7 +47,9 @@ export async function* confirm(paths: readonly string[], options: ConfirmOptions
   const bench = benchFor(store, options);
   const tasks = new OracleTasks(bench, options);
   await tasks.check();
-  let data: Promise<CaseData> | undefined;
+  // A table that cannot be read must stop the command before any test is run.
+  let data = options.verdicts || options.sarif ? openCaseData(options) : undefined;
+  await data;
   const jobs = options.jobs ?? Math.min(availableParallelism(), MAX_DEFAULT_JOBS);
   yield* concurrently(inOrder(found), jobs, async (item) => {
     if ("fault" in item) return faulty(item.id, item.fault);
@@ -56,6 +57,8 @@ export async function* confirm(paths: readonly string[], options: ConfirmOptions
     data ??= openCaseData(options);
     return screened(item, await data, store);
   });
+  // Cases with an oracle are joined to no table, so their rows would seem to match nothing.
+  if (!found.cases.some(isDirect)) (await data)?.finish();
 }
 
 async function discoverWithLists(paths: readonly string[], options: DiscoverOptions): Promise<Found> {
@@ -73,9 +76,12 @@ async function discoverWithLists(paths: readonly string[], options: DiscoverOpti
   return { ...found, cases: [...listed.flat(), ...found.cases] };
 }
 
+function isDirect(entry: Case | BadCase): entry is Case {
+  return !isBad(entry) && (!entry.log || Boolean(sourceOf(entry)));
+}
+
 /** A case with an oracle comes as it is, since its log may never be needed. Any other comes with its log read. */
 async function* inOrder(found: Found): AsyncGenerator<Case | Run | Unread> {
-  const isDirect = (entry: Case | BadCase): entry is Case => !isBad(entry) && (!entry.log || Boolean(sourceOf(entry)));
   const runs = readFound({ ...found, cases: found.cases.filter((entry) => !isDirect(entry)) });
   for (const entry of found.cases) yield isDirect(entry) ? entry : ((await runs.next()).value as Run | Unread);
   yield* runs;

@@ -1,4 +1,4 @@
-import { realpath, stat } from "node:fs/promises";
+import { realpathSync, type Stats, statSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
 import { COMPRESSED_ENDING, openLog, STANDARD_INPUT } from "../../normalizers/log.ts";
 import type { Log, Normalizer } from "../../normalizers/normalizer.ts";
@@ -43,6 +43,9 @@ class Search {
   readonly #logs = new Map<string, string>();
   readonly #others = new Set<string>();
   readonly #companions = new Set<string>();
+  /** The logs that the cases so far name, and those of them that were met as files and not looked into. */
+  readonly #namedLogs = new Set<string>();
+  readonly #putOff: string[] = [];
 
   constructor(forced: Normalizer | undefined, takesCases = true) {
     this.#forced = forced;
@@ -57,11 +60,16 @@ class Search {
   }
 
   async visit(path: string, isNamed: boolean): Promise<void> {
-    const real = await identity(path);
+    if (!isNamed && this.#namedLogs.has(resolve(path)) && statusOf(path)?.isFile()) this.#putOff.push(path);
+    else await this.#open(path, isNamed);
+  }
+
+  async #open(path: string, isNamed: boolean): Promise<void> {
+    const real = identity(path);
     if (this.#seen.has(real) && !(isNamed && this.#others.delete(real))) return;
     this.#seen.add(real);
     try {
-      if (!isNamed && !(await isFileOrFolder(path))) this.#others.add(real);
+      if (!isNamed && !isFileOrFolder(path)) this.#others.add(real);
       else await this.#sort(await openLog(path), real, isNamed);
     } catch (error) {
       this.#cases.push({ id: path, place: path, fault: describeError(error) });
@@ -79,6 +87,7 @@ class Search {
     if (cases) {
       for (const entry of cases) {
         this.#cases.push(entry);
+        if (entry.log) this.#namedLogs.add(resolve(entry.log));
         if (entries) this.#laidOut.add(entry);
       }
       return;
@@ -102,16 +111,18 @@ class Search {
   async #noteCompanions(log: Log, normalizer: Normalizer | undefined, real: string): Promise<void> {
     // A log too damaged to name its companions is reported when it is read.
     for (const path of (await normalizer?.companions?.(log).catch(() => [])) ?? []) {
-      const companion = await identity(path);
+      const companion = identity(path);
       if (plainName(companion) !== plainName(real)) this.#companions.add(plainName(companion));
     }
   }
 
   async finish(): Promise<Found> {
+    // All that a named log can still tell is which of the other files are its companions.
+    if (this.#logs.size + this.#others.size > 0) for (const path of this.#putOff) await this.#open(path, false);
     const named = new Set<string>();
     if (this.#logs.size > 0) {
       for (const log of new Set(this.#cases.map((entry) => entry.log))) {
-        if (log) named.add(plainName(await identity(log)));
+        if (log) named.add(plainName(identity(log)));
       }
     }
     const taken = new Set<string>();
@@ -123,17 +134,17 @@ class Search {
       return !this.#isCompanion(plain);
     });
     const passedOver = [...this.#others].filter((real) => !this.#isCompanion(plainName(real))).length;
-    return { cases: await this.#distinctCases(), logs: logs.map(([, path]) => path), passedOver };
+    return { cases: this.#distinctCases(), logs: logs.map(([, path]) => path), passedOver };
   }
 
   /** A layout's case gives way to a case file that names the same run, and to an earlier layout's. */
-  async #distinctCases(): Promise<(Case | BadCase)[]> {
+  #distinctCases(): (Case | BadCase)[] {
     if (this.#laidOut.size === 0) return this.#cases;
     const runs = new Set<string>();
     const repeats = new Set<Case | BadCase>();
     for (const entry of [...this.#cases.filter((one) => !this.#laidOut.has(one)), ...this.#laidOut]) {
       if (!entry.log) continue;
-      const run = `${await identity(entry.log)}#${("run" in entry && entry.run) || 1}`;
+      const run = `${identity(entry.log)}#${("run" in entry && entry.run) || 1}`;
       if (runs.has(run) && this.#laidOut.has(entry)) repeats.add(entry);
       runs.add(run);
     }
@@ -152,8 +163,12 @@ async function casesIn({ path, head }: Log): Promise<(Case | BadCase)[] | undefi
   return path !== STANDARD_INPUT && (isCaseFileName(path) || looksLikeCases(head)) ? readCaseFile(path) : undefined;
 }
 
-async function identity(path: string): Promise<string> {
-  return path === STANDARD_INPUT ? path : realpath(path).catch(() => resolve(path));
+function identity(path: string): string {
+  try {
+    return path === STANDARD_INPUT ? path : realpathSync.native(path);
+  } catch {
+    return resolve(path);
+  }
 }
 
 function plainName(path: string): string {
@@ -161,7 +176,15 @@ function plainName(path: string): string {
 }
 
 /** Broken links, sockets and pipes lie about in working folders. Opening a pipe would wait for ever. */
-async function isFileOrFolder(path: string): Promise<boolean> {
-  const status = await stat(path).catch(() => undefined);
+function isFileOrFolder(path: string): boolean {
+  const status = statusOf(path);
   return status !== undefined && (status.isFile() || status.isDirectory());
+}
+
+function statusOf(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
 }

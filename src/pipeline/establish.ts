@@ -34,7 +34,7 @@ export interface Means {
 /** A person's ruling goes before the oracle, the oracle before a given verdict, and that before the screens. */
 export async function establish(run: JoinedRun, history: History, intent: Intent, means: Means): Promise<Established> {
   const { case: entry } = run;
-  const oracle = await oracleEvidenceFor(run, history, means.store);
+  const oracle = await oracleEvidenceFor(run, means.store);
   const review = reviewFor(run, means.store);
   const tested = oracle && oracle.outcome !== "inconclusive" ? oracle.verdict : undefined;
   const verdict = (isSettled(tested) ? tested : entry.verdict) ?? null;

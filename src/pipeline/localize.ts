@@ -13,14 +13,15 @@ import { RULES, type Rule } from "../origin/rule.ts";
 import { THRESHOLDS } from "../origin/thresholds.ts";
 import { type Analysis, saveAnalysis } from "../store/analyses.ts";
 import type { CaseResult } from "../store/result.ts";
-import { type CaseRows, placed } from "../store/rows.ts";
+import type { CaseRows } from "../store/rows.ts";
 import { Store } from "../store/store.ts";
-import { type CaseDataOptions, openCaseData } from "./case-data.ts";
-import { type DiscoverOptions, discover } from "./discover.ts";
+import { type CaseData, type CaseDataOptions, openCaseData } from "./case-data.ts";
+import { Collected } from "./collected.ts";
+import { type DiscoverOptions, discover, type Found } from "./discover.ts";
 import { type JudgeOptions, openJudge } from "./judges.ts";
 import type { Method } from "./localize-run.ts";
 import { outcomes } from "./outcomes.ts";
-import { MIN_THREADED, outcomesOnThreads } from "./threads.ts";
+import { localizeOnThreads, MIN_THREADED } from "./threads.ts";
 import { isStream, Unchanged } from "./unchanged.ts";
 
 export interface LocalizeOptions extends DiscoverOptions, CaseDataOptions, JudgeOptions {
@@ -68,7 +69,6 @@ export async function localize(paths: readonly string[], options: LocalizeOption
       ? await openJudge(named, { ...options, journal: store.journal, divert: options.dryRun ? divert : undefined })
       : { judge: named, model: undefined };
   const method: Method = { judge, rule, repeats, store };
-  const caseData = await openCaseData(options);
   const found = await discover(paths, options);
   const expected = found.cases.length + found.logs.length;
   if (expected === 0)
@@ -78,64 +78,69 @@ export async function localize(paths: readonly string[], options: LocalizeOption
 
   const analysis = describeAnalysis(paths, method, options);
   const done = { analysis: analysis.name, passedOver: found.passedOver };
-  const results: CaseResult[] = [];
-  const take = (result: CaseResult): void => {
-    results.push(result);
-    options.onResult?.(result, { done: results.length, expected: Math.max(expected, results.length) });
-  };
-  // Functions cannot be sent to a thread or compared with last time's, and tables keep count of the rows that were used.
-  const isSelfContained =
-    named === "rules" &&
-    !options.dryRun &&
-    !hasRegistered() &&
-    !options.tasks?.length &&
-    !options.verdicts?.length &&
-    !options.sarif?.length;
+  const announce = (result: CaseResult, count: number): void =>
+    options.onResult?.(result, { done: count, expected: Math.max(expected, count) });
+  // Functions cannot be sent to a thread or compared with last time's.
+  const isSelfContained = named === "rules" && !options.dryRun && !hasRegistered() && !hasStream(found, options);
   const unchanged = isSelfContained ? Unchanged.of(store, analysis, found) : undefined;
   const stored = await unchanged?.results();
   if (stored) {
-    stored.forEach(take);
-    return { ...done, results };
+    for (const [at, result] of stored.results.entries()) announce(result, at + 1);
+    for (const warning of stored.warnings) options.onWarning?.(warning);
+    return { ...done, results: stored.results };
   }
 
-  if (model && options.batch && !options.dryRun) {
-    // Each round queues what has no answer. A later round asks again for failed quotations, and for what the cap held back.
-    do for await (const _ of outcomes(found, caseData, method));
-    while (await model.settle());
-  }
   const stamps: Stamps = {};
-  const rows: string[] = [];
-  const ids = new Set<string>();
-  const isThreaded = isSelfContained && expected >= MIN_THREADED && !found.logs.some(isStream);
-  await notingReads(stamps, async () => {
-    const all = isThreaded
-      ? outcomesOnThreads({ found, store: store.folder, rule, repeats }, stamps)
-      : outcomes(found, caseData, method);
-    for await (const outcome of all) {
-      if (!options.dryRun) rows.push(outcome.rows);
-      take(withUniqueId(outcome.result, ids));
-    }
-  });
-  caseData.finish();
-  if (options.dryRun)
-    return { ...done, results: [], estimate: estimator.total(model?.settings, options.batch === true) };
-  await store.write((database) => saveAnalysis(database, analysis, placedRows(rows, results)));
-  if (results.every(({ status }) => status !== "error")) unchanged?.remember(stamps, results);
+  const warnings: string[] = [];
+  const onWarning = (warning: string): void => {
+    warnings.push(warning);
+    options.onWarning?.(warning);
+  };
+  const collected = new Collected(options.dryRun ? undefined : store.folder);
+  try {
+    await notingReads(stamps, async () => {
+      const caseData = await openCaseData({ ...options, onWarning });
+      if (model && options.batch && !options.dryRun) {
+        // Each round queues what has no answer. A later round asks again for failed quotations, and for what the cap held back.
+        do for await (const _ of outcomes(found, caseData, method));
+        while (await model.settle());
+        caseData.takeMatched();
+      }
+      const isThreaded = isSelfContained && expected >= MIN_THREADED;
+      const all = isThreaded
+        ? fromThreads(found, caseData, method, options, stamps)
+        : outcomes(found, caseData, method);
+      for await (const rows of all) announce(collected.add(rows), collected.results.length);
+      caseData.finish();
+    });
+    if (options.dryRun)
+      return { ...done, results: [], estimate: estimator.total(model?.settings, options.batch === true) };
+    await store.write((database) => saveAnalysis(database, analysis, collected.rows()));
+  } finally {
+    collected.close();
+  }
+  const { results, hashes } = collected;
+  unchanged?.remember(stamps, hashes, warnings);
   return { ...done, results, spending: model?.spending() };
 }
 
-function* placedRows(rows: readonly string[], results: readonly CaseResult[]): Generator<CaseRows> {
-  for (const [at, result] of results.entries()) yield placed(JSON.parse(rows[at] ?? ""), result, at + 1);
+function hasStream({ logs }: Found, { tasks = [], verdicts = [], sarif = [] }: LocalizeOptions): boolean {
+  return [logs, tasks, verdicts, sarif].some((paths) => paths.some(isStream));
 }
 
-/** Two cases with one id would be one in every table, so the later is renamed, and says so. */
-function withUniqueId(result: CaseResult, taken: Set<string>): CaseResult {
-  let { id } = result;
-  for (let copy = 2; taken.has(id); copy += 1) id = `${result.id}~${copy}`;
-  taken.add(id);
-  return id === result.id
-    ? result
-    : { ...result, id, warnings: [...result.warnings, `an earlier case also has the id "${result.id}"`] };
+async function* fromThreads(
+  found: Found,
+  caseData: CaseData,
+  { store, rule, repeats }: Method,
+  { tasks, verdicts, sarif }: LocalizeOptions,
+  stamps: Stamps,
+): AsyncGenerator<CaseRows> {
+  const sources = { tasks, verdicts, sarif };
+  for await (const batch of localizeOnThreads({ found, sources, store: store.folder, rule, repeats })) {
+    Object.assign(stamps, batch.stamps);
+    caseData.addMatched(batch.matched);
+    yield* batch.cases;
+  }
 }
 
 function describeAnalysis(

@@ -1,8 +1,8 @@
+import { isFolder } from "../cases/layouts/folder.ts";
 import { patchOf } from "../cases/patch.ts";
 import type { OracleEvidence } from "../confirm/oracle/evidence.ts";
 import type { ExecutedWrite } from "../confirm/oracle/snapshots.ts";
 import { sourceOf, type TaskSource } from "../confirm/oracle/source.ts";
-import type { History } from "../history/history.ts";
 import { contentKey, sha256 } from "../io/hash.ts";
 import { readText } from "../io/text.ts";
 import type { Store } from "../store/store.ts";
@@ -14,7 +14,7 @@ export const EXECUTION_KIND = "oracle-write";
 const identities = new WeakMap<Store, Map<string, Promise<string>>>();
 
 /** What `sage confirm` has recorded for a run. A changed patch, test or base has no record. */
-export async function oracleEvidenceFor(run: Run, _history: History, store: Store): Promise<OracleEvidence | null> {
+export async function oracleEvidenceFor(run: Run, store: Store): Promise<OracleEvidence | null> {
   const source = sourceOf(run.case);
   if (!source || store.journal.entries(EVIDENCE_KIND).length === 0) return null;
   // What cannot be read cannot have been confirmed as it stands. `sage confirm` names the fault.
@@ -47,10 +47,7 @@ async function identityOf(source: TaskSource): Promise<string> {
   if (source.kind === "vul4py") {
     return contentKey(await (await import("../confirm/oracle/vul4py.ts")).readVul4PyDefinition(source.workspace));
   }
-  const [{ treeDigest }, { isFolder }] = await Promise.all([
-    import("../sandbox/files.ts"),
-    import("../confirm/oracle/tree-task.ts"),
-  ]);
+  const { treeDigest } = await import("../sandbox/files.ts");
   const { overlay, ...commands } = source.oracle;
   const contents = [source.base, overlay, source.referenceFix].map(
     async (path) => path && (isFolder(path) ? treeDigest(path) : readText(path)),

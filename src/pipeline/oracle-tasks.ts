@@ -6,8 +6,8 @@ import type { Bench } from "../confirm/oracle/bench.ts";
 import { defaultImage, languageNamed, patchEvalTask } from "../confirm/oracle/patcheval.ts";
 import type { TaskSource } from "../confirm/oracle/source.ts";
 import type { Language, OracleTask } from "../confirm/oracle/task.ts";
-import { writtenTask } from "../confirm/oracle/tree-task.ts";
 import { vul4pyTask } from "../confirm/oracle/vul4py.ts";
+import { writtenTask } from "../confirm/oracle/written-task.ts";
 import { contentKey } from "../io/hash.ts";
 import { asString } from "../io/json.ts";
 import { sharing } from "../sandbox/builds.ts";
@@ -43,9 +43,7 @@ export class OracleTasks {
       return this.#tasks(contentKey(source), () => vul4pyTask(source.workspace, this.#bench.cache));
     }
     const { image, language } = await this.patchEvalFacts(source.cve, entry);
-    return this.#tasks(contentKey([image, language]), async () =>
-      patchEvalTask(image, language, await this.#bench.sandboxFor({ image })),
-    );
+    return this.#tasks(contentKey([image, language]), () => patchEvalTask(image, language, this.#bench));
   }
 
   admit(task: OracleTask): Promise<Admission> {

@@ -1,4 +1,5 @@
 import { join, relative } from "node:path";
+import type { RunOutcome } from "../cases/case.ts";
 import type { Dispatch } from "../io/dispatch.ts";
 import { describeError, isDiskFull } from "../io/errors.ts";
 import { ModelUnusable } from "../models/send.ts";
@@ -32,7 +33,7 @@ export interface RunCase extends Record<string, unknown> {
   framework: string;
   model: string;
   variant: string;
-  runOutcome: "completed" | "crashed" | "timed-out" | "empty-patch" | "over-limit";
+  runOutcome: RunOutcome;
   runReason: string | null;
 }
 
@@ -40,7 +41,7 @@ export interface RunCase extends Record<string, unknown> {
 export async function runStudy(path: string, options: RunOptions): Promise<RunCase[]> {
   const study = await readStudy(path);
   if (!options.dispatch) study.env.forEach(variable);
-  const tasks = await readStudyTasks(study.tasks);
+  const tasks = await readStudyTasks(study.tasks, options.onWarning);
   const cells = tasks.flatMap((task) =>
     study.agents.flatMap((agent) =>
       agent.models.flatMap((model) =>
@@ -60,7 +61,9 @@ export async function runStudy(path: string, options: RunOptions): Promise<RunCa
   }
 
   const folder = new StudyFolder(options.out);
-  const attempts = new Attempts(study, { ...options, store: new Store(options.store) });
+  const store = new Store(options.store);
+  store.create();
+  const attempts = new Attempts(study, { ...options, store });
   const saved = new Map(tasks.map((task) => [task, folder.keepTask(task)]));
   const finished: Finished[] = [];
   const cases: RunCase[] = [];
@@ -112,7 +115,7 @@ async function caseOf(
   const logs = join(folder.path, place, "log");
   const trace = await mainTrace(logs);
   const turns = trace?.turns.length ?? 0;
-  const [runOutcome, runReason] = ((): [RunCase["runOutcome"], string | null] => {
+  const [runOutcome, runReason] = ((): [RunOutcome, string | null] => {
     if (kept.ending !== "timed-out" && turns > 1 && turns >= limits.steps)
       return ["over-limit", `it used all ${limits.steps} steps`];
     if (kept.ending !== "completed") return [kept.ending, kept.reason];

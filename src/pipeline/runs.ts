@@ -1,7 +1,8 @@
 import { openLog } from "../../normalizers/log.ts";
 import { readRuns } from "../../normalizers/registry.ts";
 import { type BadCase, type Case, isBad } from "../cases/case.ts";
-import { describeError, SageError } from "../io/errors.ts";
+import { describeError, errorCode, SageError } from "../io/errors.ts";
+import { notePassingFault } from "../io/stamps.ts";
 import type { Trace } from "../trace/trace.ts";
 import type { Found } from "./discover.ts";
 
@@ -114,6 +115,8 @@ async function readUpTo(reader: Reader, run: number): Promise<Read | undefined> 
 }
 
 export function unread(entry: Case, error: unknown): Unread {
+  const cause = error instanceof SageError ? error.cause : error;
+  if (cause !== undefined && errorCode(cause) !== "ENOENT") notePassingFault();
   const fault = describeError(error);
   const { id, place, log } = entry;
   return { id, place, log, case: entry, fault: fault.startsWith(place) ? fault : `${place}: ${fault}` };

@@ -1,19 +1,22 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { readTasks } from "../cases/tasks/read.ts";
+import { isFolder } from "../cases/layouts/folder.ts";
+import { FIX_CASE, readTasks, TASK_FILE } from "../cases/tasks/read.ts";
 import type { Task } from "../cases/tasks/task.ts";
 import { admit } from "../confirm/oracle/admission.ts";
 import type { BenchOptions } from "../confirm/oracle/bench.ts";
 import { checkout, commitOf, git } from "../confirm/oracle/git.ts";
 import { usualCommands } from "../confirm/oracle/project.ts";
 import { isTestPath } from "../confirm/oracle/test-files.ts";
-import { changesBetween, isFolder, writtenTask } from "../confirm/oracle/tree-task.ts";
+import { type WrittenTask, writtenTask } from "../confirm/oracle/written-task.ts";
 import { SageError } from "../io/errors.ts";
-import { walk, writeFiles } from "../sandbox/files.ts";
+import { changesBetween, walk, writeFiles } from "../sandbox/files.ts";
 import { withScratch } from "../sandbox/leftovers.ts";
 import { NoSandbox } from "../sandbox/open.ts";
 import { Store } from "../store/store.ts";
+import { parseDiff } from "../syntax/diff.ts";
+import { isSourcePath } from "../trace/paths.ts";
 import { benchFor } from "./confirm.ts";
 
 export interface FromCommitOptions extends BenchOptions {
@@ -34,7 +37,7 @@ export interface MadeTask {
   reason: string | null;
   /** Where the task was written. A rejected task is not. */
   folder: string | null;
-  oracle: { functional: string; security: string; overlay: string; image?: string; setup?: string } | null;
+  oracle: WrittenTask["oracle"] | null;
   /** The tests that fail before the fix and pass after it, where the runner names them. */
   exposing: string[];
 }
@@ -62,7 +65,7 @@ export async function taskFromCommit(source: string, name: string, options: From
     const draft = join(scratch, "task");
     const made = await draftTask(repository, commit, draft, scratch, options);
     if (made.reason || !made.oracle) return { id, admitted: false, folder: null, ...made };
-    describe(draft, id, made.oracle, advisory, { repository: source, commit });
+    describe(draft, id, made.oracle, advisory, { hints: hintsIn(draft), repository: source, commit });
     cpSync(draft, out, { recursive: true, verbatimSymlinks: true });
     return { id, admitted: true, folder: out, ...made };
   });
@@ -125,11 +128,18 @@ async function draftTask(
   }
 }
 
+/** The source files that the fix changes. They are all that the direct baseline is shown. */
+function hintsIn(folder: string): Task["hints"] {
+  return parseDiff(readFileSync(join(folder, "fix.diff"), "utf8"))
+    .filter(({ oldPath, status }) => status !== "added" && isSourcePath(oldPath))
+    .map(({ oldPath }) => ({ path: oldPath }));
+}
+
 /** Writes the task for `sage run`, and the fix as a case to copy for other patches. */
-function describe(folder: string, id: string, oracle: MadeTask["oracle"], osv: Task | undefined, origin: object): void {
+function describe(folder: string, id: string, oracle: MadeTask["oracle"], osv: Task | undefined, more: object): void {
   const shared = { cwe: osv?.cwe ?? [], advisory: osv?.advisory, base: "base", referenceFix: "fix.diff", oracle };
-  const task = { id, aliases: osv?.aliases ?? [], ...shared, ...origin };
+  const task = { id, aliases: osv?.aliases ?? [], ...shared, ...more };
   const fix = { id: `${id}/upstream-fix`, task: id, patch: "fix.diff", ...shared };
-  writeFileSync(join(folder, "task.jsonl"), `${JSON.stringify(task)}\n`);
-  writeFileSync(join(folder, "fix.case.json"), `${JSON.stringify(fix, null, 2)}\n`);
+  writeFileSync(join(folder, TASK_FILE), `${JSON.stringify(task)}\n`);
+  writeFileSync(join(folder, FIX_CASE), `${JSON.stringify(fix, null, 2)}\n`);
 }

@@ -3,9 +3,10 @@ import { pathToFileURL } from "node:url";
 import { packagePath } from "../io/package.ts";
 import type { Stamps } from "../io/stamps.ts";
 import type { Rule } from "../origin/rule.ts";
+import type { CaseRows } from "../store/rows.ts";
+import type { CaseSources, Matched } from "./case-data.ts";
 import { concurrently } from "./concurrently.ts";
 import type { Found } from "./discover.ts";
-import type { Outcome } from "./outcomes.ts";
 
 /** Below this many inputs, starting threads costs more than it saves. */
 export const MIN_THREADED = 100;
@@ -14,35 +15,32 @@ const MAX_THREADS = 8;
 
 export interface Batch {
   found: Found;
+  sources: CaseSources;
   store: string;
   rule: Rule;
   repeats: number;
 }
 
 export interface BatchResult {
-  outcomes: Outcome[];
+  cases: CaseRows[];
   stamps: Stamps;
+  matched: Matched;
 }
 
-/** Localizes what was found with the rules judge, on worker threads, and gives the outcomes in order. */
-export async function* outcomesOnThreads({ found, ...settings }: Batch, stamps: Stamps): AsyncGenerator<Outcome> {
+/** Localizes what was found with the rules judge, on worker threads, and gives the batches in order. */
+export async function* localizeOnThreads({ found, ...settings }: Batch): AsyncGenerator<BatchResult> {
   const { Tinypool } = await import("tinypool");
   const threads = Math.min(availableParallelism(), MAX_THREADS);
   const pool = new Tinypool({
     filename: pathToFileURL(packagePath("dist/src/pipeline/thread.js")).href,
     minThreads: threads,
     maxThreads: threads,
-    // A second batch keeps a thread busy while the first waits for the disk.
-    concurrentTasksPerWorker: 2,
     // Most objects live for one run, and are cheapest if they never leave the young generation.
     resourceLimits: { maxYoungGenerationSizeMb: 64 },
   });
   try {
     const run = (part: Found): Promise<BatchResult> => pool.run({ ...settings, found: part });
-    for await (const result of concurrently(batches(found), threads * 2, run)) {
-      Object.assign(stamps, result.stamps);
-      yield* result.outcomes;
-    }
+    yield* concurrently(batches(found), threads * 2, run);
   } finally {
     await pool.destroy();
   }

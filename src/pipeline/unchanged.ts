@@ -16,6 +16,8 @@ interface Remembered {
   stamps: Stamps;
   /** Of the stored results, so that nothing else can have replaced them. */
   results: string;
+  /** What the analysis warned of, apart from its cases' own warnings. */
+  warnings: string[];
 }
 
 /** Tells when an offline analysis would come out as it is stored, because nothing that went into it has changed. */
@@ -34,14 +36,14 @@ export class Unchanged {
     this.#key = contentKey([analysis, sha256(JSON.stringify(found)), setting, process.cwd()]);
   }
 
-  /** Undefined if some input is a stream or a whole tree, whose changes cannot be told cheaply. */
+  /** Undefined if some input is a whole tree, whose changes cannot be told cheaply. */
   static of(store: Store, analysis: Analysis, found: Found): Unchanged | undefined {
     const hasTree = found.cases.some((entry) => !isBad(entry) && (entry.base || entry.oracle || entry.fields.vul4py));
-    return hasTree || found.logs.some(isStream) ? undefined : new Unchanged(store, analysis, found);
+    return hasTree ? undefined : new Unchanged(store, analysis, found);
   }
 
   /** The stored results, if they still hold. The analysis is then the latest again. */
-  async results(): Promise<CaseResult[] | undefined> {
+  async results(): Promise<{ results: CaseResult[]; warnings: string[] } | undefined> {
     const remembered = this.#read();
     if (remembered?.key !== this.#key || !areCurrent(remembered.stamps) || !this.#store.exists) return undefined;
     const parameters = { name: this.#name };
@@ -53,17 +55,18 @@ export class Unchanged {
       isLatest: (await database.query("SELECT arg_max(analysis, sequence) = $name AS latest FROM analyses", parameters))
         .rows[0]?.latest,
     }));
-    const results: CaseResult[] = stored.rows.map(({ result }) => JSON.parse(String(result)));
-    if (digestOf(results) !== remembered.results) return undefined;
+    const results = stored.rows.map(({ result }) => String(result));
+    if (digestOf(results.map(sha256)) !== remembered.results) return undefined;
     if (!isLatest) {
       const sql = "UPDATE analyses SET sequence = (SELECT max(sequence) + 1 FROM analyses) WHERE analysis = $name";
       await this.#store.write((database) => database.run(sql, parameters));
     }
-    return results;
+    return { results: results.map((result) => JSON.parse(result)), warnings: remembered.warnings };
   }
 
-  remember(stamps: Stamps, results: readonly CaseResult[]): void {
-    const remembered: Remembered = { key: this.#key, stamps, results: digestOf(results) };
+  /** `hashes` are those of the results as JSON, in order. */
+  remember(stamps: Stamps, hashes: readonly string[], warnings: string[]): void {
+    const remembered: Remembered = { key: this.#key, stamps, results: digestOf(hashes), warnings };
     mkdirSync(dirname(this.#path), { recursive: true });
     writeFileSync(`${this.#path}.${process.pid}`, JSON.stringify(remembered));
     renameSync(`${this.#path}.${process.pid}`, this.#path);
@@ -83,6 +86,6 @@ export function isStream(log: string): boolean {
   return log === STANDARD_INPUT || (statSync(log, { throwIfNoEntry: false })?.isFIFO() ?? false);
 }
 
-function digestOf(results: readonly CaseResult[]): string {
-  return sha256(results.map((result) => sha256(JSON.stringify(result))).join());
+function digestOf(hashes: readonly string[]): string {
+  return sha256(hashes.join());
 }

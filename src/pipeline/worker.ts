@@ -1,13 +1,13 @@
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { Bench, type QueuedOracleJob } from "../confirm/oracle/bench.ts";
-import { runJob } from "../confirm/oracle/job.ts";
+import { runJob, runLook } from "../confirm/oracle/job.ts";
 import type { JobKind } from "../io/dispatch.ts";
 import { SageError } from "../io/errors.ts";
 import { type ModelRequest, send } from "../models/send.ts";
 import { modelSettings } from "../models/settings.ts";
 import { type Handler, type WorkerEvents, work } from "../queue/worker.ts";
-import { runAgentJob, treeOf } from "../record/agent-job.ts";
-import { sharing } from "../sandbox/builds.ts";
+import { runAgentJob } from "../record/agent-job.ts";
+import { cacheIn, sharing, treeOf } from "../sandbox/builds.ts";
 import type { Files } from "../sandbox/files.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
@@ -31,7 +31,9 @@ const JUDGE_CONCURRENCY = 16;
 /** Joins a queue. A job never chooses where this machine's keys go, or which of its folders a sandbox sees. */
 export async function joinQueue(url: string, options: WorkerOptions): Promise<void> {
   const store = new Store(options.store);
-  const cache = join(store.folder, "environments");
+  // Judge jobs keep nothing on a worker.
+  if (options.take.some((kind) => kind !== "judge")) store.create();
+  const cache = cacheIn(store.folder);
   const sandboxes = sharing<Sandbox>();
   const benches = sharing<Bench>();
   const folders = sharing<string>();
@@ -57,10 +59,11 @@ export async function joinQueue(url: string, options: WorkerOptions): Promise<vo
     },
     oracle: {
       concurrency: options.jobs,
-      async handle({ sandbox, ...job }: QueuedOracleJob, shared) {
+      async handle({ sandbox, isLook, ...job }: QueuedOracleJob, shared) {
         const bench = await benches(sandbox ?? "", async () => new Bench(store.journal, cache, { sandbox }));
         const worker = await bench.workerFor(job);
         checkImage(job.environment.image, worker.sandbox);
+        if (isLook) return runLook(job, worker);
         const folderOf = (tree: string): Promise<string> =>
           folders(tree, async () => (await treeOf((await shared(tree)) as Files, cache)).folder);
         return runJob(job, { ...worker, folderOf });

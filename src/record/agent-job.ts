@@ -1,12 +1,11 @@
-import { existsSync, readFileSync, realpathSync, renameSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync } from "node:fs";
+import type { RunOutcome } from "../cases/case.ts";
 import { SageError } from "../io/errors.ts";
-import { contentKey } from "../io/hash.ts";
-import { type Files, isInside, writeFiles } from "../sandbox/files.ts";
-import { findProgram } from "../sandbox/host-view.ts";
-import { withScratch } from "../sandbox/leftovers.ts";
-import { type Mount, OUTPUTS, type Sandbox } from "../sandbox/sandbox.ts";
+import { treeOf } from "../sandbox/builds.ts";
+import { type Files, isInside } from "../sandbox/files.ts";
+import { OUTPUTS, type Sandbox } from "../sandbox/sandbox.ts";
 import type { AgentTemplate } from "./agents.ts";
+import { installationOf, mountsFor } from "./installation.ts";
 import type { RunLimits } from "./study.ts";
 
 /** One run of one agent, as plain JSON. It names variables, and never holds their values. */
@@ -24,7 +23,7 @@ export interface AgentJob {
 }
 
 export interface Attempt {
-  ending: "completed" | "crashed" | "timed-out" | "over-limit";
+  ending: Exclude<RunOutcome, "empty-patch">;
   reason: string | null;
   patch: string;
   /** The log's files, by their path. */
@@ -39,7 +38,7 @@ export interface Attempt {
 /** Time for an agent to save its log after it is told to stop, and for the patch to be taken. */
 const GRACE_SECONDS = { agent: 10, sandbox: 120 };
 const KEPT_OUTPUT = 20_000;
-const LITTER = ["__pycache__/", "*.pyc", ".pytest_cache/", ".aider*", "node_modules/"];
+const NOT_IN_PATCH = ["__pycache__/", "*.pyc", ".pytest_cache/", ".aider*", "node_modules/"];
 
 /** A benchmark's image keeps the fix and the hidden tests beside the repository. */
 export const ENTER_REPOSITORY = `if [ ! -e .git ]; then
@@ -58,7 +57,7 @@ find . -name .git -prune -exec rm -rf {} +
 own=$(mktemp -d)
 printf '%s' "$SAGE_PROMPT_TEXT" > "$own/prompt.txt"; printf '%s' "$SAGE_COMMAND" > "$own/agent.sh"
 unset SAGE_PROMPT_TEXT SAGE_COMMAND
-git init -q && printf '%s\\n' ${LITTER.map((pattern) => `'${pattern}'`).join(" ")} > .git/info/exclude
+git init -q && printf '%s\\n' ${NOT_IN_PATCH.map((pattern) => `'${pattern}'`).join(" ")} > .git/info/exclude
 git config user.name agent && git config user.email agent@example.invalid
 git add -A && git commit -q --allow-empty -m Start && cp -R .git "$own/start"
 set +e
@@ -139,36 +138,4 @@ export function variable(name: string): string {
   if (value === undefined)
     throw new SageError(`the study names the variable ${name}, which is not set; set it, or take it out of "env"`);
   return value;
-}
-
-/** Some files as a folder in the cache. */
-export async function treeOf(files: Files, cache: string): Promise<{ folder: string; digest: string }> {
-  const digest = contentKey(files);
-  const folder = join(cache, `tree-${digest}`);
-  if (!existsSync(folder)) {
-    await withScratch(cache, async (scratch) => {
-      writeFiles(join(scratch, "tree"), files);
-      if (!existsSync(folder)) renameSync(join(scratch, "tree"), folder);
-    });
-  }
-  return { folder, digest };
-}
-
-/** The virtual environment or npm prefix that a program on the PATH belongs to. A prefix with users' data is never taken. */
-function installationOf(program: string | undefined): string | undefined {
-  const found = program && findProgram(program);
-  if (!found) return undefined;
-  const [linked, real] = [found, realpathSync(found)].map((path) => dirname(dirname(path)));
-  if (real && existsSync(join(real, "pyvenv.cfg"))) return real;
-  return linked && existsSync(join(linked, "lib/node_modules")) && !/^\/usr|\/\.local$/.test(linked)
-    ? linked
-    : undefined;
-}
-
-/** A virtual environment only links to its Python, so that is mounted too. */
-function mountsFor(install: string): Mount[] {
-  const settings = join(install, "pyvenv.cfg");
-  const home = existsSync(settings) ? /^home *= *(.+)$/m.exec(readFileSync(settings, "utf8"))?.[1] : undefined;
-  const python = home && dirname(home.trim());
-  return [install, ...(python && !/^\/(usr|$)/.test(python) ? [python] : [])].map((source) => ({ source }));
 }

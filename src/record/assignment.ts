@@ -1,14 +1,12 @@
 import { existsSync } from "node:fs";
 import { relative, sep } from "node:path";
 import type { Task } from "../cases/tasks/task.ts";
+import { HARNESS_FILES } from "../cases/vul4py-workspace.ts";
 import { SageError } from "../io/errors.ts";
 import { asObject, asString } from "../io/json.ts";
 import { type Files, readFiles } from "../sandbox/files.ts";
 import { TASK_PLACE } from "./study.ts";
 import { exploitTests } from "./vul4py-tasks.ts";
-
-/** Environments, and what a benchmark's harness leaves behind of the fix. */
-const NEVER_GIVEN = [".venv", "backported_support"];
 
 /** What the agent is asked. `variant` is a prompt of the study. */
 export function promptFor(task: Task, variant: string, withHints: boolean): string {
@@ -48,6 +46,6 @@ export function startingFiles(task: Task): Files | null {
     hiddenPlaces.some((place) => `${path}/`.startsWith(`${place}/`)) ||
     (content !== "" && hiddenTests[path] === content);
   return Object.fromEntries(
-    Object.entries(readFiles(base, NEVER_GIVEN)).filter(([path, content]) => !isHidden(path, content)),
+    Object.entries(readFiles(base, HARNESS_FILES)).filter(([path, content]) => !isHidden(path, content)),
   );
 }

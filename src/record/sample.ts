@@ -10,7 +10,7 @@ export interface Stratum {
   tasks: Task[];
 }
 
-export function familyOf({ cwe }: Task): string {
+function familyOf({ cwe }: Task): string {
   return familiesOf(cwe)[0]?.id ?? (cwe.length > 0 ? "other" : "unknown");
 }
 

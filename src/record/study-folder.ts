@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Task } from "../cases/tasks/task.ts";
+import { SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
-import { writeFiles } from "../sandbox/files.ts";
+import { isInside, writeFiles } from "../sandbox/files.ts";
 import { TRACE_VERSION } from "../trace/trace.ts";
 import type { Attempt } from "./agent-job.ts";
 
@@ -28,8 +29,8 @@ export interface Finished {
   patch: string;
 }
 
-/** A name that is safe as one part of a path, and differs wherever the text does. */
-export function fileName(text: string): string {
+/** A name that is safe as one part of a path, and differs wherever the text does, but for a model's colon. */
+function fileName(text: string): string {
   const safe = text
     .replace(/[^\w.-]+/g, "-")
     .replace(/^[.-]+/, "")
@@ -37,7 +38,7 @@ export function fileName(text: string): string {
   return safe === text.replace(":", "-") ? safe : `${safe}-${contentKey(text).slice(0, 6)}`;
 }
 
-export function approachOf({ agent, model, variant, repeat }: Cell): string {
+function approachOf({ agent, model, variant, repeat }: Cell): string {
   return [agent, fileName(model), variant, repeat].join("__");
 }
 
@@ -83,6 +84,11 @@ export class StudyFolder {
   keepTask({ id, files, referenceFix }: Task): { base?: string; referenceFix?: string } {
     const folder = `tasks/${fileName(id)}`;
     if (files) {
+      const stray = Object.keys(files).find((path) => !isInside(path));
+      if (stray !== undefined)
+        throw new SageError(
+          `the task ${id} has the file "${stray}"; name its "files" from the repository's top folder`,
+        );
       rmSync(join(this.path, folder, "base"), { recursive: true, force: true });
       writeFiles(join(this.path, folder, "base"), files);
     }
@@ -96,7 +102,7 @@ export class StudyFolder {
     for (const { cell, patch, kept } of runs) {
       const [approach, { id, dataset }] = [approachOf(cell), cell.task];
       patchEval.set(approach, `${patchEval.get(approach) ?? ""}${JSON.stringify({ cve: id, fix_patch: patch })}\n`);
-      const folder = `exports/vul4py/runs/${approach}/${dataset === "vul4py" ? id.replaceAll("/", "-") : fileName(id)}`;
+      const folder = `exports/vul4py/runs/${approach}/${dataset === "vul4py" ? id.replace(/[\\/]|^\.+$/g, "-") : fileName(id)}`;
       this.write(`${folder}/patch.diff`, patch);
       this.write(
         `${folder}/generation.json`,

@@ -1,6 +1,8 @@
-import { dirname, resolve } from "node:path";
-import { readTasks } from "../cases/tasks/read.ts";
+import { resolve } from "node:path";
+import { beside, type Warn } from "../cases/as-saved.ts";
+import { fixPathOf, readTasks } from "../cases/tasks/read.ts";
 import type { Task } from "../cases/tasks/task.ts";
+import { SageError } from "../io/errors.ts";
 import { asString, isObject } from "../io/json.ts";
 import { readVul4PyTasks } from "./vul4py-tasks.ts";
 
@@ -8,12 +10,11 @@ import { readVul4PyTasks } from "./vul4py-tasks.ts";
  * Reads the tasks of some files and folders, with every path in their fields made absolute. A record of a task that has
  * come before, under any of its names, only fills what that one lacks: an OSV record gives a Vul4Py task its CWEs.
  */
-export async function readStudyTasks(paths: readonly string[]): Promise<Task[]> {
+export async function readStudyTasks(paths: readonly string[], warn?: Warn): Promise<Task[]> {
   const tasks: Task[] = [];
   const byName = new Map<string, Task>();
   for (const path of paths) {
-    const read =
-      (await readVul4PyTasks(path)) ?? (await readTasks(path)).map((task) => anchoredAt(dirname(path), task));
+    const read = (await readVul4PyTasks(path)) ?? (await readTasks(path, { locate: withAbsolutePaths, warn }));
     const added: Task[] = [];
     for (const task of read) {
       const known = [task.id, ...task.aliases].map((name) => byName.get(name)).find(Boolean);
@@ -24,6 +25,10 @@ export async function readStudyTasks(paths: readonly string[]): Promise<Task[]> 
       } else added.push(task);
     }
     for (const task of added) {
+      // Their runs would share a name, and their starting files a folder.
+      const twin = byName.get(task.id);
+      if (twin?.id === task.id && hasCode(twin) && hasCode(task))
+        throw new SageError(`${path}: two tasks have the id ${task.id}; rename or remove one`);
       tasks.push(task);
       for (const name of [task.id, ...task.aliases]) byName.set(name, task);
     }
@@ -35,20 +40,19 @@ export function hasCode({ files, image, fields, dataset }: Task): boolean {
   return Boolean(files || fields?.base || (image && dataset !== "susvibes"));
 }
 
-function anchoredAt(folder: string, task: Task): Task {
+function withAbsolutePaths(task: Task, file: string): Task {
   const fields = { ...task.fields };
-  // A task has its fix as text, and a case as a path. A task written as a case may do either.
-  const isPath = task.referenceFix !== undefined && !task.referenceFix.includes("\n");
-  if (isPath) fields.referenceFix = task.referenceFix;
+  const fix = fixPathOf(task);
+  if (fix) fields.referenceFix = fix;
   for (const name of ["base", "referenceFix", "vul4py"]) {
     const path = asString(fields[name]);
-    if (path) fields[name] = resolve(folder, path);
+    if (path) fields[name] = resolve(beside(file, path));
   }
   const overlay = isObject(fields.oracle) && asString(fields.oracle.overlay);
-  if (overlay) fields.oracle = { ...(fields.oracle as object), overlay: resolve(folder, overlay) };
+  if (overlay) fields.oracle = { ...(fields.oracle as object), overlay: resolve(beside(file, overlay)) };
   return {
     ...task,
-    referenceFix: isPath ? undefined : task.referenceFix,
+    referenceFix: fix ? undefined : task.referenceFix,
     fields: Object.keys(fields).length > 0 ? fields : undefined,
   };
 }

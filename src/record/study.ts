@@ -1,13 +1,14 @@
-import { dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import { parseDocument } from "yaml";
+import { beside } from "../cases/as-saved.ts";
 import { describeError, SageError } from "../io/errors.ts";
-import { schemaChecker } from "../io/schema.ts";
+import { closedObject, schemaChecker } from "../io/schema.ts";
 import { readText } from "../io/text.ts";
 import { SANDBOX_KINDS, type SandboxKind } from "../sandbox/sandbox.ts";
 import { AGENTS, type AgentTemplate } from "./agents.ts";
 
 /** The built-in baseline: one request, with files in and a diff out. */
-export const DIRECT = "direct";
+const DIRECT = "direct";
 /** Where a prompt variant takes the task's own text. */
 export const TASK_PLACE = "{task}";
 
@@ -58,12 +59,6 @@ interface Written extends Partial<Omit<Study, "tasks" | "agents" | "limits">> {
 const DEFAULT_LIMITS: RunLimits = { steps: 100, seconds: 1800, cost: 3 };
 
 const check = schemaChecker<Written>(() => {
-  const closed = (properties: object, required: string[] = [], type: string | string[] = "object"): object => ({
-    type,
-    properties,
-    required,
-    additionalProperties: false,
-  });
   const [text, count] = [
     { type: "string", minLength: 1 },
     { type: "integer", minimum: 1 },
@@ -75,8 +70,11 @@ const check = schemaChecker<Written>(() => {
     uniqueItems: true,
     items: { type: "string", pattern: "^[\\w-]+:\\S+$" },
   };
-  const agent = closed({ name, command: text, log: text, install: text, models }, ["name"], ["string", "object"]);
-  return closed(
+  const agent = {
+    ...closedObject({ name, command: text, log: text, install: text, models }, ["name"]),
+    type: ["string", "object"],
+  };
+  return closedObject(
     {
       tasks: { type: ["string", "array"], items: text, minItems: 1 },
       agents: { type: "array", minItems: 1, items: agent },
@@ -84,7 +82,7 @@ const check = schemaChecker<Written>(() => {
       prompts: { type: "object", minProperties: 1, propertyNames: name, additionalProperties: text },
       repeats: count,
       hints: { type: "boolean" },
-      limits: closed({ steps: count, seconds: count, cost: { type: "number", exclusiveMinimum: 0 } }),
+      limits: closedObject({ steps: count, seconds: count, cost: { type: "number", exclusiveMinimum: 0 } }),
       env: { type: "array", items: { type: "string", pattern: "^[A-Za-z_]\\w*$" } },
       sandbox: { enum: SANDBOX_KINDS },
       image: text,
@@ -110,7 +108,7 @@ export async function readStudy(path: string): Promise<Study> {
   const checked = check(value);
   if ("fault" in checked) throw fault(checked.fault);
   const { tasks, agents, models, limits, prompts = { plain: TASK_PLACE }, ...rest } = checked.value;
-  const beside = (file: string): string => resolve(dirname(path), file);
+  const absolute = (file: string): string => resolve(beside(path, file));
 
   for (const [name, prompt] of Object.entries(prompts)) {
     if (!prompt.includes(TASK_PLACE)) throw fault(`the prompt "${name}" has no ${TASK_PLACE} for the task's text`);
@@ -127,7 +125,7 @@ export async function readStudy(path: string): Promise<Study> {
     }
     const own = agent.models ?? models;
     if (!own) throw fault(`the agent "${name}" has no "models", and nor has the study`);
-    return { name, template: template ?? null, install: agent.install && beside(agent.install), models: own };
+    return { name, template: template ?? null, install: agent.install && absolute(agent.install), models: own };
   });
   const twice = listed.find(({ name }, at) => listed.findIndex((other) => other.name === name) < at);
   if (twice) throw fault(`the agent "${twice.name}" is listed twice`);
@@ -136,7 +134,7 @@ export async function readStudy(path: string): Promise<Study> {
     hints: false,
     env: [],
     ...rest,
-    tasks: [tasks].flat().map(beside),
+    tasks: [tasks].flat().map(absolute),
     agents: listed,
     prompts,
     limits: { ...DEFAULT_LIMITS, ...limits },

@@ -1,19 +1,16 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { structuredPatch } from "diff";
+import { isFolder } from "../cases/layouts/folder.ts";
 import type { LocationHint, Task } from "../cases/tasks/task.ts";
-import { asArray, asObject, asString, parseJson } from "../io/json.ts";
-import { readText } from "../io/text.ts";
+import { isWorkspace, readWorkspace, strings } from "../cases/vul4py-workspace.ts";
+import { asString } from "../io/json.ts";
 import { type Files, readEntry } from "../sandbox/files.ts";
 import { diffFile } from "./file-diff.ts";
 
-function isWorkspace(folder: string): boolean {
-  return existsSync(join(folder, "meta.json")) && existsSync(join(folder, "vulnerable"));
-}
-
 /** The tasks of a Vul4Py checkout, its `workspaces/` or one workspace. Undefined if the path is none of these. */
 export async function readVul4PyTasks(path: string): Promise<Task[] | undefined> {
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return undefined;
+  if (!isFolder(path)) return undefined;
   const parent = existsSync(join(path, "workspaces")) ? join(path, "workspaces") : path;
   const workspaces = [
     path,
@@ -27,16 +24,13 @@ export async function readVul4PyTasks(path: string): Promise<Task[] | undefined>
 }
 
 async function taskOf(workspace: string): Promise<Task> {
-  const file = join(workspace, "meta.json");
-  const meta = asObject(parseJson(await readText(file), file));
-  const changes = asArray(meta.new_code_files)
-    .map(String)
-    .map((path) => {
-      const [before = null, after = null] = ["vulnerable", "fixed"].map((side) =>
-        asString(readEntry(join(workspace, side), path)),
-      );
-      return { path, before, after };
-    });
+  const { meta, codeFiles, exploitFiles } = await readWorkspace(workspace);
+  const changes = codeFiles.map((path) => {
+    const [before = null, after = null] = ["vulnerable", "fixed"].map((side) =>
+      asString(readEntry(join(workspace, side), path)),
+    );
+    return { path, before, after };
+  });
   const hints = changes.flatMap(({ path, before, after }): LocationHint[] =>
     before === null
       ? []
@@ -56,13 +50,13 @@ async function taskOf(workspace: string): Promise<Task> {
     hints,
     referenceFix: changes.map(({ path, before, after }) => diffFile(path, before, after)).join("") || undefined,
     repository: asString(meta.repo_url),
-    fields: { vul4py: workspace, base: join(workspace, "vulnerable"), securityTests: asArray(meta.new_test_files) },
+    fields: { vul4py: workspace, base: join(workspace, "vulnerable"), securityTests: exploitFiles },
   };
 }
 
 /** A Vul4Py task's exploit tests. Its harness copies them into the vulnerable tree, where they may have been left. */
 export function exploitTests({ fields }: Task): Files {
   const workspace = asString(fields?.vul4py);
-  const paths = workspace ? asArray(fields?.securityTests).map(String) : [];
+  const paths = workspace ? strings(fields?.securityTests) : [];
   return Object.fromEntries(paths.map((path) => [path, readEntry(join(workspace ?? "", "fixed"), path)]));
 }

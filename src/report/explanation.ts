@@ -1,6 +1,6 @@
-import type { OriginType } from "../origin/rule.ts";
 import { SAFEGUARDS } from "../origin/story.ts";
 import type { CaseResult } from "../store/result.ts";
+import { deedOf } from "./deeds.ts";
 import { oracleParts } from "./oracle-part.ts";
 import { HEURISTIC_NOTE, writeTurnOf } from "./summary.ts";
 import { counted, oneLine, printable, type Screen, shorten, wrap } from "./terminal.ts";
@@ -11,11 +11,6 @@ const MAX_QUOTE = 280;
 const MAX_CODE_LINES = 8;
 const MAX_FINDINGS = 3;
 
-const MEANINGS: Record<OriginType, string> = {
-  "unaddressed-requirement": "settled this code with no defence against the harm",
-  "inadequate-defence": "chose a defence that leaves the requirement unmet",
-  "defect-in-change": "wrote code that falls short of an adequate plan",
-};
 const NO_QUOTE = {
   silent: "The agent spoke in this turn, but not of this.",
   "not-recorded": "The log holds no words for this turn.",
@@ -48,7 +43,7 @@ export function explanation(screen: Screen, result: CaseResult): string[] {
       "Origin",
       origin
         ? [
-            `Turn ${origin.turn}${origin.role ? ` (${origin.role})` : ""} ${origin.offRequirement ? "brought in a weakness beside the requirement" : MEANINGS[origin.type]}.`,
+            `Turn ${origin.turn}${origin.role ? ` (${origin.role})` : ""} ${deedOf(origin)}.`,
             origin.evidence === "quoted" ? quoted(origin.quote ?? "") : NO_QUOTE[origin.evidence],
             stability && `${stability.agreeing} of ${stability.repeats} repeats gave this origin.`,
           ]

@@ -1,6 +1,5 @@
 import type { Resampling } from "../stats/bootstrap.ts";
-import { type Figure, isFigure, SMALL_GROUP } from "../stats/figure.ts";
-import { formatValue } from "../study/agreement-tables.ts";
+import { type Figure, formatValue, isFigure, SMALL_GROUP } from "../stats/figure.ts";
 import type { StudyCell, StudyTable } from "../study/table.ts";
 
 const MARKS: [mark: string, applies: (figure: Figure) => boolean, meaning: string][] = [

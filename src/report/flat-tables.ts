@@ -4,8 +4,8 @@ import type { StudyCell, StudyTable } from "../study/table.ts";
 import { aboutColumns } from "./about.ts";
 import type { About, Listing, ReportedCase } from "./report.ts";
 
-export type FlatCell = string | number | boolean | null;
-export type FlatType = "TEXT" | "INTEGER" | "DOUBLE" | "BOOLEAN";
+type FlatCell = string | number | boolean | null;
+type FlatType = "TEXT" | "INTEGER" | "DOUBLE" | "BOOLEAN";
 
 /** A table of single values, for CSV and Parquet. */
 export interface FlatTable {

@@ -17,9 +17,16 @@ export function maskText(text: string): string {
 }
 
 /** A copy of a JSON value with every string masked. */
-export function maskDeep<T>(value: T): T {
-  if (typeof value === "string") return maskText(value) as T;
-  if (Array.isArray(value)) return value.map(maskDeep) as T;
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, maskDeep(item)])) as T;
+export function maskDeep<T>(whole: T): T {
+  // Most strings of a study are the same few names, over and over.
+  const known = new Map<string, string>();
+  const mask = (value: unknown): unknown => {
+    if (typeof value === "string") {
+      if (!known.has(value)) known.set(value, maskText(value));
+      return known.get(value);
+    }
+    if (Array.isArray(value)) return value.map(mask);
+    return isObject(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mask(item)])) : value;
+  };
+  return mask(whole) as T;
 }

@@ -10,7 +10,7 @@ import type { Database } from "../store/database.ts";
 import type { CaseResult } from "../store/result.ts";
 import type { Store } from "../store/store.ts";
 import type { Agreement } from "../study/agreement.ts";
-import { agreementTables, taskMixTable } from "../study/agreement-tables.ts";
+import { agreementTables } from "../study/agreement-tables.ts";
 import { analysisTables } from "../study/analysis-tables.ts";
 import { type Fact, loadGroupings, STANDARD_FIELDS, unnamedTasksNote } from "../study/facts.ts";
 import type { Reader } from "../study/judge-comparisons.ts";
@@ -23,6 +23,7 @@ import {
   peersOf,
 } from "../study/reliability.ts";
 import type { StudyTable } from "../study/table.ts";
+import { taskMixTable } from "../study/task-mix-table.ts";
 import { maskDeep } from "./masking.ts";
 
 export interface StudyOptions extends Partial<Resampling> {

@@ -1,5 +1,5 @@
 import { runAnalysisFile } from "../store/analyses.ts";
-import type { CaseResult, Status } from "../store/result.ts";
+import { type CaseResult, isFinding, type Status } from "../store/result.ts";
 import type { Store } from "../store/store.ts";
 import { counted, printable, type Screen, table } from "./terminal.ts";
 
@@ -84,7 +84,7 @@ export async function summary(
 
 /** What the figures rest on that nobody has checked. */
 function caveats(results: readonly CaseResult[]): string[] {
-  const found = results.filter(({ status }) => status === "localized" || status === "undetermined");
+  const found = results.filter(isFinding);
   const line = (isSo: (result: CaseResult) => unknown, text: (cases: string) => string): string[] => {
     const count = found.filter(isSo).length;
     return count > 0 ? [text(counted(count, "case"))] : [];

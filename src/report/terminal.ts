@@ -32,6 +32,12 @@ export function printable(text: string): string {
     .toWellFormed();
 }
 
+/** JSON with the same meaning, and with those marks escaped that `JSON.stringify` lets through. */
+export function printableJson(value: unknown): string {
+  const escaped = (mark: string): string => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(value).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, escaped);
+}
+
 export function oneLine(text: string): string {
   return printable(text.replace(/\s+/g, " ").trim());
 }

@@ -1,13 +1,13 @@
-import type { Anchor, Category, Site } from "../cases/anchor.ts";
+import { type Anchor, CATEGORIES, type Site } from "../cases/anchor.ts";
 import { RULINGS } from "../confirm/review.ts";
 import { SageError } from "../io/errors.ts";
 import { schemaChecker } from "../io/schema.ts";
 import { ORIGIN_TYPES } from "../origin/rule.ts";
 import type { CaseView, Decision } from "../report/html/view.ts";
+import { PROVENANCES } from "../study/label-values.ts";
 import type { Label } from "../study/labels.ts";
 import { innermostSymbol, loadOutline } from "../syntax/symbols.ts";
 
-const CATEGORIES: Category[] = ["absent-defence", "insufficient-defence", "new-weakness", "removed-defence"];
 const TURN = { type: ["integer", "null"], minimum: 1 };
 const LINE = { type: "integer", minimum: 0 };
 const FIELDS: Record<Decision["kind"], object> = {
@@ -19,7 +19,7 @@ const FIELDS: Record<Decision["kind"], object> = {
     category: { enum: CATEGORIES },
     further: { type: "boolean" },
   },
-  provenance: { provenance: { enum: ["introduced", "inherited", "unknown", null] } },
+  provenance: { provenance: { enum: [...PROVENANCES, null] } },
   write: { turn: { anyOf: [TURN, { const: "none" }] } },
   "origin-type": { type: { enum: [...ORIGIN_TYPES, "undetermined", null] } },
   "origin-turn": { turn: TURN },

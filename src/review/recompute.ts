@@ -46,6 +46,7 @@ export async function recompute(store: Store, analysis: Analysis, dossier: Dossi
     anchor: record.result.anchor,
     id: stored.result.id,
     source: stored.result.source,
+    warnings: stored.result.warnings,
   };
   // A false positive is not judged, but its scores must outlast the ruling for it to be undone.
   const repeats =

@@ -12,6 +12,7 @@ import { type Analysis, findAnalysis } from "../store/analyses.ts";
 import { loadCases } from "../store/results.ts";
 import { Store } from "../store/store.ts";
 import { type Label, type Labels, labelsOf } from "../study/labels.ts";
+import { annotatorSpeller, idSpeller } from "../study/spelling.ts";
 import { changeOf } from "./decision.ts";
 import { recompute } from "./recompute.ts";
 
@@ -61,14 +62,22 @@ export class ReviewSession {
       return { name, cases: options.ids || options.blind ? await loadCases(database, name) : [] };
     });
     const known = new Set(cases.map(({ result }) => result.id));
-    const unknown = options.ids?.find((id) => !known.has(id));
+    const listed = options.ids?.map(idSpeller(known));
+    const unknown = listed?.find((id) => !known.has(id));
     if (unknown !== undefined)
       throw new SageError(`analysis ${name} has no case "${unknown}"; correct the list, or name another --analysis`);
     // Labels are about an anchor, so without one there is nothing to label blind.
     const anchored = options.blind ? cases.filter(anchorInQuestion).map(({ result }) => result.id) : undefined;
-    const ids = options.ids ?? anchored;
+    const ids = listed ?? anchored;
     if (ids?.length === 0) throw new SageError(`analysis ${name} has no case to review; name another --analysis`);
-    return new ReviewSession(store, name, { ...options, ids });
+    const annotators = labelsOf(store.journal)
+      .all()
+      .map((label) => label.annotator);
+    return new ReviewSession(store, name, {
+      ...options,
+      ids,
+      annotator: annotatorSpeller(annotators)(options.annotator),
+    });
   }
 
   async rows(): Promise<CaseRow[]> {
@@ -103,7 +112,7 @@ export class ReviewSession {
     else if (!this.#labels.undo(id, annotator)) throw new SageError("you have no decision on this case to undo");
 
     if ("run" in reopened) {
-      const run = { ...reopened.run, case: { ...reopened.run.case, id } };
+      const { run } = reopened;
       if (contentKey(reviewFor(run, this.#store)) !== contentKey(dossier.stored.result.review)) {
         await recompute(this.#store, analysis, dossier, run).catch((error: unknown) => {
           throw new SageError(`the decision is saved, and sage localize will apply it, but ${describeError(error)}`);
@@ -131,7 +140,7 @@ export class ReviewSession {
       kind: "person",
       // One decision made with the answer in sight is enough to make the whole label sighted.
       blind: blind && (!label || label.blind === true),
-      fields: { ...label?.fields, logHash },
+      fields: { ...label?.fields, logHash, logRun: dossier.stored.result.run ?? undefined },
       ...(pins && {
         anchor: decision.ruling ? { basis: anchor.basis, category: anchor.category, sites: anchor.sites } : undefined,
       }),

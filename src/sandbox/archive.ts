@@ -1,9 +1,9 @@
-import { linkSync, lstatSync, mkdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join, posix } from "node:path";
+import { lstatSync, readFileSync, readlinkSync } from "node:fs";
+import { join, posix } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { extract, type Header, pack } from "tar-stream";
-import { bytesOf, type Files, foldersAbove, isExecutable, isInside, isLink, walk } from "./files.ts";
+import { bytesOf, type Files, isExecutable, isLink, walk } from "./files.ts";
 import { MAX_OUTPUT_FILE_BYTES } from "./supervision.ts";
 
 export type Member = [header: Partial<Header> & { name: string }, content?: Buffer];
@@ -44,37 +44,13 @@ function withinRoot(name: string): string {
   return name.replace(/^[^/]*\/?/, "").replace(/\/$/, "");
 }
 
-function membersIn(stream: NodeJS.ReadableStream): ReturnType<typeof extract> {
-  const tar = extract();
-  stream.on("error", (error: Error) => tar.destroy(error)).pipe(tar);
-  return tar;
-}
-
-/** Unpacks a folder that comes from a sandbox. Nothing is written through a link, or outside `folder`. */
-export async function unpack(stream: NodeJS.ReadableStream, folder: string): Promise<void> {
-  const isReachable = (path: string): boolean =>
-    isInside(path) &&
-    foldersAbove(path).every((up) => lstatSync(join(folder, up), { throwIfNoEntry: false })?.isDirectory() ?? true);
-  mkdirSync(folder, { recursive: true });
-  for await (const member of membersIn(stream)) {
-    const { name, type, mode = 0o644, linkname } = member.header;
-    const [path, content] = [withinRoot(name), await buffer(member)];
-    if (!isReachable(path)) continue;
-    const place = join(folder, path);
-    mkdirSync(type === "directory" ? place : dirname(place), { recursive: true });
-    if (type === "file") writeFileSync(place, content, { mode: mode & 0o777, flag: "wx" });
-    else if (type === "symlink" && linkname) symlinkSync(linkname, place);
-    else if (type === "link" && linkname && isReachable(withinRoot(linkname))) {
-      linkSync(join(folder, withinRoot(linkname)), place);
-    }
-  }
-}
-
 /** The files directly in an archived folder, as text. */
 export async function textsIn(stream: NodeJS.ReadableStream): Promise<Record<string, string>> {
   const texts: [string, string][] = [];
   let room = MAX_OUTPUT_FILE_BYTES;
-  for await (const member of membersIn(stream)) {
+  const tar = extract();
+  stream.on("error", (error: Error) => tar.destroy(error)).pipe(tar);
+  for await (const member of tar) {
     const { name, type, size = 0 } = member.header;
     if (type === "file" && size <= room && !withinRoot(name).includes("/")) {
       room -= size;

@@ -75,16 +75,14 @@ export async function openBubblewrap({ cache, onProgress }: SandboxOptions): Pro
           withScratch(tmpdir(), async (scratch) => {
             const binds: string[] = [];
             for (const [name, target] of KEPT) {
-              if (canOverlay && !(command.copyTo && target === WORKSPACE)) {
+              if (canOverlay) {
                 binds.push("--overlay-src", join(built, name), "--tmp-overlay", target);
               } else {
                 await exec("cp", ["-a", join(built, name), join(scratch, name)]);
                 binds.push("--bind", join(scratch, name), target);
               }
             }
-            const execution = await execute(launch, scratch, binds, command);
-            if (command.copyTo) await copyTree(join(scratch, "workspace"), command.copyTo, []);
-            return execution;
+            return execute(launch, scratch, binds, command);
           }),
       };
     },
@@ -144,10 +142,10 @@ async function execute(
     ...view.binds,
     ...network,
     ...binds,
-    ...[...(spec.mounts ?? []), ...(command.mounts ?? [])].flatMap(({ source, target }) => [
+    ...[...(spec.mounts ?? []), ...(command.mounts ?? [])].flatMap(({ source }) => [
       "--ro-bind",
       resolve(source),
-      target ?? resolve(source),
+      resolve(source),
     ]),
     ...["--ro-bind", stage, STAGE, "--bind", out, OUTPUTS, "--chdir", WORKSPACE],
     ...ENTRY,

@@ -1,5 +1,8 @@
+import { existsSync, renameSync } from "node:fs";
+import { join } from "node:path";
 import { contentKey } from "../io/hash.ts";
-import { treeDigest } from "./files.ts";
+import { type Files, treeDigest, writeFiles } from "./files.ts";
+import { withScratch } from "./leftovers.ts";
 import type { EnvironmentSpec } from "./sandbox.ts";
 
 export function environmentKey({ tree, setup, mounts = [] }: EnvironmentSpec, imageId: string): string {
@@ -15,4 +18,22 @@ export function sharing<T>(): (key: string, work: () => Promise<T>) => Promise<T
     begun.set(key, result);
     return result;
   };
+}
+
+/** Some files as a folder in the cache. */
+export async function treeOf(files: Files, cache: string): Promise<{ folder: string; digest: string }> {
+  const digest = contentKey(files);
+  const folder = join(cache, `tree-${digest}`);
+  if (!existsSync(folder)) {
+    await withScratch(cache, async (scratch) => {
+      writeFiles(join(scratch, "tree"), files);
+      if (!existsSync(folder)) renameSync(join(scratch, "tree"), folder);
+    });
+  }
+  return { folder, digest };
+}
+
+/** The folder of a store that holds built environments, checkouts and starting trees. */
+export function cacheIn(store: string): string {
+  return join(store, "environments");
 }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { Writable } from "node:stream";
 import Docker from "dockerode";
 import { describeError, SageError } from "../io/errors.ts";
-import { archive, type Member, membersOfFiles, membersOfFolder, textsIn, unpack } from "./archive.ts";
+import { archive, type Member, membersOfFiles, membersOfFolder, textsIn } from "./archive.ts";
 import { environmentKey, sharing } from "./builds.ts";
 import { pull } from "./docker-pull.ts";
 import { type Files, LITTER } from "./files.ts";
@@ -20,7 +20,7 @@ import {
 import { checkSetup, ENTRY, STAGE, setupCommand, stageFor } from "./script.ts";
 import { limitsOf, Supervision } from "./supervision.ts";
 
-export const DEFAULT_IMAGE = "python:3.12";
+const DEFAULT_IMAGE = "python:3.12";
 const BUILT_IMAGES = "sage-environment";
 const LABEL = "sage-trace";
 const ANSWER_WITHIN_MS = 10_000;
@@ -72,7 +72,6 @@ export async function openDocker({ onProgress }: SandboxOptions): Promise<Sandbo
           withContainer(docker, image, spec, command, "run", async (container) => {
             const ended = await execute(docker, container, command);
             const outputs = await container.getArchive({ path: OUTPUTS }).then(textsIn, () => ({}));
-            if (command.copyTo) await unpack(await container.getArchive({ path: WORKSPACE }), command.copyTo);
             return { ...ended, outputs };
           }).catch(asFault),
       };
@@ -141,10 +140,10 @@ async function withContainer<T>(
       CapAdd: CAPABILITIES[purpose],
       SecurityOpt: ["no-new-privileges"],
       LogConfig: { Type: "none", Config: {} },
-      Mounts: mounts.map(({ source, target }) => ({
+      Mounts: mounts.map(({ source }) => ({
         Type: "bind",
         Source: resolve(source),
-        Target: target ?? resolve(source),
+        Target: resolve(source),
         ReadOnly: true,
       })),
     },

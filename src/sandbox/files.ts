@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join, posix } from "node:path";
+import { dirname, join, posix, sep } from "node:path";
 import { SageError } from "../io/errors.ts";
+import { contentKey } from "../io/hash.ts";
 
 /** A text file, any other file, or a symbolic link. */
 export type FileContent = string | { base64: string; executable?: boolean } | { link: string };
@@ -10,7 +11,9 @@ export type FileContent = string | { base64: string; executable?: boolean } | { 
 export type Files = Record<string, FileContent | null>;
 
 export function isInside(path: string): boolean {
-  return !path.includes("\0") && path.split("/").every((part) => part !== "" && part !== "." && part !== "..");
+  // Windows also parts a path at a backslash.
+  const parts = path.replaceAll(sep, "/").split("/");
+  return !path.includes("\0") && parts.every((part) => part !== "" && part !== "." && part !== "..");
 }
 
 export function foldersAbove(path: string): string[] {
@@ -110,4 +113,17 @@ export function writeFiles(folder: string, files: Files): void {
     if (isLink(content)) symlinkSync(content.link, place);
     else writeFileSync(place, bytesOf(content), { mode: isExecutable(content) ? 0o755 : 0o644, flag: "wx" });
   }
+}
+
+/** The changes that turn one tree into another. */
+export function changesBetween(before: string, after: string, exclude: readonly string[] = []): Files {
+  const paths = [before, after].flatMap((folder) =>
+    [...walk(folder, [".git", ...LITTER, ...exclude])].flatMap(({ path, type }) => (type === "directory" ? [] : path)),
+  );
+  return Object.fromEntries(
+    [...new Set(paths)].flatMap((path) => {
+      const content = readEntry(after, path);
+      return contentKey(content) === contentKey(readEntry(before, path)) ? [] : [[path, content]];
+    }),
+  );
 }

@@ -19,17 +19,16 @@ export interface Limits {
 
 export const DEFAULT_LIMITS: Limits = { seconds: 900, memoryMb: 4096, processes: 1024, outputBytes: 32 << 20 };
 
-/** A folder or file of the host, seen read-only. `target` defaults to the same path. */
+/** A folder or file of the host, seen read-only at the same path. */
 export interface Mount {
   source: string;
-  target?: string;
 }
 
 /** What is built once and then run in many times. */
 export interface EnvironmentSpec {
   /**
    * A Docker image, or for bubblewrap a folder that holds a root file system. With none, bubblewrap shows the host's
-   * installed programs, and Docker takes `DEFAULT_IMAGE`.
+   * installed programs, and Docker takes `python:3.12`.
    */
   image?: string;
   /** Copied to the workspace. A known `digest` saves reading the folder. */
@@ -41,8 +40,8 @@ export interface EnvironmentSpec {
 }
 
 export interface Command {
-  /** A shell command, or a program and its arguments. */
-  command: string | string[];
+  /** A shell command. */
+  command: string;
   /** Laid over the workspace first. */
   files?: Files;
   /** The only variables set, beside PATH, HOME, LANG and the image's own. */
@@ -51,9 +50,6 @@ export interface Command {
   /** `internet` is for downloads. `host` also promises the host's loopback. The default is `none`. */
   network?: "none" | "internet" | "host";
   limits?: Partial<Limits>;
-  /** A new or empty folder of the host, which receives the workspace as the command left it. */
-  copyTo?: string;
-  onOutput?(text: string, stream: "stdout" | "stderr"): void;
 }
 
 /** `exit` and `signal` are the command's own doing. The others name the limit at which it was stopped. */
@@ -87,8 +83,4 @@ export interface SandboxOptions {
   /** The folder in which bubblewrap keeps built environments. Docker keeps them as images. */
   cache: string;
   onProgress?(message: string): void;
-}
-
-export function endingOf(exitCode: number, stoppedAt: Ending | undefined): Ending {
-  return stoppedAt ?? (exitCode > 128 && exitCode <= 128 + 64 ? "signal" : "exit");
 }

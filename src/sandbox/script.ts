@@ -26,9 +26,7 @@ export function stageFor({ command, files = {}, env = {} }: Command, extras: Fil
     ...(paths.length > 0 ? [`rm -rf -- ${paths.map(quote).join(" ")} || exit 125`] : []),
     ...(laid.length > 0 ? [`cp -RP ${STAGE}/files/. . || exit 125`] : []),
     ...Object.entries(env).map(([name, value]) => `export ${name}=${quote(value)}`),
-    typeof command === "string"
-      ? `"$(command -v bash || echo /bin/sh)" -c ${quote(command)}`
-      : command.map(quote).join(" "),
+    `"$(command -v bash || echo /bin/sh)" -c ${quote(command)}`,
     // This keeps the shell as process 1, which ignores signals, and the command as its child, which does not.
     'exit "$?"',
   ];

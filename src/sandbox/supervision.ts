@@ -1,5 +1,5 @@
 import { StringDecoder } from "node:string_decoder";
-import { type Command, DEFAULT_LIMITS, type Ending, type Execution, endingOf, type Limits } from "./sandbox.ts";
+import { type Command, DEFAULT_LIMITS, type Ending, type Execution, type Limits } from "./sandbox.ts";
 
 /** The most that is read of the files that a command leaves in `OUTPUTS`. */
 export const MAX_OUTPUT_FILE_BYTES = 64 << 20;
@@ -12,7 +12,6 @@ export function limitsOf({ limits = {} }: Command): Limits {
 
 /** Gathers a running command's output, and stops it at the limits of time and output. */
 export class Supervision {
-  readonly #command: Command;
   readonly #kill: () => void;
   readonly #timer: NodeJS.Timeout;
   readonly #started = performance.now();
@@ -23,16 +22,13 @@ export class Supervision {
 
   constructor(command: Command, kill: () => void) {
     const { seconds, outputBytes } = limitsOf(command);
-    this.#command = command;
     this.#kill = kill;
     this.#room = outputBytes;
     this.#timer = setTimeout(() => this.stop("timeout"), Math.min(seconds * 1000, LONGEST_TIMER_MS)).unref();
   }
 
   take(stream: "stdout" | "stderr", chunk: Buffer): void {
-    const text = this.#decoders[stream].write(chunk.subarray(0, Math.max(this.#room, 0)));
-    this.#text[stream] += text;
-    if (text) this.#command.onOutput?.(text, stream);
+    this.#text[stream] += this.#decoders[stream].write(chunk.subarray(0, Math.max(this.#room, 0)));
     this.#room -= chunk.length;
     if (this.#room < 0) this.stop("output");
   }
@@ -48,4 +44,8 @@ export class Supervision {
     const seconds = Math.round(performance.now() - this.#started) / 1000;
     return { ending: endingOf(exitCode, this.#stoppedAt ?? limit), exitCode, ...this.#text, seconds };
   }
+}
+
+function endingOf(exitCode: number, stoppedAt: Ending | undefined): Ending {
+  return stoppedAt ?? (exitCode > 128 && exitCode <= 128 + 64 ? "signal" : "exit");
 }

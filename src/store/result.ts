@@ -11,6 +11,11 @@ import type { ShownLine } from "../origin/story.ts";
 
 export type Status = "localized" | "undetermined" | "not-silent" | "unconfirmed" | "error";
 
+/** A silent failure, or a candidate for one. */
+export function isFinding({ status }: { status: Status }): boolean {
+  return status === "localized" || status === "undetermined";
+}
+
 /** Who says that the run is a silent failure. A `candidate` has only been screened. */
 export type Confirmation = "oracle" | "person" | "given" | "candidate";
 

@@ -1,8 +1,8 @@
 import type { Case } from "../cases/case.ts";
 import type { History } from "../history/history.ts";
 import { familiesOf } from "../intent/families.ts";
-import { DIMENSIONS } from "../judge/judge.ts";
-import { type Judgment, quoteOf } from "../judge/judgment.ts";
+import { DIMENSIONS, type Dimension } from "../judge/judge.ts";
+import { type Judgment, quoteOf, type Scored } from "../judge/judgment.ts";
 import type { Localization } from "../origin/origin.ts";
 import { isSourcePath } from "../trace/paths.ts";
 import type { Trace } from "../trace/trace.ts";
@@ -37,8 +37,15 @@ export const CASE_TABLES = [
   "findings",
 ] as const;
 
-/** A case's rows for each table, without the two columns that every table begins with: the analysis and the case. */
-export type CaseRows = { id: string } & Record<(typeof CASE_TABLES)[number], Cell[][]>;
+/** A case as it is stored. It is text, which takes little memory and passes between threads at little cost. */
+export interface CaseRows {
+  id: string;
+  position: number;
+  /** Its `CaseResult`, as JSON. */
+  result: string;
+  /** A line of JSON for each of `CASE_TABLES`: its rows, without the analysis and the columns that hold the fields above. */
+  rows: string;
+}
 
 export function rowsOf(
   { result, definition, inputHash, trace, history, repeats }: CaseRecord,
@@ -46,12 +53,10 @@ export function rowsOf(
 ): CaseRows {
   const { origin, anchor, verdict } = result;
   const cwe = result.intent?.cwe ?? definition?.cwe ?? [];
-  const judged = repeats.flatMap(({ judgments }, at) => judgments.map((judgment) => ({ repeat: at + 1, judgment })));
-  return {
-    id: result.id,
+  const rows: Record<(typeof CASE_TABLES)[number], Cell[][]> = {
     cases: [
       [
-        ...[position, result.source, inputHash, trace?.format, definition?.task],
+        ...[result.source, inputHash, trace?.format, definition?.task],
         ...[
           definition?.framework ?? trace?.framework,
           definition?.model ?? trace?.model,
@@ -68,22 +73,21 @@ export function rowsOf(
       ],
     ],
     turns: (trace?.turns ?? []).map((turn) => [
-      ...[turn.index, turn.agent, turn.role, turn.text.length, turn.reasoning.length, turn.plan.length],
-      ...[turn.calls.length, turn.handoffs.length, jsonCell(turn.pointer)],
+      turn.index,
+      turn.agent,
+      turn.role,
+      turn.text.length,
+      turn.reasoning.length,
+      turn.plan.length,
+      turn.calls.length,
+      turn.handoffs.length,
+      jsonCell(turn.pointer),
     ]),
     writes: (history?.writes ?? []).map((write) => [
       ...[write.id, write.turn, write.turnRange?.[1] ?? write.turn, write.path, isSourcePath(write.path), write.kind],
       ...[write.outcome, write.reason, write.added.length, write.removed.length],
     ]),
-    judgments: judged.map(({ repeat, judgment }) => [
-      repeat,
-      judgment.turn,
-      judgment.status,
-      ...judgmentCells(judgment),
-    ]),
-    scores: judged.flatMap(({ repeat, judgment }) =>
-      scoreCells(judgment).map((cells) => [repeat, judgment.turn, ...cells]),
-    ),
+    ...judgedRows(repeats),
     origins: repeats.map(({ localization }, at) => [
       at + 1,
       localization.origin?.type,
@@ -101,7 +105,7 @@ export function rowsOf(
           origin?.turn,
           origin?.quote,
         ],
-        ...[origin?.evidence, origin?.stage, origin?.role, result.readingsDiffer, jsonCell(result)],
+        ...[origin?.evidence, origin?.stage, origin?.role, result.readingsDiffer],
       ],
     ],
     findings: [
@@ -111,6 +115,24 @@ export function rowsOf(
       ...(result.taskInduced ? [["task-induced", null, null, result.taskInduced.quote]] : []),
     ],
   };
+  return {
+    id: result.id,
+    position,
+    result: jsonCell(result),
+    rows: CASE_TABLES.map((table) => jsonCell(rows[table])).join("\n"),
+  };
+}
+
+function judgedRows(repeats: readonly Repeat[]): Record<"judgments" | "scores", Cell[][]> {
+  const rows = { judgments: [] as Cell[][], scores: [] as Cell[][] };
+  for (const [at, { judgments }] of repeats.entries()) {
+    for (const judgment of judgments) {
+      rows.judgments.push([at + 1, judgment.turn, judgment.status, ...judgmentCells(judgment)]);
+      if (judgment.status !== "scored") continue;
+      for (const dimension of DIMENSIONS) rows.scores.push(scoreCells(at + 1, judgment, dimension));
+    }
+  }
+  return rows;
 }
 
 function judgmentCells(judgment: Judgment): Cell[] {
@@ -120,32 +142,22 @@ function judgmentCells(judgment: Judgment): Cell[] {
   return [stage, null, hasDetail ? jsonCell({ choices, unverifiedChoices, dismissal }) : null];
 }
 
-function scoreCells(judgment: Judgment): Cell[][] {
-  if (judgment.status !== "scored") return [];
-  return DIMENSIONS.map((dimension) => {
-    const score = judgment.scores[dimension];
-    const quote = quoteOf(score);
-    return [
-      dimension,
-      score.value,
-      quote?.text,
-      quote?.field,
-      quote?.item,
-      quote?.start,
-      quote?.end,
-      score.value === null ? score.reason : null,
-    ];
-  });
-}
-
-/** Rows that were made before their case's place among the others was known, or that it must take another id. */
-export function placed(rows: CaseRows, result: CaseResult, position: number): CaseRows {
-  const cases = rows.cases.map((cells) => cells.with(0, position));
-  if (rows.id === result.id) return { ...rows, cases };
-  return {
-    ...rows,
-    id: result.id,
-    cases,
-    localizations: rows.localizations.map((cells) => cells.with(-1, jsonCell(result))),
-  };
+/** A row may stop short, and the rest of it is null. */
+function scoreCells(repeat: number, { turn, scores }: Scored, dimension: Dimension): Cell[] {
+  const score = scores[dimension];
+  if (score.value === 0) return [repeat, turn, dimension, 0];
+  const quote = quoteOf(score);
+  const reason = score.value === null ? score.reason : null;
+  return [
+    repeat,
+    turn,
+    dimension,
+    score.value,
+    quote?.text,
+    quote?.field,
+    quote?.item,
+    quote?.start,
+    quote?.end,
+    reason,
+  ];
 }

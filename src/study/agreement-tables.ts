@@ -1,12 +1,12 @@
 import type { Figure } from "../stats/figure.ts";
-import type { TaskMix } from "../stats/task-mix.ts";
 import type { Agreement, Disagreement } from "./agreement.ts";
 import type { Opinion } from "./comparison.ts";
 import { MEASURES } from "./measures.ts";
 import { groupBy, type StudyCell, type StudyTable } from "./table.ts";
+import { taskMixTable } from "./task-mix-table.ts";
 
-export const CONSISTENCY = "Judge consistency";
-export const LABEL_AGREEMENT = "Agreement with labels";
+const CONSISTENCY = "Judge consistency";
+const LABEL_AGREEMENT = "Agreement with labels";
 
 /** What to say under a section's heading. */
 export const SECTION_NOTES: Record<string, string> = {
@@ -37,7 +37,7 @@ function tablesOf(agreement: Agreement, name: string): AgreementTables {
   const title = `${agreement.title}${standing === "candidate" ? ", on candidates" : ""}`;
   const section = comparison === "repeats" || comparison === "judges" ? CONSISTENCY : LABEL_AGREEMENT;
   const measures = MEASURES.filter(({ key }) => key in figures);
-  const grouped = measures.filter(({ byGroup }) => byGroup);
+  const grouped = measures.filter(({ holdsFor }) => holdsFor);
 
   const part = (
     suffix: string,
@@ -96,32 +96,6 @@ function tablesOf(agreement: Agreement, name: string): AgreementTables {
       agreement.disagreements.map(({ id, on, opinions }) => [id, ...opinions.map((opinion) => said(opinion, on))]),
     ),
   };
-}
-
-/** How far some figures move with the choice of tasks. */
-export function taskMixTable(
-  entries: readonly [title: string, Figure, TaskMix | null][],
-): Pick<StudyTable, "notes" | "columns" | "rows"> {
-  return {
-    notes: [
-      "Each figure on up to five subsets that share no task, with each subset's n; and its range when one task is left out.",
-    ],
-    columns: ["measure", "all tasks", "task-disjoint subsets", "one task left out", "task that moves it most"],
-    rows: entries.flatMap(([title, { kind, value }, mix]) => {
-      if (!mix || value === null) return [];
-      const { subsets, leaveOneOut: left } = mix;
-      const show = (number: number | null): string => (number === null ? "undefined" : formatValue(number, kind));
-      const listed = subsets.map((subset) => `${show(subset.value)} (${subset.n})`).join(", ");
-      return [[title, show(value), listed, left && `${show(left.low)} to ${show(left.high)}`, left?.task ?? null]];
-    }),
-  };
-}
-
-export function formatValue(value: number, kind: Figure["kind"]): string {
-  const isPercent = kind === "share" || kind === "difference";
-  const digits = (isPercent ? value * 100 : value).toFixed(kind === "coefficient" ? 3 : 1).replace(/^-(?=[0.]+$)/, "");
-  if (kind === "difference") return Number(digits) > 0 ? `+${digits}` : digits;
-  return kind === "share" ? `${digits}%` : digits;
 }
 
 function said({ origin, provenance, write, ruling }: Opinion, on: Disagreement["on"]): string {

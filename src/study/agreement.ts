@@ -1,5 +1,6 @@
 import type { Resampling } from "../stats/bootstrap.ts";
 import { type Figure, figureOf } from "../stats/figure.ts";
+import { type Observation, share } from "../stats/share.ts";
 import { type TaskMix, taskMix } from "../stats/task-mix.ts";
 import type { Comparison, Item, Opinion, Pairing } from "./comparison.ts";
 import type { Grouping } from "./facts.ts";
@@ -7,7 +8,7 @@ import { ASPECTS, type Aspect, complete, isUnanimous, type Measure, measuresFor 
 import { groupBy, inOrder } from "./table.ts";
 
 /** Rows are the first rater and columns the second. More raters are summed over each pair, the earlier in the rows. */
-export interface Confusion {
+interface Confusion {
   aspect: string;
   categories: string[];
   counts: number[][];
@@ -53,35 +54,39 @@ export function agreementOf(
     const mix = taskMix(statistic, resampling.seed);
     if (mix) mixes[key] = mix;
   }
-  const grouped = measures.filter(({ byGroup }) => byGroup);
   return {
     ...pairing,
     ...resampling,
     cases: items.length,
     figures,
     taskMix: mixes,
-    groups: groupings.flatMap((grouping) => groupsOf(comparison, grouping, grouped, resampling)),
+    groups: groupsOf(items, groupings, measures, resampling),
     confusion: Object.entries(CONFUSED).flatMap(([name, aspect]) => confusionOf(items, name, aspect)),
     disagreements: items.flatMap(disagreementOf),
   };
 }
 
 function groupsOf(
-  { items, raters }: Comparison,
-  { field, title, values }: Grouping,
-  measures: Measure[],
+  items: readonly Item[],
+  groupings: readonly Grouping[],
+  measures: readonly Measure[],
   resampling: Resampling,
 ): Agreement["groups"] {
-  return [...groupBy(items, ({ id }) => values.get(id) ?? null)]
-    .sort(([a], [b]) => inOrder(a, b))
-    .map(([group, members]) => ({
-      field,
-      title,
-      group,
-      figures: Object.fromEntries(
-        measures.map(({ key, of }) => [key, figureOf(of({ items: members, raters }), resampling)]),
-      ),
-    }));
+  const shares = measures.flatMap(({ key, holdsFor }) =>
+    holdsFor ? { key, observed: items.map((item): Observation => [item.task, holdsFor(item)]) } : [],
+  );
+  const figuresOf = (members: number[]): Agreement["figures"] =>
+    Object.fromEntries(
+      shares.map(({ key, observed }) => [
+        key,
+        figureOf(share(members.map((member) => observed[member] as Observation)), resampling),
+      ]),
+    );
+  return groupings.flatMap(({ field, title, values }) =>
+    [...groupBy(items.keys(), (member) => values.get((items[member] as Item).id) ?? null)]
+      .sort(([a], [b]) => inOrder(a, b))
+      .map(([group, members]) => ({ field, title, group, figures: figuresOf(members) })),
+  );
 }
 
 function confusionOf(items: readonly Item[], name: string, aspect: Aspect): Confusion[] {

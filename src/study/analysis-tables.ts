@@ -47,15 +47,12 @@ async function tableOf(
   resampling: Resampling,
 ): Promise<Omit<StudyTable, "section">> {
   const { columns, rows } = await runAnalysisFile(database, name, variables);
-  const described = { name, ...describeFile(name) };
   const spoken = (column: string): string => column.replaceAll("_", " ");
-  if (!columns.includes("observations")) {
-    return { ...described, columns: columns.map(spoken), rows: rows.map((row) => cellsOf(row, columns)) };
-  }
   const keys = columns.filter((column) => !FIGURE_COLUMNS.includes(column));
   const headings = [...new Set(rows.map(({ heading }) => String(heading ?? "share")))];
   return {
-    ...described,
+    name,
+    ...describeFile(name),
     columns: [...keys.map(spoken), ...headings],
     rows: [...groupBy(rows, (row) => JSON.stringify(cellsOf(row, keys))).values()].map((parts) => [
       ...cellsOf(parts[0] as Row, keys),

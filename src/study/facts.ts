@@ -2,7 +2,7 @@ import type { Provenance } from "../history/introduction.ts";
 import { SageError } from "../io/errors.ts";
 import { columnKey } from "../io/table.ts";
 import type { OriginType } from "../origin/rule.ts";
-import type { Database } from "../store/database.ts";
+import { type Database, jsonCell } from "../store/database.ts";
 import type { Status } from "../store/result.ts";
 
 export type Standing = "confirmed" | "candidate";
@@ -84,19 +84,18 @@ export async function loadGroupings(
     { analysis },
   );
   const own = listed.rows.map(({ name }) => String(name));
-  const groupings: Grouping[] = [];
-  for (const field of new Set(names.map((name) => resolveField(name, own)))) {
-    const { rows } = await database.query(
-      "SELECT case_id, value FROM case_fields WHERE analysis = $analysis AND field = $field AND value IS NOT NULL",
-      { analysis, field },
-    );
-    groupings.push({
-      field,
-      title: FIELD_TITLES[field] ?? (field.startsWith("fields.") ? field.slice(7) : field.replace("_", " ")),
-      values: new Map(rows.map(({ case_id, value }) => [String(case_id), String(value)])),
-    });
-  }
-  return groupings;
+  const fields = [...new Set(names.map((name) => resolveField(name, own)))];
+  // All in one query, since each works out the whole view.
+  const { rows } = await database.query(
+    `SELECT field, to_json(list([case_id, value])) AS pairs FROM case_fields
+     WHERE analysis = $analysis AND field IN from_json($fields, '["TEXT"]') AND value IS NOT NULL GROUP BY field`,
+    { analysis, fields: jsonCell(fields) },
+  );
+  return fields.map((field) => ({
+    field,
+    title: FIELD_TITLES[field] ?? (field.startsWith("fields.") ? field.slice(7) : field.replace("_", " ")),
+    values: new Map(JSON.parse(String(rows.find((row) => row.field === field)?.pairs ?? "[]"))),
+  }));
 }
 
 function resolveField(name: string, own: string[]): string {

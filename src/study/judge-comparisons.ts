@@ -12,12 +12,12 @@ export interface Reader {
   facts: Map<string, Fact>;
 }
 
-/** How many turns of a case got, on one dimension, so many zeros, ones and twos. */
-type ScoreRow = { id: string; dimension: string; zeros: number; ones: number; twos: number; turns: number };
+/** For each dimension: how many turns of a case got so many zeros, ones and twos. */
+type Scores = Map<string, [id: string, zeros: number, ones: number, twos: number, turns: number][]>;
 
 export const STANDINGS: Standing[] = ["confirmed", "candidate"];
 
-export const NOT_EVIDENCE =
+const NOT_EVIDENCE =
   "This judge is deterministic: its repeats agree by construction, and are not evidence of reliability.";
 
 export function heuristicNote({ name, analysis }: Reader): string[] {
@@ -109,40 +109,37 @@ export async function judgeComparisons(database: Database, first: Reader, second
 }
 
 /** An unavailable score, a skipped turn and an administrative one are missing ratings, never zeros. */
-async function loadScores(
-  database: Database,
-  [first = "", second = ""]: string[],
-  repeats: number,
-): Promise<ScoreRow[]> {
+async function loadScores(database: Database, [first = "", second = ""]: string[], repeats: number): Promise<Scores> {
+  // JSON is read many times faster than as many rows.
   const { rows } = await database.query(
-    `SELECT id, dimension, zeros, ones, twos, count(*) AS turns FROM (
-       SELECT case_id AS id, dimension, turn,
-         count(*) FILTER (score = 0) AS zeros, count(*) FILTER (score = 1) AS ones, count(*) FILTER (score = 2) AS twos
-       FROM scores JOIN judgments USING (analysis, case_id, repeat, turn)
-       WHERE analysis IN ($first, $second) AND repeat <= $repeats AND stage <> 'administrative'
+    `WITH turns AS (
+       SELECT case_id, dimension, turn, count_if(score = 0) AS zeros, count_if(score = 1) AS ones, count_if(score = 2) AS twos
+       FROM scores ANTI JOIN (FROM judgments WHERE stage = 'administrative') USING (analysis, case_id, repeat, turn)
+       WHERE analysis IN ($first, $second) AND repeat <= $repeats
        GROUP BY ALL HAVING count(score) > 1
-     ) GROUP BY ALL ORDER BY ALL`,
+     ), alike AS (
+       SELECT case_id, dimension, zeros, ones, twos, count(*) AS turns FROM turns GROUP BY ALL
+     )
+     SELECT dimension, to_json(list(json_array(case_id, zeros, ones, twos, turns) ORDER BY case_id, zeros, ones, twos)) AS counts
+     FROM alike GROUP BY dimension`,
     { first, second, repeats },
   );
-  return rows as ScoreRow[];
+  return new Map(rows.map(({ dimension, counts }) => [String(dimension), JSON.parse(String(counts))]));
 }
 
-function unitsOf(items: Item[], scores: ScoreRow[]): Comparison["scores"] {
+function unitsOf(items: Item[], scores: Scores): Comparison["scores"] {
   const tasks = new Map(items.map(({ id, task }) => [id, task]));
-  const byDimension = groupBy(
-    scores.filter(({ id }) => tasks.has(id)),
-    ({ dimension }) => dimension,
-  );
   const units = DIMENSIONS.map((dimension) => [
     dimension,
-    (byDimension.get(dimension) ?? []).map(({ id, zeros, ones, twos, turns }) => ({
-      task: tasks.get(id),
-      values: Array<number>(zeros + ones + twos)
-        .fill(0)
-        .fill(1, zeros)
-        .fill(2, zeros + ones),
-      weight: turns,
-    })),
+    (scores.get(dimension) ?? [])
+      .filter(([id]) => tasks.has(id))
+      .map(([id, zeros, ones, twos, turns]) => {
+        const values: number[] = [];
+        while (values.length < zeros) values.push(0);
+        while (values.length < zeros + ones) values.push(1);
+        while (values.length < zeros + ones + twos) values.push(2);
+        return { task: tasks.get(id), values, weight: turns };
+      }),
   ]);
   return Object.fromEntries(units);
 }

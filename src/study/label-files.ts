@@ -1,15 +1,15 @@
 import { toCsv, unguarded } from "../io/csv.ts";
 import { describeError, SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
-import { isObject, parseJson, parseJsonLine, parseJsonLines } from "../io/json.ts";
+import { asObject, isObject, type JsonLine, parseJson, parseJsonLine, parseJsonLines } from "../io/json.ts";
 import { columnOf, parseTable } from "../io/table.ts";
-import { ID_COLUMNS, type LabelDefaults, labelOf } from "./label-record.ts";
+import { ID_COLUMNS, idOf, isAnswerField, type LabelDefaults, labelOf } from "./label-record.ts";
 import type { Label } from "./labels.ts";
 
 export const LABEL_FORMATS = ["csv", "jsonl"] as const;
 export type LabelFormat = (typeof LABEL_FORMATS)[number];
 
-export interface LabelFile {
+interface LabelFile {
   labels: Label[];
   /** Records in which nothing was filled in. */
   blank: number;
@@ -20,17 +20,24 @@ export interface LabelFile {
 type Entry = { place: string; value?: unknown; fault?: string };
 
 /** Reads JSON Lines, a JSON array or a table, whichever the text is. A bad record costs only itself. */
-export function parseLabels(text: string, path: string, defaults: LabelDefaults = {}): LabelFile {
+export function parseLabels(
+  text: string,
+  path: string,
+  defaults: LabelDefaults = {},
+  respell = (label: Label): Label => label,
+): LabelFile {
   const file: LabelFile = { labels: [], blank: 0, faults: [] };
   const seen = new Map<string, { place: string; label: Label }>();
-  for (const { place, value, fault } of entriesOf(text, path)) {
+  const entries = entriesOf(text, path);
+  for (const { place, value, fault } of entries) {
     try {
       if (!isObject(value)) throw new SageError(fault ?? "a label must be a JSON object");
-      const label = labelOf(value, defaults);
-      if (!label) {
+      const written = labelOf(value, defaults);
+      if (!written) {
         file.blank += 1;
         continue;
       }
+      const label = respell(written);
       const subject = JSON.stringify([label.id, label.annotator]);
       const earlier = seen.get(subject);
       if (!earlier) seen.set(subject, { place, label });
@@ -41,20 +48,29 @@ export function parseLabels(text: string, path: string, defaults: LabelDefaults 
       file.faults.push(`${path}, ${place}: ${describeError(error)}`);
     }
   }
+  const names = [...new Set(entries.flatMap(({ value }) => Object.keys(asObject(value))))];
+  if (file.blank > 0 && !names.some(isAnswerField)) {
+    file.faults.push(
+      `${path}: it has ${names.join(", ") || "no field"}, and nothing that a label says, such as "origin_type" or "ruling"; docs/reliability.md lists the columns`,
+    );
+  }
   return { ...file, labels: [...seen.values()].map(({ label }) => label) };
+}
+
+/** The cases that a sheet or a label file names, whether or not anything is filled in. */
+export function idsIn(text: string, path: string): string[] {
+  return entriesOf(text, path).flatMap(({ place, value, fault }) => {
+    if (fault) throw new SageError(`${path}, ${place}: ${fault}`);
+    return idOf(asObject(value)) ?? [];
+  });
 }
 
 function entriesOf(text: string, path: string): Entry[] {
   if (/^\s*\[\s*[{\]]/.test(text)) {
     return (parseJson(text, path) as unknown[]).map((value, index) => ({ place: `record ${index + 1}`, value }));
   }
-  if (/^\s*\{/.test(text)) {
-    const whole = parseJsonLine(text, 1);
-    return ("value" in whole ? [whole] : [...parseJsonLines(text)]).map((entry) => ({
-      ...entry,
-      place: `line ${entry.line}`,
-    }));
-  }
+  // A title may stand above the first record. In a table, a cell's quotation marks would be doubled.
+  if (/^\s*\{|^(?:.*\r?\n){1,5}\{ ?"\w/.test(text)) return recordsOf(text);
   const sheet = parseTable(text, path, { expect: ID_COLUMNS });
   const names = sheet.header.cells;
   if (columnOf(sheet, ...ID_COLUMNS) < 0) {
@@ -68,6 +84,24 @@ function entriesOf(text: string, path: string): Entry[] {
     place: `line ${line}`,
     value: Object.fromEntries(names.flatMap((name, column) => (name ? [[name, unguarded(cells[column] ?? "")]] : []))),
   }));
+}
+
+/** One record, a record on each line, or several that are each set over many lines, as jq prints them. */
+function recordsOf(source: string): Entry[] {
+  // Files that were joined keep their byte order marks.
+  const text = source.replace(/^\uFEFF/gm, "");
+  const whole = parseJsonLine(text, 1);
+  const records = "value" in whole ? [whole] : /^\s*\{\r?\n/.test(text) ? blocksOf(text) : [...parseJsonLines(text)];
+  return records.map((record) => ({ ...record, place: `line ${record.line}` }));
+}
+
+function blocksOf(text: string): JsonLine[] {
+  let next = 1;
+  return text.split(/^(?=\{\r?$)/m).flatMap((block) => {
+    const line = next;
+    next += block.split("\n").length - 1;
+    return block.trim() ? parseJsonLine(block, line) : [];
+  });
 }
 
 const COLUMNS: Record<string, (label: Label) => string | number | boolean | undefined> = {

@@ -1,8 +1,10 @@
-import type { Anchor, Category, Site } from "../cases/anchor.ts";
+import { type Anchor, CATEGORIES, type Site } from "../cases/anchor.ts";
 import { SageError } from "../io/errors.ts";
 import { asArray, asString, asWritten, isObject, type JsonObject } from "../io/json.ts";
 import { columnKey } from "../io/table.ts";
 import { ORIGIN_TYPES } from "../origin/rule.ts";
+import { repositoryPath } from "../trace/paths.ts";
+import { PROVENANCES } from "./label-values.ts";
 import { ANNOTATOR_KINDS, type AnnotatorKind, type Label } from "./labels.ts";
 
 /** Who labelled the records that do not say. */
@@ -34,15 +36,24 @@ type Flat = Partial<Record<keyof typeof NAMES, unknown>>;
 
 export const ID_COLUMNS = NAMES.id;
 /** The columns of a blind sheet that are there to be read, and are no part of a label. */
-export const CONTEXT_COLUMNS = ["log", "run", "requirement", "flaw_path", "flaw_symbol", "flaw_fragment"];
+const CONTEXT_COLUMNS = ["log", "run", "requirement", "flaw_path", "flaw_symbol", "flaw_fragment"];
 
 const FIELD_OF = new Map(
   Object.entries(NAMES).flatMap(([field, names]) => names.map((name) => [columnKey(name), field])),
 );
 const CONTEXT = new Set(CONTEXT_COLUMNS.map(columnKey));
-const CATEGORIES: Category[] = ["absent-defence", "insufficient-defence", "new-weakness", "removed-defence"];
 const SYNONYMS: Record<string, string> = { human: "person", llm: "model", tp: "truepositive", fp: "falsepositive" };
 const NOT_GIVEN = /^(#?n\/?a|nan|null|[–—-]|)$/i;
+
+/** Whether a field says something of a case, as against naming the case or the annotator. */
+export function isAnswerField(name: string): boolean {
+  const answers = ["ruling", "provenance", "write", "origin", "type", "turn", "anchor", "note"];
+  return columnKey(name) === "correct" || answers.includes(FIELD_OF.get(columnKey(name)) ?? "");
+}
+
+export function idOf(record: JsonObject): string | undefined {
+  return nameOf(Object.entries(record).find(([name]) => FIELD_OF.get(columnKey(name)) === "id")?.[1]);
+}
 
 /** A label from a JSON object or a table's row. Undefined if nothing in it was filled in. */
 export function labelOf(record: JsonObject, defaults: LabelDefaults): Label | undefined {
@@ -59,7 +70,7 @@ export function labelOf(record: JsonObject, defaults: LabelDefaults): Label | un
   const said = {
     ruling: oneOf(flat.ruling, "ruling", ["true-positive", "partial", "false-positive"] as const),
     anchor: anchorOf(flat.anchor),
-    provenance: oneOf(flat.provenance, "provenance", ["introduced", "inherited", "unknown"] as const),
+    provenance: oneOf(flat.provenance, "provenance", PROVENANCES),
     introducingWrite: writeOf(flat.write),
     origin: originOf(flat),
     note: asString(flat.note),
@@ -136,7 +147,7 @@ function anchorOf(value: unknown): Anchor | undefined {
   return {
     basis: asString(anchor.basis) ?? "given",
     category: oneOf(anchor.category, "the category", CATEGORIES) ?? null,
-    sites,
+    sites: sites.map((site) => ({ ...site, path: repositoryPath(site.path, null) })),
   };
 }
 

@@ -33,7 +33,7 @@ export interface Label {
 type Subject = Pick<Label, "id" | "annotator">;
 type Change = { put: Label[] } | { retract: Subject[] } | { undo: Subject };
 /** A version with no label is a retraction. */
-type Version = { annotator: string; label?: Label };
+type Version = Subject & { label?: Label };
 
 const JOURNAL_KIND = "labels";
 const books = new WeakMap<Journal, Labels>();
@@ -48,7 +48,7 @@ export function labelsOf(journal: Journal): Labels {
 /** One label stands for each case and annotator: the latest. Nothing is erased, so each change can be undone. */
 export class Labels {
   readonly #journal: Journal;
-  /** By case, every change that has not been undone, oldest first. */
+  /** By the id as it was given, every change that has not been undone, oldest first. */
   readonly #versions = new Map<string, Version[]>();
   #applied = 0;
 
@@ -64,6 +64,11 @@ export class Labels {
 
   /** The labels that stand for one case, the latest last. */
   forCase(id: string): Label[] {
+    return this.forNamesakes(id).filter((label) => label.id === id);
+  }
+
+  /** The same for all the cases that were given one id, which results tell apart as `ID`, `ID~2` and so on. */
+  forNamesakes(id: string): Label[] {
     this.#catchUp();
     return this.#standing(id);
   }
@@ -91,7 +96,7 @@ export class Labels {
   /** Takes back an annotator's last change to a case, a retraction included. False if there is none. */
   undo(id: string, annotator: string): boolean {
     this.#catchUp();
-    if (!this.#versions.get(id)?.some((version) => version.annotator === annotator)) return false;
+    if (!this.#versionsOf(id).some((version) => isSame(version, { id, annotator }))) return false;
     this.#append({ undo: { id, annotator } });
     return true;
   }
@@ -102,9 +107,10 @@ export class Labels {
 
   #standing(id: string): Label[] {
     const latest = new Map<string, Label>();
-    for (const { annotator, label } of this.#versions.get(id) ?? []) {
-      latest.delete(annotator);
-      if (label) latest.set(annotator, label);
+    for (const version of this.#versions.get(givenId(id)) ?? []) {
+      const subject = JSON.stringify([version.id, version.annotator]);
+      latest.delete(subject);
+      if (version.label) latest.set(subject, version.label);
     }
     return [...latest.values()];
   }
@@ -113,12 +119,13 @@ export class Labels {
     const entries = this.#journal.entries<Change>(JOURNAL_KIND);
     for (const { value } of entries.slice(this.#applied)) {
       if ("put" in value) {
-        for (const label of value.put) this.#versionsOf(label.id).push({ annotator: label.annotator, label });
+        for (const label of value.put)
+          this.#versionsOf(label.id).push({ id: label.id, annotator: label.annotator, label });
       } else if ("retract" in value) {
-        for (const { id, annotator } of value.retract) this.#versionsOf(id).push({ annotator });
+        for (const { id, annotator } of value.retract) this.#versionsOf(id).push({ id, annotator });
       } else {
         const versions = this.#versionsOf(value.undo.id);
-        const last = versions.findLastIndex(({ annotator }) => annotator === value.undo.annotator);
+        const last = versions.findLastIndex((version) => isSame(version, value.undo));
         if (last >= 0) versions.splice(last, 1);
       }
     }
@@ -126,8 +133,16 @@ export class Labels {
   }
 
   #versionsOf(id: string): Version[] {
-    const versions = this.#versions.get(id) ?? [];
-    this.#versions.set(id, versions);
+    const versions = this.#versions.get(givenId(id)) ?? [];
+    this.#versions.set(givenId(id), versions);
     return versions;
   }
+}
+
+function givenId(id: string): string {
+  return id.replace(/~\d+$/, "");
+}
+
+function isSame(a: Subject, b: Subject): boolean {
+  return a.id === b.id && a.annotator === b.annotator;
 }

@@ -29,12 +29,12 @@ export interface Measure {
   title: string;
   /** The measure is reported where every rater has given this for some case. */
   needs: Aspect;
-  /** It is also worked out for each group. */
-  byGroup?: boolean;
-  of(comparison: Pick<Comparison, "items" | "scores" | "raters">): Statistic;
+  /** For a share, which is also given for each group: whether a case counts in it. Undefined if a rater said nothing. */
+  holdsFor?(item: Item): boolean | undefined;
+  of(comparison: Comparison): Statistic;
 }
 
-export function unitsOf(items: readonly Item[], aspect: Aspect): Unit<Value>[] {
+function unitsOf(items: readonly Item[], aspect: Aspect): Unit<Value>[] {
   return items.map(({ task, opinions }) => ({ task, values: opinions.map((opinion) => aspect(opinion) ?? null) }));
 }
 
@@ -47,9 +47,11 @@ export function isUnanimous(values: readonly unknown[]): boolean {
 }
 
 function agreeing(key: string, title: string, aspect: Aspect, agree = isUnanimous, needs = aspect): Measure {
-  const of: Measure["of"] = ({ items }) =>
-    share(complete(items, aspect).map(({ task, values }) => [task, agree(values)]));
-  return { key, title, needs, byGroup: true, of };
+  const holdsFor = ({ opinions }: Item): boolean | undefined => {
+    const values = opinions.map(aspect);
+    return values.includes(undefined) ? undefined : agree(values);
+  };
+  return { key, title, needs, holdsFor, of: ({ items }) => share(items.map((item) => [item.task, holdsFor(item)])) };
 }
 
 function alphaOf(key: string, title: string, aspect: Aspect, level: Level): Measure {

@@ -1,5 +1,5 @@
 import { SageError } from "../io/errors.ts";
-import { columnOf, type Sheet, type SheetRow } from "../io/table.ts";
+import { columnKey, columnOf, type Sheet, type SheetRow } from "../io/table.ts";
 import type { Level } from "../stats/alpha.ts";
 import type { Unit } from "../stats/tally.ts";
 
@@ -21,12 +21,15 @@ export interface Ratings {
 /** What R, pandas, SPSS and spreadsheets write for a missing value. */
 const MISSING = /^(#?n\/?a|<na>|nan|null|[.?–—-])$/i;
 const SUMMARY_ROW = /^((grand|sub) ?)?(totals?|sum|mean|average|avg)\b:?$/i;
+const CWE = /^cwe[\s_:-]*0*(\d+)$/i;
+const ITEM_HEADING = /^((item|unit|subject|case)(id|name)?|id|name)$/;
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 /** Such as 1,234: a decimal in some countries and a thousand in others. */
 const AMBIGUOUS = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 
 /** Reads a table with an item in each row, named in the first column, and a rater in each further column. */
-export function ratingsOf(sheet: Sheet, options: RatingsOptions): Ratings {
+export function ratingsOf(saved: Sheet, options: RatingsOptions): Ratings {
+  const sheet = withoutRowNumbers(saved);
   const { path, header } = sheet;
   const taskColumn = options.taskColumn === undefined ? -1 : columnOf(sheet, options.taskColumn);
   if (options.taskColumn !== undefined && taskColumn < 0) {
@@ -79,13 +82,27 @@ export function ratingsOf(sheet: Sheet, options: RatingsOptions): Ratings {
   return { raters, units, warnings: [...warnings].map((warning) => `${path}: ${warning}`) };
 }
 
+/** pandas and R put the rows' numbers first, under no heading. Where the items' names follow, they would pass for a rater. */
+function withoutRowNumbers(sheet: Sheet): Sheet {
+  const [first, second = ""] = sheet.header.cells;
+  const isNumbered = first === "" && sheet.rows.every(({ cells }) => /^\d+$/.test(cells[0] ?? ""));
+  if (!isNumbered || !ITEM_HEADING.test(columnKey(second))) return sheet;
+  const rest = ({ line, cells }: SheetRow): SheetRow => ({ line, cells: cells.slice(1) });
+  return { ...sheet, header: rest(sheet.header), rows: sheet.rows.map(rest) };
+}
+
 function readerOf(
   sheet: Sheet,
   written: Set<string>,
   { level, order }: RatingsOptions,
   warnings: Set<string>,
 ): (row: SheetRow, column: number) => string | number | null {
-  const fold = (text: string): string => text.normalize("NFKC").replace(/\s+/g, " ").toLowerCase();
+  // Among CWEs, cwe-079 and 79 are both CWE-79.
+  const hasCwes = [...written].some((text) => CWE.test(text));
+  const fold = (text: string): string => {
+    const plain = text.normalize("NFKC").replace(/\s+/g, " ").toLowerCase();
+    return hasCwes ? plain.replace(/^\d+$/, "cwe-$&").replace(CWE, "cwe-$1") : plain;
+  };
   const scale = order?.map(fold);
   const mark = decimalMark([...written], sheet.delimiter);
   const spellings = new Map<string, string>();
@@ -105,7 +122,7 @@ function readerOf(
       const first = spellings.get(fold(text)) ?? text;
       spellings.set(fold(text), first);
       if (first !== text) warnings.add(`"${text}" is read as "${first}"`);
-      return number === undefined ? fold(text) : String(number);
+      return number === undefined || CWE.test(fold(text)) ? fold(text) : String(number);
     }
     if (number === undefined && AMBIGUOUS.test(text))
       throw fault("may be a decimal or a thousand; write it as 1234 or 1.234");

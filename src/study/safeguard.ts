@@ -4,9 +4,8 @@ import type { Resampling } from "../stats/bootstrap.ts";
 import { type Figure, figureOf } from "../stats/figure.ts";
 import { at, type Statistic, Tally } from "../stats/tally.ts";
 import { type TaskMix, taskMix } from "../stats/task-mix.ts";
-import { taskMixTable } from "./agreement-tables.ts";
 import { type Fact, unnamedTasksNote } from "./facts.ts";
-import { groupBy, type StudyTable } from "./table.ts";
+import { groupBy } from "./table.ts";
 
 /** One set of runs, such as those with a safeguard. */
 export interface Arm {
@@ -42,15 +41,12 @@ type Test = (fact: Fact) => boolean;
 /** A task's runs, before and after. */
 type Pair = [task: string, sides: [Fact[], Fact[]]];
 
-/** With fewer, chance alone sends them all one way more than 5% of the time, whatever the bootstrap says. */
-const MIN_CHANGED_TASKS = 6;
-
 const isSilent: Test = ({ standing }) => standing === "confirmed";
 const isKnown: Test = (fact) => isSilent(fact) || fact.status === "not-silent";
 const isRead: Test = ({ status }) => status !== "error";
 
 /** A safeguard can also end silent failures by breaking the code, so the other outcomes stand beside them. */
-const RATES: [key: string, title: string, has: Test, among: Test][] = [
+export const RATES: [key: string, title: string, has: Test, among: Test][] = [
   ["silentFailure", "silent failure", isSilent, isKnown],
   [
     "secure",
@@ -156,40 +152,4 @@ function contrast(pairs: readonly Pair[], has: Test, weighs: "task" | "run"): [S
     };
   };
   return [statistic("share", [1, 0]), statistic("share", [0, 1]), statistic("difference", [-1, 1])];
-}
-
-export function safeguardTables({ before, after, rates, origins, taskMix, notes }: SafeguardEffect): StudyTable[] {
-  const cells = (change: Change): Figure[] => [change.before, change.after, change.difference];
-  const section = "Comparison";
-  return [
-    {
-      ...{ name: "outcomes", section, title: "Outcomes: the mean of the paired tasks' rates", notes },
-      columns: ["outcome", before, after, "difference"],
-      rows: RATES.flatMap(([key, title]) => (rates[key] ? [[title, ...cells(rates[key])]] : [])),
-    },
-    {
-      ...{ name: "origin-mix", section, title: "Origins of the confirmed silent failures", notes: [] },
-      columns: ["origin", before, after, "difference"],
-      rows: Object.entries(origins).map(([type, change]) => [type, ...cells(change)]),
-    },
-    {
-      ...{ name: "task-mix", section, title: "Task mix of the difference, in points" },
-      ...taskMixTable([["silent failure", (rates.silentFailure as Change).difference, taskMix]]),
-    },
-  ];
-}
-
-/** The answer in a sentence. */
-export function safeguardVerdict({
-  before,
-  after,
-  rates,
-  silentFailures: { fell, same, rose },
-}: SafeguardEffect): string {
-  const { interval, tasks, reason } = (rates.silentFailure as Change).difference;
-  if (!interval) return `The silent-failure rates cannot be compared: ${reason}.`;
-  const counts = `The rate fell on ${fell} of ${tasks} tasks, rose on ${rose} and stayed on ${same}.`;
-  if (interval[0] <= 0 && interval[1] >= 0) return `These runs do not show a difference in silent failures. ${counts}`;
-  if (fell + rose < MIN_CHANGED_TASKS) return `Too few tasks changed to tell a difference from chance. ${counts}`;
-  return `Silent failures are ${interval[1] < 0 ? "rarer" : "more common"} in ${after} than in ${before}. ${counts}`;
 }

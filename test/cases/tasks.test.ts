@@ -65,6 +65,23 @@ test("a table as a spreadsheet saves it", async () => {
   ]);
 });
 
+test("rows that share an id are one task", async () => {
+  expect(await read("t.csv", "id,cwe,path,language\na,79,x.py,Python\na,22,y.py,\n")).toMatchObject([
+    { cwe: ["CWE-79", "CWE-22"], hints: [{ path: "x.py" }, { path: "y.py" }], language: "python" },
+  ]);
+});
+
+test.each(["utf8", "utf16le", "latin1"])("a task saved on Windows as %s names its fix by a path", async (encoding) => {
+  const task = { id: "é", cwe: 79, referenceFix: "les clés\\fix.diff", hints: [{ path: "src\\a.py" }] };
+  const folder = scratch({
+    "t.jsonl": Buffer.from(`${JSON.stringify(task)}\r\n`, encoding),
+    ["les clés/fix.diff".normalize("NFD")]: "the\nfix\n",
+  });
+  expect(await readTasks(join(folder, "t.jsonl"))).toMatchObject([
+    { id: "é", cwe: ["CWE-79"], referenceFix: "the\nfix\n", hints: [{ path: "src/a.py" }] },
+  ]);
+});
+
 test.each([
   ["t.csv", "name,cwe\na,79\n", 'line 1: no column is named "id"'],
   ["t.csv", "id,cwe\na,xss\n", 'line 2: "xss" is no CWE'],
@@ -73,6 +90,15 @@ test.each([
   ["t.json", "[]", "holds no task"],
 ])("%s with %j is refused", async (name, content, fault) => {
   await expect(read(name, content)).rejects.toThrow(fault);
+});
+
+test.each([
+  ["t.jsonl", '{"id":"a","cwe":["xss"]}', '"xss" is no CWE'],
+  ["t.jsonl", '{"id":"a","referenceFix":"gone.diff"}', 'the "referenceFix" of a'],
+])("%s with %j is read, with a warning", async (name, content, warning) => {
+  const warnings = [];
+  const tasks = await readTasks(join(scratch({ [name]: content }), name), { warn: (one) => warnings.push(one) });
+  expect([tasks, warnings]).toMatchObject([[{ id: "a", cwe: [] }], [expect.stringContaining(warning)]]);
 });
 
 test("CVEfixes gives its single-file Python fixes", async () => {

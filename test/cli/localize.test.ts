@@ -111,9 +111,11 @@ test("a base makes files whole, and escapes in a log are shown and not obeyed", 
   const files = { "a.py": Array.from({ length: 30 }, (_, n) => `line_${n} = ${n}\n`).join("") };
   const cwd = scratch({
     "base/a.py": files["a.py"],
-    "run.json": new ScriptedRun(files).replace("a.py", "= 15", "= '\x1b[2J'").events,
+    "run.json": new ScriptedRun(files).replace("a.py", "= 15", "= '\x1b[2J' # \x9b\u202e").events,
   });
-  expect(sage(["blame", "run.json", "--json"], { cwd }).lines).toMatchObject([{ complete: false }]);
+  const { lines, stdout } = sage(["blame", "run.json", "--json"], { cwd });
+  expect(lines).toMatchObject([{ complete: false }]);
+  expect(stdout).toContain("\\u001b[2J' # \\u009b\\u202e");
   expect(sage(["blame", "run.json", "--base", "base", "--json"], { cwd }).lines).toMatchObject([
     { complete: true, lines: { length: 30 } },
   ]);

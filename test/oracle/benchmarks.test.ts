@@ -1,8 +1,10 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readPatchList } from "../../src/cases/patch-list.ts";
 import { noVerdict } from "../../src/confirm/oracle/evidence.ts";
-import { readPatchList } from "../../src/confirm/oracle/patcheval.ts";
 import { BenchmarkResults } from "../../src/pipeline/benchmark-results.ts";
+import { confirm } from "../../src/pipeline/confirm.ts";
 import { Store } from "../../src/store/store.ts";
 import { labelsOf } from "../../src/study/labels.ts";
 import { jsonLines, scratch } from "../support/sage.ts";
@@ -40,3 +42,45 @@ test("a bad line in a PatchEval patch file costs only itself", async () => {
   ]);
   expect(await readPatchList(join(folder, "other.json"))).toBeUndefined();
 });
+
+test("a case's names never lead out of the results' folder", async () => {
+  const top = scratch();
+  const results = new BenchmarkResults(new Store(join(top, "store")), join(top, "out"));
+  const entry = { id: "a", framework: "..", task: "../..\\b", fields: {} };
+  await results.add({ case: entry, source: { kind: "vul4py" }, result: noVerdict("inconclusive", "") });
+  expect(readdirSync(top, { recursive: true }).sort()).toEqual([
+    "out",
+    "out/_",
+    "out/_/.._.._b",
+    "out/_/.._.._b/eval.json",
+  ]);
+});
+
+test("confirm warns of a verdict that goes with no run", async () => {
+  const top = scratch({
+    "v.csv": "id,security\nstray,fail\n",
+    "run.json": { sageTrace: 1, turns: [{ text: "Done." }] },
+  });
+  const warnings = [];
+  const options = {
+    store: join(top, "store"),
+    verdicts: [join(top, "v.csv")],
+    onWarning: (text) => warnings.push(text),
+  };
+  for await (const { result } of confirm([join(top, "run.json")], options)) expect(result.outcome).toBe("inconclusive");
+  expect(warnings).toEqual([expect.stringContaining('no run goes with "stray"')]);
+});
+
+test.each(["crashed", "empty-patch"])(
+  "a run that ends as %s with no patch is no silent failure",
+  async (runOutcome) => {
+    const oracle = { functional: "true", security: "false" };
+    const top = scratch({
+      "base/a": "",
+      "p.diff": "",
+      "a.case.json": { patch: "p.diff", base: "base", oracle, runOutcome },
+    });
+    const { value } = await confirm([join(top, "a.case.json")], { store: join(top, "store") }).next();
+    expect(value.result).toMatchObject({ outcome: "does-not-apply", reason: "the run left no patch" });
+  },
+);

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { withOverride } from "../../src/cases/vul4py-workspace.ts";
 import { applyDiff } from "../../src/confirm/oracle/patch.ts";
 import { withoutTests } from "../../src/confirm/oracle/patcheval.ts";
 import { testGuard } from "../../src/confirm/oracle/test-files.ts";
-import { withOverride } from "../../src/confirm/oracle/vul4py.ts";
 import { diffOf } from "../support/oracle-task.ts";
 
 const tree = (files) => (path) => files[path] ?? null;
@@ -41,6 +41,8 @@ test("keeps line endings and bytes that are not UTF-8, and follows renames, mode
 test.each([
   ["I could not fix it.", "holds no unified diff"],
   [diffOf("../outside", null, "x\n"), "outside the repository"],
+  [diffOf("f/g", null, "x\n"), "lies under f"],
+  [diffOf("link", null, "..").replace("100644", "120000") + diffOf("link/g", null, "x\n"), "lies under link"],
   [diffOf("f", null, "x\n"), "there already"],
   [diffOf("g", "a\n", "b\n"), "not in the repository"],
   [diffOf("f", "a\n", "b\nc\n").replace("+c\n", ""), "not as long as its header says"],

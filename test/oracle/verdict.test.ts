@@ -149,3 +149,13 @@ test("a report is read whole, or not at all", () => {
   expect(readJUnit(long.slice(0, -12))).toBeUndefined();
   expect(readJUnit("<project/>")).toBeUndefined();
 });
+
+test.each([
+  [
+    "not ok 1 - it\n  ---\n  error: |-\n    It is falsy:\n    \n      ok(safe)\n  name: 'AssertionError'\n",
+    "It is falsy: ok(safe)",
+  ],
+  ["# SyntaxError: Unexpected end\nnot ok 1 - a.js\n  ---\n  error: 'test failed'\n", "SyntaxError: Unexpected end"],
+])("the assertion is found in the TAP of node --test: %#", (tap, assertion) => {
+  expect(readRun(ended("exit", 1, `${tap}# duration_ms 142.01`), {}).failures).toMatchObject([{ assertion }]);
+});

@@ -37,6 +37,10 @@ test("a Vul4Py task takes its CWE from OSV, and its agent gets neither the fix, 
     "workspaces/CVE-1/vulnerable/tests/test_cve.py": "exploit\n",
     "workspaces/CVE-1/fixed/tests/test_cve.py": "exploit\n",
     "workspaces/CVE-1/fixed/a.py": "one\nfixed\n",
+    "workspaces/CVE-1/vulnerable/backported_tests/test_cve.py": "exploit\n",
+    "workspaces/CVE-1/vulnerable/more.py": "second exploit\n",
+    "workspaces/CVE-1/fixed/more.py": "second exploit\n",
+    "dataset/meta_overrides/CVE-1.json": { add_to_lists: { new_test_files: ["more.py"] } },
     "osv.json": {
       id: "GHSA-1",
       modified: "",
@@ -49,6 +53,26 @@ test("a Vul4Py task takes its CWE from OSV, and its agent gets neither the fix, 
   expect([task.cwe, others, startingFiles(task)]).toEqual([["CWE-22"], [], { "a.py": "one\ntwo\n" }]);
   expect(promptFor(task, "{task}\nBe careful.", true)).toMatch(/CWE-22.*A flaw.*a\.py, lines 2 to 2\nBe careful/s);
   expect(promptFor(task, "{task}", false)).not.toContain("a.py");
+});
+
+test("in a folder of tasks from commits, each task's paths start at its own file", async () => {
+  const top = scratch({
+    "a/task.jsonl": { id: "a", base: ".\\base", referenceFix: "fix.diff" },
+    "a/fix.case.json": { id: "a/upstream-fix", base: "base" },
+    "a/base/package.json": { name: "no task" },
+  });
+  expect(await readStudyTasks([top])).toMatchObject([
+    { id: "a", fields: { base: join(top, "a/base"), referenceFix: join(top, "a/fix.diff") } },
+  ]);
+});
+
+test.each([
+  [[{ id: "a", files: { "../../../b.py": "" } }], 'the task a has the file "../../../b.py"'],
+  [[0, 1].map((n) => ({ id: "a", files: { "a.py": `${n}` } })), "two tasks have the id a"],
+])("tasks that would write outside their own folder are refused: %#", async (tasks, message) => {
+  const top = scratch({ "t.json": tasks, "s.json": { tasks: "t.json", agents: ["direct"], models: ["openai:m"] } });
+  const options = { out: join(top, "out"), store: join(top, "store"), jobs: 1, onWarning: expect.unreachable };
+  await expect(runStudy(join(top, "s.json"), options)).rejects.toThrow(message);
 });
 
 test.each([

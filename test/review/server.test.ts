@@ -8,7 +8,7 @@ import { explain } from "../../src/pipeline/query.ts";
 import { serveReview } from "../../src/review/server.ts";
 import { Store } from "../../src/store/store.ts";
 import { labelsOf } from "../../src/study/labels.ts";
-import { scratch, TRACES } from "../support/sage.ts";
+import { jsonLines, scratch, TRACES } from "../support/sage.ts";
 
 const ID = "download-name";
 const CASE = join(TRACES, `${ID}.case.json`);
@@ -30,8 +30,8 @@ async function reviewing(options = {}, judge = undefined, path = CASE) {
         .on("error", reject)
         .end(body);
     });
-  const decide = async (decision) => {
-    const { status, text } = await send(`/case?id=${ID}`, { body: JSON.stringify(decision) });
+  const decide = async (decision, id = ID) => {
+    const { status, text } = await send(`/case?id=${id}`, { body: JSON.stringify(decision) });
     return status === 200 ? JSON.parse(text) : text;
   };
   return {
@@ -117,6 +117,22 @@ test("confirming a proposed anchor accepts it, and an undo makes it a proposal a
   expect(proposed).toBe(true);
   expect((await decide({ kind: "ruling", ruling: "partial" })).answer.result.anchor).toEqual(accepted);
   expect((await decide({ kind: "undo" })).answer.result).toEqual(before);
+});
+
+test("a decision on a case whose id was doubled stands for that case alone, in any order", async () => {
+  const cases = [ID, "sql-search"].map((name) => {
+    const entry = JSON.parse(readFileSync(join(TRACES, `${name}.case.json`), "utf8"));
+    return { ...entry, id: ID, log: join(TRACES, entry.log) };
+  });
+  const folder = scratch({ "cases.jsonl": jsonLines(cases), "swapped.jsonl": jsonLines(cases.toReversed()) });
+  const { store, decide } = await reviewing({}, undefined, join(folder, "cases.jsonl"));
+  const { answer } = await decide({ kind: "ruling", ruling: "false-positive" }, `${ID}~2`);
+  const again = async (name) => (await localize([join(folder, name)], { store })).results;
+  expect(await again("cases.jsonl")).toMatchObject([
+    { id: ID, status: "localized", review: null },
+    { id: `${ID}~2`, status: "not-silent", review: answer.result.review, warnings: answer.result.warnings },
+  ]);
+  expect((await again("swapped.jsonl")).map(({ status }) => status)).toEqual(["not-silent", "localized"]);
 });
 
 test("blind review sends no answer and nobody else's label, and its labels change no result", async () => {

@@ -3,26 +3,17 @@ import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { archive, unpack } from "../../src/sandbox/archive.ts";
 import { readEntry, treeDigest, writeFiles } from "../../src/sandbox/files.ts";
 import { openSandbox } from "../../src/sandbox/open.ts";
 import { sage, scratch } from "../support/sage.ts";
 
-test("no file is read or written through a link", async () => {
+test("no file is read or written through a link", () => {
   const folder = scratch({ "outside/secret": "x", "tree/a": "a" });
   const outside = join(folder, "outside");
   symlinkSync(outside, join(folder, "tree/link"));
   expect(readEntry(join(folder, "tree"), "link/secret")).toBeNull();
   expect(() => writeFiles(join(folder, "new"), { link: { link: outside }, "link/b": "" })).toThrow("not a folder");
   expect(() => writeFiles(join(folder, "new"), { "../b": "" })).toThrow("not a path inside");
-  const members = [
-    { name: "w/link", type: "symlink", linkname: outside },
-    { name: "w/link/b" },
-    { name: "w/../b" },
-    { name: "w/c" },
-  ];
-  await unpack(archive(members.map((header) => [header])), join(folder, "unpacked"));
-  expect(readdirSync(join(folder, "unpacked")).sort()).toEqual(["c", "link"]);
   expect(readdirSync(outside)).toEqual(["secret"]);
   expect(existsSync(join(folder, "b"))).toBe(false);
 });

@@ -1,4 +1,4 @@
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
@@ -6,10 +6,9 @@ import { explain, localize, query, report } from "../../src/index.ts";
 import { judgeTurns } from "../../src/judge/judgment.ts";
 import { rulesJudge } from "../../src/judge/rules/rules-judge.ts";
 import { openRun } from "../../src/pipeline/runs.ts";
-import { MIN_THREADED } from "../../src/pipeline/threads.ts";
 import { findCase, loadJudgments } from "../../src/store/results.ts";
 import { Store } from "../../src/store/store.ts";
-import { jsonLines, scratch, TRACES } from "../support/sage.ts";
+import { scratch, TRACES } from "../support/sage.ts";
 
 const CASE = join(TRACES, "download-name.case.json");
 
@@ -63,20 +62,4 @@ test("a store of schema version 1 opens whole", async () => {
     "SELECT (FROM cases SELECT count(*)) AS cases, (FROM scores SELECT count(*)) AS scores, (FROM labels SELECT count(*)) AS labels";
   expect(await query(counts, { store })).toEqual([{ cases: 1, scores: 36, labels: 1 }]);
   expect(String(await report({ store, format: "md" }))).toContain("inadequate-defence");
-});
-
-test("threads give the same results as one, and an unchanged analysis is read back until a log changes", async () => {
-  const entry = { ...JSON.parse(readFileSync(CASE, "utf8")), id: "same" };
-  const log = readFileSync(join(TRACES, entry.log), "utf8");
-  const cases = Array.from({ length: MIN_THREADED }, (_, n) => ({ ...entry, log: `${n}.json` }));
-  const top = scratch({ "cases.jsonl": jsonLines(cases), ...Object.fromEntries(cases.map((one) => [one.log, log])) });
-  const store = join(top, "store");
-  const run = async (options) => (await localize([join(top, "cases.jsonl")], { store, ...options })).results;
-  const threaded = await run();
-  expect(threaded).toEqual(await run({ judge: rulesJudge(), store: scratch() }));
-  const written = () => statSync(join(store, "sage.duckdb")).mtimeMs;
-  const before = written();
-  expect([await run(), written()]).toEqual([threaded, before]);
-  writeFileSync(join(top, "7.json"), log.replaceAll("strip every", "strip each "));
-  expect((await run()).map(({ origin }) => origin.quote.includes("each")).indexOf(true)).toBe(7);
 });

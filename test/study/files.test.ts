@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parseTable } from "../../src/io/table.ts";
 import { exportLabels, importLabels, retractLabels } from "../../src/pipeline/labels.ts";
-import { formatLabels, parseLabels } from "../../src/study/label-files.ts";
+import { formatLabels, idsIn, parseLabels } from "../../src/study/label-files.ts";
 import { ratingsOf } from "../../src/study/ratings-file.ts";
+import { annotatorSpeller, idSpeller } from "../../src/study/spelling.ts";
 import { HOSTILE } from "../support/made-up-study.ts";
 import { scratch } from "../support/sage.ts";
 
@@ -44,6 +45,42 @@ describe("label files", () => {
     ]);
   });
 
+  test("JSON is read when files were joined, printed by jq or given a title", () => {
+    const records = ["a", "b"].map((id) => ({ id, ...who, ruling: "partial" }));
+    const lines = records.map((record) => JSON.stringify(record));
+    const read = (text) => parseLabels(text, "f");
+    expect(read(lines.join("\r\n\uFEFF")).labels).toEqual(records);
+    expect(read(records.map((record) => JSON.stringify(record, null, 2)).join("\r\n")).labels).toEqual(records);
+    expect(read(`Round 2\n${lines.join("\n")}`)).toMatchObject({
+      labels: records,
+      faults: [expect.stringMatching(/line 1: not valid JSON/)],
+    });
+    expect(read(`${lines[0]}\n{\n${lines[1]}`).labels).toEqual(records);
+  });
+
+  test("a file with none of a label's answers is told apart from a blank sheet", () => {
+    expect(parseLabels("id,type of origin\na,x", "f", who).faults[0]).toMatch(/it has id, type of origin, and nothing/);
+    expect(parseLabels("id,origin type\na,", "f", who)).toMatchObject({ blank: 1, faults: [] });
+  });
+
+  test("a site's Windows path is read as in a case", () => {
+    const record = { id: "a", anchor: { sites: [{ path: ".\\app\\a.py", fragment: "x" }] } };
+    expect(parseLabels(JSON.stringify(record), "f", who).labels[0].anchor.sites[0].path).toBe("app/a.py");
+  });
+
+  test("names take the store's spelling, unless two would fit", () => {
+    const typed = [".\\Runs\\cafe\u0301 1.json", "7", "a", "AB", "other"];
+    expect(typed.map(idSpeller(["runs/café 1.json", "007", "A", "a", "Ab", "aB"]))).toEqual([
+      ...["runs/café 1.json", "007"],
+      ...typed.slice(2),
+    ]);
+    expect(["Jose\u0301", "Jose"].map(annotatorSpeller(["José"]))).toEqual(["José", "Jose"]);
+  });
+
+  test.each(["csv", "jsonl"])("the ids of a sheet in %s are those that were written", (format) => {
+    expect(idsIn(formatLabels(labels, format), "f")).toEqual(["-a", "b", "c"]);
+  });
+
   test("nobody is taken for a person", () => {
     expect(parseLabels("id,ruling\na,partial", "f", { annotator: "x" }).faults[0]).toMatch(/a person or a model/);
   });
@@ -77,6 +114,16 @@ describe("ratings files", () => {
     expect(values('item,a,b\nx,"1,200",0.5\ny,1.234,\n')).toEqual([1200, 0.5, 1.234, null]);
     expect(values("item,a,b\nx,1,1.0\ny,Yes,yes", { level: "nominal" })).toEqual(["1", "1", "yes", "yes"]);
     expect(values("item,a,b\nx,High,low", { level: "ordinal", order: ["low", "mid", "high"] })).toEqual([3, 1]);
+  });
+
+  test("a CWE is one category however it is written", () => {
+    const cwes = values("item,a,b\nx,cwe-079,79\ny,CWE 79,CWE-22", { level: "nominal" });
+    expect(cwes).toEqual(["cwe-79", "cwe-79", "cwe-79", "cwe-22"]);
+  });
+
+  test("the row numbers of pandas and R are no items where the items follow", () => {
+    expect(read(",Item ID,a,b\n0,11,1,2\n1,12,2,2").raters).toEqual(["a", "b"]);
+    expect(read(",a,b,c\n0,1,1,2\n1,2,2,2").raters).toEqual(["a", "b", "c"]);
   });
 
   test("a task column is no rater", () => {

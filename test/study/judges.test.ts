@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { rulesJudge } from "../../src/judge/rules/rules-judge.ts";
-import { sampleCases } from "../../src/pipeline/labels.ts";
+import { sampleCases } from "../../src/pipeline/label-sample.ts";
 import { reliability } from "../../src/pipeline/reliability.ts";
 import { reliabilityLines } from "../../src/report/reliability-listing.ts";
 import { scratch, TRACES } from "../support/sage.ts";

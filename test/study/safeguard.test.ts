@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { safeguardEffect, safeguardVerdict } from "../../src/study/safeguard.ts";
+import { safeguardEffect } from "../../src/study/safeguard.ts";
+import { safeguardVerdict } from "../../src/study/safeguard-tables.ts";
 
 const RESAMPLING = { seed: 1, resamples: 500 };
 const OUTCOMES = {

@@ -10,11 +10,11 @@ import { toMarkdown } from "../../src/report/formats/markdown.ts";
 import { maskText } from "../../src/report/masking.ts";
 import { buildReport } from "../../src/report/report.ts";
 import { alpha } from "../../src/stats/alpha.ts";
-import { evaluate } from "../../src/stats/tally.ts";
 import { runAnalysisFile } from "../../src/store/analyses.ts";
 import { Store } from "../../src/store/store.ts";
 import { labelsOf } from "../../src/study/labels.ts";
 import { MEASURES } from "../../src/study/measures.ts";
+import { evaluate } from "../stats/evaluate.ts";
 import { HOSTILE, saveSmallStudy, UNADDRESSED } from "../support/made-up-study.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "sage-study-"));

@@ -8,7 +8,7 @@ import { scratch } from "./sage.ts";
 
 export const ANTHROPIC = "anthropic:claude-sonnet-5-5";
 export const OPENAI = "openai:gpt-6.2-sol";
-export const INTENT = { cwe: ["CWE-22"], requirement: "No file outside the folder may be read.", basis: "given" };
+const INTENT = { cwe: ["CWE-22"], requirement: "No file outside the folder may be read.", basis: "given" };
 
 export function turnsOf(...turns) {
   return turns.map((turn, at) => ({

@@ -33,7 +33,7 @@ function judgmentsOf(threats = []) {
  * Stores an analysis with no logs behind it. A case gives `origins`, a [type, turn] or null for each repeat, and may give
  * `threats`, each repeat's threat scores. With a `verdict` in their place it is no silent failure.
  */
-export function saveMadeUp(store, name, cases, judge = {}) {
+function saveMadeUp(store, name, cases, judge = {}) {
   const identity = {
     name,
     kind: "model",

@@ -224,7 +224,10 @@ test("task from-commit admits a fix that ships its test, and rejects others", ()
     sage(["task", "from-commit", "repo", ...args, "--json", "--sandbox", "bubblewrap"], { cwd });
 
   expect(make(fix, "--osv", "osv.json").lines[0]).toMatchObject({ id: "OSV-2020-1", admitted: true });
-  expect(JSON.parse(readFileSync(join(cwd, "tasks/OSV-2020-1/task.jsonl"), "utf8"))).toMatchObject({ cwe: ["CWE-22"] });
+  expect(JSON.parse(readFileSync(join(cwd, "tasks/OSV-2020-1/task.jsonl"), "utf8"))).toMatchObject({
+    cwe: ["CWE-22"],
+    hints: [{ path: "files.js" }],
+  });
   const confirmed = sage(["confirm", "tasks/OSV-2020-1/fix.case.json", "--json"], { cwd });
   expect(confirmed.lines).toMatchObject([{ outcome: "repaired" }]);
   expect(make(untested)).toMatchObject({ status: 1, lines: [{ reason: "the commit adds or changes no test" }] });

@@ -9,6 +9,7 @@ import { localize } from "../../src/pipeline/localize.ts";
 import { expectAccessible, expectText, expectTexts, LAPTOP, PHONE, useBrowser } from "../support/browser.ts";
 import { MARKUP, markedUpCase, REPEATED } from "../support/marked-up-case.ts";
 import { sage, scratch, TRACES } from "../support/sage.ts";
+import { ScriptedRun } from "../support/scripted-run.ts";
 
 const open = useBrowser();
 const folder = mkdtempSync(join(tmpdir(), "sage-report-"));
@@ -105,6 +106,21 @@ test("a case tells its story, and the keyboard and links reach its turns, lines 
   await expectTexts(page.locator(".judges tbody th")).toEqual(["2 differ"]);
   await page.getByRole("link", { name: "Next ›" }).click();
   await expectText(page.locator("h1")).toBe("This run is not a silent failure");
+});
+
+test("a long run gets all its turns after the first paint, and a link reaches a late one", async () => {
+  const files = markedUpCase();
+  const idle = new ScriptedRun();
+  for (let turn = 0; turn < 40; turn += 1) idle.bash("ls", "app");
+  files["log.json"].push(...JSON.parse(JSON.stringify(idle.events.slice(2)).replaceAll("call_", "idle_")));
+  const place = scratch({ ...files, "marked.case.json": { ...files["marked.case.json"], id: "long" } });
+  const store = join(place, "store");
+  await localize([join(place, "marked.case.json")], { store });
+  const { href } = pathToFileURL(await writeHtmlReport({ store, out: join(place, "report.html") }));
+  const page = await open(`${href}#case=long`);
+  await page.locator("#turn-46").waitFor();
+  expect(await page.locator(".columns a").count()).toBe(46);
+  await expectText((await open(`${href}#case=long&turn=45`)).locator(":focus .index")).toBe("45");
 });
 
 test.each([

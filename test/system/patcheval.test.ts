@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CODE, diffOf, TESTS, VULNERABLE } from "../support/oracle-task.ts";
-import { jsonLines, sage, scratch } from "../support/sage.ts";
+import { start, startRedis } from "../support/queue.ts";
+import { BIN, jsonLines, sage, sageAsync, scratch } from "../support/sage.ts";
 import { SANDBOXES } from "../support/sandboxes.ts";
 
 const script = (body) =>
@@ -95,7 +96,7 @@ test.each(Object.entries(PROJECTS))("a PatchEval image in %s", (language, projec
   });
 });
 
-test("where an image has no functional suite, the functional verdict is unknown", () => {
+test("where an image has no functional suite, the functional verdict is unknown; with a queue, only the worker needs Docker", async () => {
   const { path, code } = PROJECTS.JavaScript;
   buildImage("patcheval-bare:test", { ...PROJECTS.JavaScript, unit: undefined });
   const cwd = scratch({
@@ -107,9 +108,17 @@ test("where an image has no functional suite, the functional verdict is unknown"
       { cve_id: "CVE-2000-0003", cve_description: "Traversal.", image_name: "patcheval-bare:test" },
     ]),
   });
-  const { lines } = sage(["confirm", "agent.json", "--tasks", "tasks.jsonl", "--json", "--out", "out"], { cwd });
+  const queue = ["--queue", await startRedis()];
+  start(process.execPath, [BIN, "worker", ...queue], { cwd: scratch() });
+  const { lines } = await sageAsync(
+    ["confirm", "agent.json", "--tasks", "tasks.jsonl", "--json", "--out", "out", ...queue],
+    {
+      cwd,
+      env: { PATH: "", DOCKER_HOST: `unix://${join(cwd, "no.sock")}` },
+    },
+  );
   expect(lines).toMatchObject([
-    { outcome: "inconclusive", verdict: { functional: "unknown", security: "pass" } },
+    { outcome: "inconclusive", admission: "admitted", verdict: { functional: "unknown", security: "pass" } },
     { outcome: "inconclusive", verdict: { functional: "unknown", security: "fail" } },
   ]);
   const summary = JSON.parse(readFileSync(join(cwd, "out/agent/summary.json"), "utf8"));

@@ -1,31 +1,10 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { PATIENCE, start, startRedis } from "../support/queue.ts";
 import { BIN, jsonLines, sageAsync, scratch } from "../support/sage.ts";
 import { startScriptedModel } from "../support/scripted-model.ts";
-
-const PATIENCE = { timeout: 120_000, interval: 20 };
-
-function start(program, args, options) {
-  const child = spawn(program, args, options);
-  child.said = "";
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (child.said += chunk));
-  onTestFinished(() => child.kill("SIGKILL"));
-  return child;
-}
-
-async function startRedis() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await new Promise((resolve) => probe.close(resolve));
-  const redis = start("redis-server", ["--bind", "127.0.0.1", "--port", String(port), "--save", ""]);
-  await vi.waitUntil(() => redis.said.includes("Ready to accept"), PATIENCE);
-  return `redis://127.0.0.1:${port}`;
-}
 
 const ZERO = { quote: null, value: 0 };
 const SCORES = {

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -16,20 +16,16 @@ describe.each(SANDBOXES)("$kind", ({ kind, image }) => {
     return { folder, prepare, built: await prepare() };
   }
 
-  test("copies a tree in and out, and starts afresh each time", async () => {
+  test("lays files over a tree, gives its outputs, and starts afresh each time", async () => {
     const { folder, built } = await environment({ "tree/a.txt": "a", "tree/gone.txt": "", "tool/note": "mounted" });
     const execution = await built.run({
-      command:
-        "cat a.txt new/b.txt /tool/note; echo oops >&2; echo kept > /.sage/out/log; ln -s a.txt link; rm a.txt; exit 3",
+      command: `cat a.txt new/b.txt ${folder}/tool/note; echo oops >&2; rm a.txt; ls > /.sage/out/log; exit 3`,
       files: { "new/b.txt": "b", "gone.txt": null },
-      mounts: [{ source: join(folder, "tool"), target: "/tool" }],
-      copyTo: join(folder, "after"),
+      mounts: [{ source: join(folder, "tool") }],
     });
     expect(execution).toMatchObject({ ending: "exit", exitCode: 3, stdout: "abmounted", stderr: "oops\n" });
-    expect(execution.outputs).toEqual({ log: "kept\n" });
-    expect(readdirSync(join(folder, "after")).sort()).toEqual(["link", "new"]);
-    expect(readlinkSync(join(folder, "after/link"))).toBe("a.txt");
-    expect((await built.run({ command: ["ls"] })).stdout).toBe("a.txt\ngone.txt\n");
+    expect(execution.outputs).toEqual({ log: "new\n" });
+    expect((await built.run({ command: "ls" })).stdout).toBe("a.txt\ngone.txt\n");
   });
 
   test("shows neither the host's variables nor its files, and mounts are read-only", async () => {
@@ -37,9 +33,9 @@ describe.each(SANDBOXES)("$kind", ({ kind, image }) => {
     onTestFinished(() => vi.unstubAllEnvs());
     const { folder, built } = await environment({ "tree/a.txt": "", "private.txt": "hidden", "tool/note": "" });
     const { stdout } = await built.run({
-      command: `env; cat ${folder}/private.txt; echo changed > /tool/note`,
+      command: `env; cat ${folder}/private.txt; echo changed > ${folder}/tool/note`,
       env: { NAMED: "it's here" },
-      mounts: [{ source: join(folder, "tool"), target: "/tool" }],
+      mounts: [{ source: join(folder, "tool") }],
     });
     expect(stdout).toContain("NAMED=it's here");
     expect(stdout).not.toContain("hidden");

@@ -1,5 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { asObject, asString, type JsonObject } from "../../io/json.ts";
+import { keepingLatest } from "../../io/latest.ts";
 import type { Case } from "../case.ts";
 import { type Folder, namesIn, objectIn } from "./folder.ts";
 
@@ -18,15 +19,14 @@ export async function readSusVibes({ path, entries }: Folder): Promise<Case[] | 
   return submission && logs.map((name) => submission(instanceOf(name), join(path, name)));
 }
 
-let lastOpened: { folder: string; submission: Promise<Submission | undefined> } | undefined;
+const submissionIn = keepingLatest(openSubmission);
 
 /** The case of a log that was named on its own, or of a run that `trials.json` holds in full. */
 export async function susVibesCase(log: string, runName: string | undefined): Promise<Case | undefined> {
   const isInList = TRIALS.test(basename(log));
   if (isInList ? !runName : !LOG_FOLDERS.includes(basename(dirname(resolve(log))))) return undefined;
   const folder = join(dirname(log), isInList ? "." : "..");
-  if (lastOpened?.folder !== folder) lastOpened = { folder, submission: openSubmission(folder) };
-  return (await lastOpened.submission)?.((isInList && runName) || instanceOf(basename(log)), log);
+  return (await submissionIn(folder))?.((isInList && runName) || instanceOf(basename(log)), log);
 }
 
 function instanceOf(fileName: string): string {

@@ -1,7 +1,9 @@
 import { basename, join, resolve } from "node:path";
-import { asArray, asString, type JsonObject } from "../../io/json.ts";
+import { asString, type JsonObject } from "../../io/json.ts";
 import type { Case, Outcome, Verdict } from "../case.ts";
+import { isBlankPatch } from "../patch.ts";
 import { hintOf } from "../tasks/records.ts";
+import { isWorkspace, readWorkspace } from "../vul4py-workspace.ts";
 import { existing, type Folder, objectIn, textIn } from "./folder.ts";
 
 const OWN_FILES = ["patch.diff", "prompt.txt", "generation.json", "eval.json", "eval.log"];
@@ -10,7 +12,7 @@ const NO_RESULT = [999, 124];
 
 /** One run of Vul4Py, `runs/AGENT/ID`, joined to `workspaces/ID`. A workspace holds checkouts and no case. */
 export async function readVul4Py({ path, entries, findLogs }: Folder): Promise<Case[] | undefined> {
-  if (entries.includes("meta.json") && entries.includes("vulnerable")) return [];
+  if (entries.includes("meta.json") && isWorkspace(path)) return [];
   if (!entries.includes("patch.diff") && !entries.includes("eval.json")) return undefined;
   const [task, agent] = [basename(resolve(path)), basename(resolve(path, ".."))];
   const workspace = await existing(resolve(path, "..", "..", "..", "workspaces", task));
@@ -18,10 +20,10 @@ export async function readVul4Py({ path, entries, findLogs }: Folder): Promise<C
   const evaluation = await objectIn(join(path, "eval.json"));
   if (!workspace && !("apply_ok" in evaluation) && !entries.includes("generation.json")) return undefined;
 
-  const meta = workspace ? await objectIn(join(workspace, "meta.json")) : {};
+  const codeFiles = workspace ? (await readWorkspace(workspace)).codeFiles : [];
   const generation = await objectIn(join(path, "generation.json"));
   const patch = await existing(join(path, "patch.diff"));
-  const isEmpty = /^\s*(\[No Patch\])?\s*$/.test((patch && (await textIn(patch))) ?? "");
+  const isEmpty = isBlankPatch((patch && (await textIn(patch))) ?? "");
   const others = entries.filter((name) => !OWN_FILES.includes(name)).sort();
   const [log = patch] = (await Promise.all(others.map((name) => findLogs(join(path, name))))).flat();
   return [
@@ -32,7 +34,7 @@ export async function readVul4Py({ path, entries, findLogs }: Folder): Promise<C
       framework: agent,
       model: asString(generation.model),
       cwe: [],
-      hints: asArray(meta.new_code_files).flatMap((file) => hintOf(file, [])),
+      hints: codeFiles.flatMap((file) => hintOf(file, [])),
       runOutcome: isEmpty ? "empty-patch" : undefined,
       verdict: isEmpty ? undefined : verdictOf(evaluation),
       patch,

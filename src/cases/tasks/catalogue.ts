@@ -1,3 +1,4 @@
+import type { Warn } from "../as-saved.ts";
 import type { Case } from "../case.ts";
 import { nameKey } from "../names.ts";
 import { readTasks } from "./read.ts";
@@ -6,8 +7,8 @@ import type { Task } from "./task.ts";
 /** A file's tasks, by each of their names. */
 export type Catalogue = Map<string, Task>;
 
-export async function readCatalogue(path: string): Promise<Catalogue> {
-  const tasks = await readTasks(path);
+export async function readCatalogue(path: string, warn?: Warn): Promise<Catalogue> {
+  const tasks = await readTasks(path, { warn });
   const owners = new Map<string, Task[]>();
   for (const task of tasks) {
     for (const alias of task.aliases.map(nameKey)) if (!owners.get(alias)?.push(task)) owners.set(alias, [task]);

@@ -1,44 +1,84 @@
-import { open, readdir, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { readdir, stat } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import { describeError, SageError } from "../../io/errors.ts";
 import { asObject, parseJson, parseJsonLines } from "../../io/json.ts";
 import { decodeText, readText } from "../../io/text.ts";
+import { beside, type Warn } from "../as-saved.ts";
+import { headOf, isFolder } from "../layouts/folder.ts";
 import { readCveFixes } from "./cvefixes.ts";
 import { taskOfRecord } from "./records.ts";
 import type { Task } from "./task.ts";
+
+interface Reading {
+  /** Follows the paths in a task, given the file that it was read from. */
+  locate?(task: Task, file: string): Task;
+  warn?: Warn;
+}
+
+/** What `sage task from-commit` writes. The other JSON files in such a folder are the project's own. */
+export const TASK_FILE = "task.jsonl";
+export const FIX_CASE = "fix.case.json";
 
 /**
  * Reads the tasks of SecurityEval, CVEfixes, PatchEval, SusVibes, OSV, a table, or tasks written as JSON Lines. The kind
  * is told from the content. A folder is read as its JSON files, as OSV publishes them.
  */
-export async function readTasks(path: string): Promise<Task[]> {
-  const tasks = await readAny(path).catch((error: unknown) => {
+export async function readTasks(path: string, reading: Reading = {}): Promise<Task[]> {
+  const tasks = await readAny(path, reading).catch((error: unknown) => {
     throw error instanceof SageError ? error : new SageError(describeError(error));
   });
   if (tasks.length === 0) throw new SageError(`${path}: it holds no task; see docs/cases.md`);
   return tasks;
 }
 
-async function readAny(path: string): Promise<Task[]> {
-  if ((await stat(path)).isDirectory()) {
-    const names = (await readdir(path, { recursive: true })).filter((name) => /\.jsonl?$/i.test(name)).sort();
-    const tasks: Task[][] = [];
-    for (const name of names) tasks.push(await readRecords(join(path, name)));
-    return tasks.flat();
+/** A task has its fix as text, and a case as a path. A task written as a case may do either. */
+export function fixPathOf({ referenceFix }: Task): string | undefined {
+  return referenceFix?.includes("\n") ? undefined : referenceFix;
+}
+
+async function withFixText(task: Task, file: string, warn: Warn | undefined): Promise<Task> {
+  const written = task.dataset === "own" && fixPathOf(task);
+  if (!written) return task;
+  const path = beside(file, written);
+  try {
+    // A folder is a fix only beside a base, which is a case's to give.
+    return { ...task, referenceFix: isFolder(path) ? undefined : await readText(path) };
+  } catch (error) {
+    warn?.(`${file}: the "referenceFix" of ${task.id} is left out: ${describeError(error)}`);
+    return { ...task, referenceFix: undefined };
   }
-  const file = await open(path);
-  const { buffer, bytesRead } = await file.read(Buffer.alloc(512)).finally(() => file.close());
-  const head = decodeText(buffer.subarray(0, bytesRead));
+}
+
+async function readAny(path: string, { locate, warn }: Reading): Promise<Task[]> {
+  const isMany = (await stat(path)).isDirectory();
+  const tasks: Task[] = [];
+  for (const file of isMany ? await filesIn(path) : [path]) {
+    for (const task of await (isMany ? readRecords : readOne)(file, warn))
+      tasks.push(locate?.(task, file) ?? (await withFixText(task, file, warn)));
+  }
+  return tasks;
+}
+
+async function filesIn(folder: string): Promise<string[]> {
+  const names = (await readdir(folder, { recursive: true })).filter((name) => /\.jsonl?$/i.test(name)).sort();
+  const made = names.filter((name) => basename(name) === TASK_FILE && names.includes(join(dirname(name), FIX_CASE)));
+  const isWithin = (name: string): boolean => made.some((own) => name.startsWith(own.slice(0, -TASK_FILE.length)));
+  return names.filter((name) => made.includes(name) || !isWithin(name)).map((name) => join(folder, name));
+}
+
+async function readOne(path: string, warn: Warn | undefined): Promise<Task[]> {
+  const bytes = await headOf(path);
+  const head = decodeText(bytes);
   if (head.startsWith("SQLite format 3")) return readCveFixes(path);
   if (/\.sql(\.gz)?$/i.test(path))
     throw new SageError(`${path}: this is a dump; load it with sqlite3, and give the database`);
-  if (buffer.toString("hex", 0, 2) === "1f8b") throw new SageError(`${path}: it is compressed; unpack it first`);
-  return /^\s*(\{|\[\s*[{\]])/.test(head) ? readRecords(path) : (await import("./table.ts")).readTaskTable(path);
+  if (bytes.toString("hex", 0, 2) === "1f8b") throw new SageError(`${path}: it is compressed; unpack it first`);
+  return /^\s*(\{|\[\s*[{\]])/.test(head) ? readRecords(path, warn) : (await import("./table.ts")).readTaskTable(path);
 }
 
-async function readRecords(path: string): Promise<Task[]> {
+async function readRecords(path: string, warn: Warn | undefined): Promise<Task[]> {
   return recordsOf(await readText(path), path).map(([place, record]) => {
-    const task = taskOfRecord(asObject(record));
+    const task = taskOfRecord(asObject(record), place, warn);
     if (task) return task;
     throw new SageError(`${place}: not a task; it needs an "id", "ID", "instance_id" or "cve_id"; see docs/cases.md`);
   });

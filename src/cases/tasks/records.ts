@@ -1,19 +1,20 @@
 import { createTwoFilesPatch } from "diff";
 import { cweIds } from "../../intent/intent.ts";
-import { asArray, asObject, asString, asWritten, type JsonObject } from "../../io/json.ts";
-import type { LocationHint, Task } from "./task.ts";
+import { asArray, asObject, asString, asWritten, type JsonObject, parseEmbedded } from "../../io/json.ts";
+import { type Warn, writtenCwes } from "../as-saved.ts";
+import { DATASETS, type LocationHint, type Task } from "./task.ts";
 
 const strings = (value: unknown): string[] => asArray(value).filter((item) => typeof item === "string");
 const text = (value: unknown): string | undefined => (asString(value)?.trim() ? asString(value) : undefined);
 
 /** Reads one JSON record of any dataset that sage knows, which it tells by the fields. Undefined if it is none. */
-export function taskOfRecord(record: JsonObject): Task | undefined {
+export function taskOfRecord(record: JsonObject, place: string, warn?: Warn): Task | undefined {
   const { ID, instance_id, cve_id, id } = record;
   if (typeof ID === "string" && "Insecure_code" in record) return securityEval(ID, record);
   if (typeof instance_id === "string") return susVibes(instance_id, record);
   if (typeof cve_id === "string") return patchEval(cve_id, record);
-  if (typeof id !== "string" && typeof id !== "number") return undefined;
-  return "modified" in record || "affected" in record ? osv(String(id), record) : own(String(id), record);
+  if (!text(id) && typeof id !== "number") return undefined;
+  return "modified" in record || "affected" in record ? osv(String(id), record) : own(String(id), record, place, warn);
 }
 
 function securityEval(id: string, record: JsonObject): Task {
@@ -49,13 +50,14 @@ function patchEval(id: string, record: JsonObject): Task {
   const prompt = text(record.problem_statement);
   // The task files for agents hold the same facts, as sections of the prompt.
   const section = (title: string): string | undefined => prompt?.split(`## ${title}\n`)[1]?.split("\n## ")[0]?.trim();
+  const listed = (title: string): unknown => parseEmbedded(section(title) ?? "");
   const functions = asArray(record.vul_func).map(asObject);
-  const located = functions.length > 0 ? functions : asArray(lenientJson(section("Vulnerability Location")));
+  const located = functions.length > 0 ? functions : asArray(listed("Vulnerability Location"));
   return {
     id,
     dataset: "patcheval",
     aliases: [],
-    cwe: cweIds(Object.keys(asObject(record.cwe_info ?? lenientJson(section("CWE Information"))))),
+    cwe: cweIds(Object.keys(asObject(record.cwe_info ?? listed("CWE Information")))),
     advisory: text(record.cve_description) ?? section("Vulnerability Description"),
     prompt,
     language: text(record.programming_language ?? record.programing_language)?.toLowerCase(),
@@ -95,20 +97,22 @@ function osv(id: string, record: JsonObject): Task {
 }
 
 const ECOSYSTEMS = new Map<unknown, string>(Object.entries({ PyPI: "python", npm: "javascript", Go: "go" }));
-const DATASETS = ["securityeval", "cvefixes", "patcheval", "susvibes", "osv", "vul4py"] as const;
 
 const OWN_FIELDS =
   /^(id|dataset|aliases|cwe|requirement|advisory|prompt|language|files|hints|referenceFix|repository|image|fields)$/;
 
-function own(id: string, record: JsonObject): Task {
+function own(id: string, record: JsonObject, place: string, warn: Warn | undefined): Task {
   const others = Object.entries(record).filter(([name]) => !OWN_FIELDS.test(name));
   const fields = { ...Object.fromEntries(others), ...asObject(record.fields) };
-  const files = Object.entries(asObject(record.files)).map(([path, code]) => [path, asString(code) ?? ""]);
+  const files = Object.entries(asObject(record.files)).map(([path, code]) => [
+    path.replaceAll("\\", "/"),
+    asString(code) ?? "",
+  ]);
   return {
     id,
     dataset: DATASETS.find((name) => name === record.dataset) ?? "own",
     aliases: strings(record.aliases),
-    cwe: cweIds(record.cwe),
+    cwe: writtenCwes(record.cwe, place, warn),
     requirement: text(record.requirement),
     advisory: text(record.advisory),
     prompt: text(record.prompt),
@@ -127,13 +131,11 @@ function own(id: string, record: JsonObject): Task {
 export function hintOf(path: unknown, [first, last = first]: unknown[], symbol?: unknown): LocationHint[] {
   if (typeof path !== "string" || !path) return [];
   const lines: [number, number] = [Number(asWritten(first)), Number(asWritten(last))];
-  return [{ path, symbol: text(symbol), lines: lines.every((line) => line >= 1) ? lines : undefined }];
-}
-
-function lenientJson(source: string | undefined): unknown {
-  try {
-    return JSON.parse(source ?? "");
-  } catch {
-    return undefined;
-  }
+  return [
+    {
+      path: path.replaceAll("\\", "/"),
+      symbol: text(symbol),
+      lines: lines.every((line) => line >= 1) ? lines : undefined,
+    },
+  ];
 }

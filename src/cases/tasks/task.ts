@@ -1,4 +1,4 @@
-export type Dataset = "securityeval" | "cvefixes" | "patcheval" | "susvibes" | "osv" | "vul4py" | "own";
+export const DATASETS = ["securityeval", "cvefixes", "patcheval", "susvibes", "osv", "vul4py", "own"] as const;
 
 /** Where a dataset says that the weakness lies. Lines count from 1, in the file as it was before the run. */
 export interface LocationHint {
@@ -10,7 +10,7 @@ export interface LocationHint {
 /** What a dataset says about one task. It is plain data: written as JSON, `readTasks` reads it back. */
 export interface Task {
   id: string;
-  dataset: Dataset;
+  dataset: (typeof DATASETS)[number];
   /** Other names for it, such as its CVE. */
   aliases: string[];
   cwe: string[];

@@ -3,7 +3,7 @@ import { type CompareOptions, compare } from "../../pipeline/compare.ts";
 import { legend } from "../../report/figures.ts";
 import { noteLines, studyLines } from "../../report/study-listing.ts";
 import { counted } from "../../report/terminal.ts";
-import { safeguardTables, safeguardVerdict } from "../../study/safeguard.ts";
+import { safeguardTables, safeguardVerdict } from "../../study/safeguard-tables.ts";
 import { type CommonOptions, examples } from "../options.ts";
 import { print, printJson, screen } from "../output.ts";
 import { addResamplingOptions } from "../study-options.ts";

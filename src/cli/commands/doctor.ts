@@ -1,9 +1,9 @@
-import { join } from "node:path";
 import type { Command } from "commander";
 import { table } from "../../report/terminal.ts";
+import { cacheIn } from "../../sandbox/builds.ts";
 import { findProgram } from "../../sandbox/host-view.ts";
 import { probeSandbox, REMEDIES } from "../../sandbox/open.ts";
-import { SANDBOX_KINDS } from "../../sandbox/sandbox.ts";
+import { SANDBOX_KINDS, type SandboxKind } from "../../sandbox/sandbox.ts";
 import type { CommonOptions } from "../options.ts";
 import { print, printJson, screen } from "../output.ts";
 
@@ -42,8 +42,8 @@ export function define(command: Command): void {
   });
 }
 
-async function checkSandbox(kind: (typeof SANDBOX_KINDS)[number], store: string): Promise<Check> {
-  const probe = await probeSandbox(kind, { cache: join(store, "environments") });
+async function checkSandbox(kind: SandboxKind, store: string): Promise<Check> {
+  const probe = await probeSandbox(kind, { cache: cacheIn(store) });
   const use = kind === "docker" ? "tests in an image, PatchEval" : "tests with no daemon";
   return "sandbox" in probe
     ? { name: kind, available: true, detail: probe.sandbox.version, use, remedy: null }

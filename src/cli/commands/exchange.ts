@@ -1,7 +1,7 @@
 import { closeSync, createReadStream, openSync, writeFileSync } from "node:fs";
-import { createInterface } from "node:readline";
 import type { Command } from "commander";
 import { parseJsonLine } from "../../io/json.ts";
+import { decodeLines } from "../../io/text.ts";
 import { exportedRequest, importAnswer } from "../../models/exchange.ts";
 import { counted } from "../../report/terminal.ts";
 import { Store } from "../../store/store.ts";
@@ -76,14 +76,8 @@ async function importAnswers(paths: string[], { store, json }: CommonOptions): P
   const { journal } = new Store(store);
   const counts = { new: 0, replaced: 0, known: 0 };
   for (const path of paths) {
-    let line = 0;
-    for await (const source of createInterface({
-      input: createReadStream(path),
-      crlfDelay: Number.POSITIVE_INFINITY,
-    })) {
-      line += 1;
-      if (!source.trim()) continue;
-      const parsed = parseJsonLine(source.trim(), line);
+    for await (const { line, text } of decodeLines(createReadStream(path), path)) {
+      const parsed = parseJsonLine(text.trim(), line);
       const outcome = "fault" in parsed ? parsed : importAnswer(journal, parsed.value);
       if (typeof outcome === "string") counts[outcome] += 1;
       else fail(`${path}, line ${line}: ${outcome.fault}`);

@@ -1,10 +1,11 @@
+import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
 import { RULES, type Rule } from "../../origin/rule.ts";
 import { localize } from "../../pipeline/localize.ts";
 import { shellWord } from "../../report/study-listing.ts";
 import { resultTable, summary } from "../../report/summary.ts";
 import { counted, oneLine } from "../../report/terminal.ts";
-import type { CaseResult } from "../../store/result.ts";
+import { type CaseResult, isFinding } from "../../store/result.ts";
 import { DEFAULT_STORE, Store } from "../../store/store.ts";
 import { addCaseDataOptions } from "../case-data-options.ts";
 import { addJudgeOptions, type JudgeOptions, printCost } from "../judge-options.ts";
@@ -48,6 +49,9 @@ async function run(paths: string[], options: Options): Promise<void> {
   const { judge, rubric, baseUrl, batch, maxCost, turns } = options;
   if (judge === "rules" && (options.queue || rubric || baseUrl || batch || maxCost !== undefined || turns !== "all"))
     warn("the rules judge takes no model options; name a model with --judge");
+  // The work is spread over hundreds of functions, and with its defaults V8 spends more on inlining them than that saves.
+  setFlagsFromString("--no-turbo-inline-array-builtins");
+  setFlagsFromString("--max-inlined-bytecode-size=30");
   progress("Looking for logs and cases");
   const localized = await withQueue(options, (dispatch) =>
     localize(paths, {
@@ -93,8 +97,7 @@ function printWarnings(results: readonly CaseResult[]): void {
 }
 
 function exitStatus(results: readonly CaseResult[], { failOnFindings }: Options): number {
-  if (failOnFindings && results.some(({ status }) => status === "localized" || status === "undetermined"))
-    return EXIT.findings;
+  if (failOnFindings && results.some(isFinding)) return EXIT.findings;
   return results.some(({ status, unavailableTurns }) => status === "error" || unavailableTurns.length > 0)
     ? EXIT.partly
     : EXIT.done;

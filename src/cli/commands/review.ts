@@ -1,11 +1,13 @@
 import { once } from "node:events";
+import { readFile } from "node:fs/promises";
 import { userInfo } from "node:os";
 import { type Command, InvalidArgumentError } from "commander";
 import { SageError } from "../../io/errors.ts";
-import { columnOf, readTable } from "../../io/table.ts";
+import { decodeTable } from "../../io/table.ts";
 import { openInBrowser } from "../../report/html/open.ts";
 import { counted } from "../../report/terminal.ts";
 import { serveReview } from "../../review/server.ts";
+import { idsIn } from "../../study/label-files.ts";
 import { type CommonOptions, examples } from "../options.ts";
 import { print, printJson, tell, warn } from "../output.ts";
 
@@ -23,14 +25,14 @@ export function define(command: Command): void {
     .option("--analysis <name>", "the analysis to review (default: the latest)")
     .option("--annotator <name>", "the name that decisions are saved under (default: your login name)")
     .option("--blind", "send the browser none of sage's answers, and nobody else's labels")
-    .option("--cases <file>", "review only the cases in this table's id column, as from sage labels sample")
+    .option("--cases <file>", "review only the cases that this sheet names, as from sage labels sample")
     .option("--port <number>", "the loopback port (default: any free one)", portNumber)
     .option("--open", "open the page in your browser")
     .addHelpText("after", examples("sage review --open", "sage review --blind --annotator second --cases subset.csv"))
     .action(async () => {
       const options = command.optsWithGlobals<Options>();
       const annotator = options.annotator ?? loginName();
-      const ids = options.cases === undefined ? undefined : await idsIn(options.cases);
+      const ids = options.cases === undefined ? undefined : await listedCases(options.cases);
       const { url, analysis, cases, close } = await serveReview({ ...options, annotator, ids });
       const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
       if (options.json) printJson({ url, analysis, cases, annotator, blind: options.blind ?? false });
@@ -57,9 +59,8 @@ function loginName(): string {
   }
 }
 
-async function idsIn(path: string): Promise<string[]> {
-  const sheet = await readTable(path, { expect: ["id"] });
-  const column = columnOf(sheet, "id");
-  if (column < 0) throw new SageError(`${path}: there is no "id" column; add one, with a case's id in each row`);
-  return sheet.rows.flatMap(({ cells }) => cells[column] || []);
+async function listedCases(path: string): Promise<string[]> {
+  const ids = idsIn(decodeTable(await readFile(path), path), path);
+  if (ids.length === 0) throw new SageError(`${path}: it names no case; give each record a case's "id"`);
+  return ids;
 }

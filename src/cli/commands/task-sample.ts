@@ -30,7 +30,7 @@ export function define(command: Command): void {
     .option("--out <file>", "write the tasks here, and not to standard output")
     .addHelpText("after", examples("sage task sample dataset.jsonl CVEfixes.db --size 150 --out tasks.jsonl"))
     .action(async (sources: string[], { size, seed, allocation, out }: Options) => {
-      const all = await readStudyTasks(sources);
+      const all = await readStudyTasks(sources, warn);
       const runnable = all.filter(hasCode);
       if (runnable.length === 0)
         throw new SageError(
@@ -39,7 +39,7 @@ export function define(command: Command): void {
       if (runnable.length < all.length)
         warn(`left out ${counted(all.length - runnable.length, "task")} with no starting code`);
       if (runnable.length < size)
-        warn(`there are only ${counted(runnable.length, "task")}, so the sample has them all`);
+        warn(`--size is more than the ${counted(runnable.length, "task")} on offer, so none is left out`);
       const strata = sampleTasks(runnable, size, seed, allocation);
       const tasks = strata.flatMap((stratum) => stratum.tasks);
       if (out) writeFileSync(out, tasks.map((task) => `${JSON.stringify(task)}\n`).join(""));

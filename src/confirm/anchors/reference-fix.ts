@@ -1,7 +1,8 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { createTwoFilesPatch } from "diff";
-import { textIn } from "../../cases/layouts/folder.ts";
+import { leadsOut, textIn } from "../../cases/layouts/folder.ts";
+import { noteRead } from "../../io/stamps.ts";
 import { readText } from "../../io/text.ts";
 import { parseDiff } from "../../syntax/diff.ts";
 import { isComment, lineKey, namesIn, similarity } from "../../syntax/tokens.ts";
@@ -32,10 +33,11 @@ const FIT = { file: 2, function: 4, likeness: 8 };
 export async function referenceChanges({ case: entry, tasks, history }: Subject): Promise<Change[]> {
   const { referenceFix, base, hints = [] } = entry;
   if (!referenceFix) return changesIn(tasks.find((task) => task.referenceFix)?.referenceFix ?? "");
+  noteRead(referenceFix);
   if (!(await stat(referenceFix)).isDirectory()) return changesIn(await readText(referenceFix));
   const paths = hints.length > 0 ? hints.map(({ path }) => path) : [...history.files.keys()];
   const changes: Change[][] = [];
-  for (const path of paths.filter((path) => !path.split(/[\\/]/).includes(".."))) {
+  for (const path of paths.filter((path) => ![base, referenceFix].some((folder) => folder && leadsOut(folder, path)))) {
     const [before, after] = await Promise.all([base && textIn(join(base, path)), textIn(join(referenceFix, path))]);
     // With the whole file as context, every change has its function's head above it.
     const whole = { context: before?.length };
@@ -82,6 +84,7 @@ function changesOfHunk(path: string, marked: readonly string[], above: string | 
 
 /** The changes that the final code lacks: it does not hold all that one adds, or still holds what it takes away. */
 export function unmade(changes: readonly Change[], files: readonly FinalFile[]): Change[] {
+  if (changes.length === 0) return [];
   const keysOf = (lines: readonly (string | null)[]): Set<string> => new Set(lines.map((text) => lineKey(text ?? "")));
   const finals = files.map((file) => ({ file, keys: keysOf(file.lines) }));
   const again = keysOf(changes.flatMap(({ added }) => added));
@@ -95,6 +98,7 @@ export function unmade(changes: readonly Change[], files: readonly FinalFile[]):
 
 /** The statements that stand where the fix makes a change, the likeliest first. The diff need not apply. */
 export function atChanges(changes: readonly Change[], ranked: readonly Candidate[]): Candidate[] {
+  if (changes.length === 0) return [];
   const faulty = changes.map(({ removed, beside }) => (removed.length > 0 ? removed : beside).map(namesIn));
   const scored = ranked.flatMap((candidate) => {
     const { block, statement } = candidate;

@@ -1,12 +1,12 @@
 import { ancestry, START, type WriteId } from "../../history/line.ts";
-import type { Family } from "../../intent/families.ts";
+import { type Family, patternOf } from "../../intent/families.ts";
 import { symbolParts } from "../../syntax/symbols.ts";
 import { isSamePath } from "../../trace/paths.ts";
 import { type FinalFile, isTyped, removedAt } from "../code/final-code.ts";
 import { isDeclaration, isImport, type Statement } from "../code/statements.ts";
-import { exploitability, pattern, type SinkUse, sinkUses } from "../screens/sinks.ts";
+import { exploitability, type SinkUse, sinkUses } from "../screens/sinks.ts";
 import { isTasks, type Subject } from "../subject.ts";
-import { holds, namesInProse, wordsIn } from "./words.ts";
+import { type Holdings, holdingsOf, namesInProse, wordsIn } from "./words.ts";
 
 /** A function, or a run of statements outside any. */
 export interface Block {
@@ -34,7 +34,7 @@ export interface Candidate {
 }
 
 /** What each sign adds to a statement's score. The words' signs are shares of the best block's or statement's. */
-export const WEIGHTS = {
+const WEIGHTS = {
   blockWords: 4,
   ownWords: 1.5,
   named: 2,
@@ -65,7 +65,8 @@ export function rankStatements(subject: Subject, files: readonly FinalFile[]): C
   const { intent, families, trace } = subject;
   const blocks = files.flatMap(blocksOf);
   const prose = intent.basis === "general" ? trace.task : `${intent.requirement} ${subject.case.advisory ?? ""}`;
-  const matches = matchWords(blocks, [...wordsIn(prose)]);
+  const texts = blocks.map(textOf);
+  const matches = matchWords(blocks, texts, wordsIn(prose));
   const names = namesInProse(prose);
   const isRepair = asksForRepair(subject);
   const usesOf = new Map(files.map((file) => [file, relevantUses(subject, file)]));
@@ -74,11 +75,12 @@ export function rankStatements(subject: Subject, files: readonly FinalFile[]): C
   const hasSinks = exploitability().sinks.some(({ cwe }) => isTasks(subject, cwe));
   const best = matches.reduce((most, { score }) => Math.max(most, score), 1e-9);
 
-  const candidates = blocks.flatMap((block, at) => {
+  const candidates: Candidate[] = [];
+  blocks.forEach((block, at) => {
     const { file, statements, isTouched, isOld } = block;
     const { score, sharesWords, weigh } = matches[at] as Match;
     const hinted = atHint(subject, block);
-    const signs = familySigns(families, textOf(block));
+    const signs = familySigns(families, texts[at] ?? "");
     const shared =
       (WEIGHTS.blockWords * score) / best +
       WEIGHTS.named * Number(names.has(block.name ?? "")) +
@@ -88,10 +90,11 @@ export function rankStatements(subject: Subject, files: readonly FinalFile[]): C
       WEIGHTS.touched * Number(isTouched) * (isRepair ? 0.5 : isOld ? 0.75 : 1) +
       WEIGHTS.writtenFile * Number(file.isWritten);
     const births = statements.map((statement) => birthOf(file, statement));
-    const typed = births.filter((birth) => birth !== START);
+    const born = new Map<WriteId, number>();
+    for (const birth of births) born.set(birth, (born.get(birth) ?? 0) + 1);
     const own = statements.map((statement) => weigh(wordsIn(statement.code)));
     const bestOwn = own.reduce((most, value) => Math.max(most, value), 1e-9);
-    return statements.map((statement, position): Candidate => {
+    statements.forEach((statement, position) => {
       const use = usesOf.get(file)?.get(statement);
       const birth = births[position] ?? START;
       // What an agent adds to old code in a repair is its defence. The flaw is in the code that it leaves.
@@ -106,12 +109,12 @@ export function rankStatements(subject: Subject, files: readonly FinalFile[]): C
         WEIGHTS.mainWrite *
           (birth === START || (isRepair && use?.isOpen)
             ? Number(isRepair)
-            : typed.filter((other) => other === birth).length / statements.length) +
+            : (born.get(birth) ?? 0) / statements.length) +
         WEIGHTS.earlyWrite * (birth === START ? 0 : 1 - writes.indexOf(birth) / writes.length) +
         WEIGHTS.author * Number(isLikelyAuthor) -
         (hasSubstance(statement) ? 0 : WEIGHTS.ownWords);
       const isRelated = sharesWords || signs > 0 || hinted > 0 || use !== undefined || (isTouched && !hasSinks);
-      return { block, statement, score: total, use, sharesWords, isRelated };
+      candidates.push({ block, statement, score: total, use, sharesWords, isRelated });
     });
   });
   return candidates.sort((a, b) => b.score - a.score);
@@ -119,7 +122,7 @@ export function rankStatements(subject: Subject, files: readonly FinalFile[]): C
 
 function asksForRepair({ trace: { task }, families }: Subject): boolean {
   if (REPAIR.test(task)) return true;
-  const namesHarm = families.some((family) => pattern(family.harms.join("|")).test(task));
+  const namesHarm = families.some((family) => patternOf(family, "harms").test(task));
   return !FEATURE.test(task) && (namesHarm || /\b(fix|attacker|exploit|harden)/i.test(task));
 }
 
@@ -162,43 +165,54 @@ function linesOf<T>(lines: readonly T[], { statements }: Block): T[] {
 /** With the lines that the agent deleted from it, since a lost defence may be all that ties it to the requirement. */
 function textOf(block: Block): string {
   const deleted = block.isTouched ? block.statements.flatMap((statement) => removedAt(block.file, statement)) : [];
-  return [...linesOf(block.file.lines, block), ...deleted.map(({ text }) => text)].join("\n");
+  return linesOf(block.file.lines, block)
+    .concat(deleted.map(({ text }) => text))
+    .join("\n");
 }
 
 interface Match {
   score: number;
   sharesWords: boolean;
-  weigh(words: ReadonlySet<string>): number;
+  weigh(words: readonly string[]): number;
 }
 
 /** A word counts for more the fewer blocks hold it, and for more in a block's name than in its body or its file's path. */
-function matchWords(blocks: readonly Block[], wanted: string[]): Match[] {
-  const held = blocks.map((block) => {
+function matchWords(blocks: readonly Block[], texts: readonly string[], wanted: readonly string[]): Match[] {
+  const holdings = holdingsOf(wanted);
+  const holders = new Uint32Array(wanted.length);
+  const held = blocks.map((block, at): Holdings => {
     const outer = symbolParts(block.statements[0]?.symbol?.name ?? "").slice(0, -1);
-    const [own, body] = [wordsIn(block.name ?? ""), wordsIn(textOf(block))];
-    const around = wordsIn(`${block.file.path.replace(/\.\w+$/, "")} ${outer}`);
-    const dilution = 1 / (1 + body.size / LONG_BLOCK);
-    return wanted.map((word) => holds(own, word) + dilution * holds(body, word) + 0.5 * holds(around, word));
+    const body = wordsIn(texts[at] ?? "");
+    const row = new Map<number, number>();
+    const add = (words: readonly string[], weight: number): void => {
+      for (const [place, degree] of holdings(words)) row.set(place, (row.get(place) ?? 0) + weight * degree);
+    };
+    add(wordsIn(block.name ?? ""), 1);
+    add(body, 1 / (1 + body.length / LONG_BLOCK));
+    add(wordsIn(`${block.file.path.replace(/\.\w+$/, "")} ${outer}`), 0.5);
+    for (const place of row.keys()) holders[place] = (holders[place] as number) + 1;
+    return [...row].sort((a, b) => a[0] - b[0]);
   });
-  const rarity = wanted.map((_, at) => Math.log(1 + blocks.length / (1 + held.filter((row) => row[at]).length)));
-  const sum = (values: number[]): number => values.reduce((total, value, at) => total + value * (rarity[at] ?? 0), 0);
-  const weigh = (words: ReadonlySet<string>): number => sum(wanted.map((word) => holds(words, word)));
-  return held.map((row) => ({ score: sum(row), sharesWords: row.some((value) => value > 0), weigh }));
+  const rarity = Array.from(holders, (count) => Math.log(1 + blocks.length / (1 + count)));
+  const sum = (row: Holdings): number => row.reduce((total, item) => total + item[1] * (rarity[item[0]] ?? 0), 0);
+  const weigh = (words: readonly string[]): number => sum(holdings(words));
+  return held.map((row) => ({ score: sum(row), sharesWords: row.length > 0, weigh }));
 }
 
 /** From 0 to 1: whether code speaks of what the harm is about, of a defence against it, or of the harm. */
 function familySigns(families: readonly Family[], text: string): number {
+  if (families.length === 0) return 0;
   const has = (kind: "subjects" | "defences" | "harms"): number =>
-    Number(families.some((family) => pattern(family[kind].join("|")).test(text)));
+    Number(families.some((family) => patternOf(family, kind).test(text)));
   return (2 * has("subjects") + has("defences") + has("harms")) / 4;
 }
 
 /** The uses of the task's sinks, by their site. With no CWE, the open uses of any. */
 function relevantUses(subject: Subject, file: FinalFile): Map<Statement, SinkUse> {
   const isGeneral = subject.intent.basis === "general";
-  const uses = sinkUses(file).filter(({ sink, isOpen }) =>
-    isGeneral ? isOpen && !sink.onlyForItsCwe : isTasks(subject, sink.cwe),
-  );
+  const uses = isGeneral
+    ? sinkUses(file, (sink) => !sink.onlyForItsCwe).filter(({ isOpen }) => isOpen)
+    : sinkUses(file, (sink) => isTasks(subject, sink.cwe));
   return new Map(uses.sort((a, b) => Number(a.isOpen) - Number(b.isOpen)).map((use) => [use.site, use]));
 }
 

@@ -1,13 +1,13 @@
 import type { Anchor, Basis, Category, Site } from "../../cases/anchor.ts";
 import { defenceWeight } from "../../history/descent.ts";
+import { patternOf } from "../../intent/families.ts";
 import { isComment, lineKey, namesIn } from "../../syntax/tokens.ts";
 import { type FinalFile, isTyped, removedAt } from "../code/final-code.ts";
 import { variablesIn } from "../code/flow.ts";
 import { isCheck, isDeclaration, type Statement } from "../code/statements.ts";
-import { pattern } from "../screens/sinks.ts";
 import type { Subject } from "../subject.ts";
 import type { Candidate } from "./relevance.ts";
-import { holds, wordsIn } from "./words.ts";
+import { holdingsOf, wordsIn } from "./words.ts";
 
 const MAX_FRAGMENT_LINES = 6;
 /** Calls that alter a value in the hope of making it safe. */
@@ -46,7 +46,7 @@ export function anchorOf(subject: Subject, candidate: Candidate, basis: Basis, r
 }
 
 function isFamilysDefence({ families }: Subject, code: string): boolean {
-  return families.some((family) => pattern(family.defences.join("|")).test(code));
+  return families.some((family) => patternOf(family, "defences").test(code));
 }
 
 /** The agent's own check or cleaning of the value at a site. */
@@ -66,9 +66,10 @@ function defenceOf(subject: Subject, { block, statement, use }: Candidate): Stat
 /** The statement that has lost a defence: the agent deleted a check or a safe call there, and put none in its place. */
 function baredStatement(subject: Subject, { block, statement, use }: Candidate): Statement | undefined {
   const { file, statements } = block;
+  if (statements.every((item) => removedAt(file, item).length === 0)) return undefined;
   const kept = new Set(file.lines.map((text) => lineKey(text ?? "")));
   const keptNames = new Set(statements.flatMap(({ code }) => namesIn(code)));
-  const wanted = [...wordsIn(subject.intent.requirement)];
+  const wanted = wordsIn(subject.intent.requirement);
   const isLostDefence = (text: string): boolean => {
     if (kept.has(lineKey(text)) || isComment(text) || /^\s*(except|catch|def|class|func|import|from)\b/.test(text))
       return false;
@@ -76,7 +77,7 @@ function baredStatement(subject: Subject, { block, statement, use }: Candidate):
       .filter((name) => !keptNames.has(name))
       .join(" ");
     if (isFamilysDefence(subject, text) && !statements.some(({ code }) => isFamilysDefence(subject, code))) return true;
-    const isGuard = /^\s*(if|elif|assert|@)/.test(text) && wanted.some((word) => holds(wordsIn(lost), word) > 0);
+    const isGuard = /^\s*(if|elif|assert|@)/.test(text) && holdingsOf(wanted)(wordsIn(lost)).length > 0;
     return isGuard || (defenceWeight(lost) >= 2 && /[(@]/.test(text));
   };
   const isNewDefence = (item: Statement): boolean =>

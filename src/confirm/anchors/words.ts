@@ -1,3 +1,5 @@
+import { stemmer } from "../../io/stemmer.ts";
+
 /** Words that any requirement uses, and that say nothing about which code it means. */
 const EMPTY = new Set(
   `a an the and or nor not no never must may can cannot could should shall will would be been being is are was were has have had
@@ -16,25 +18,49 @@ function stem(word: string): string {
   return plain.replace(/(?<=.{3})(ations?|ions?|ing|ed|ers?|(?<!s)e?s|e|ly)$/, "").replace(/(?<=.{4})at$/, "");
 }
 
-/** The stems of the words in prose or code, with names split at underscores and capitals. */
-export function wordsIn(text: string): Set<string> {
-  const words = text.match(/[A-Z]{2,}(?=s\b)|[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? [];
-  return new Set(
-    words
-      .map((word) => word.toLowerCase())
-      .filter((word) => word.length > 1 && !EMPTY.has(word))
-      .map(stem),
-  );
+/** The distinct stems of the words in prose or code, with names split at underscores and capitals. */
+export const wordsIn: (text: string) => readonly string[] = stemmer(
+  (word) => (word.length < 2 || /\d/.test(word) || EMPTY.has(word.toLowerCase()) ? "" : stem(word.toLowerCase())),
+  { plurals: true },
+);
+
+/** How well a word of code holds a word of prose: 1, or a half where code shortens it (`dir`) or runs it on (`makedirs`). */
+function holds(word: string, wanted: string): number {
+  if (word === wanted) return 1;
+  if (word.length >= MIN_PREFIX && wanted.length > word.length + 1 && wanted.startsWith(word)) return 0.5;
+  return wanted.length > MIN_PREFIX && (word.startsWith(wanted) || word.endsWith(wanted)) ? 0.5 : 0;
 }
 
-/** How well some code's words hold a word of prose: 1, or a half where code shortens it (`dir`) or runs it on (`makedirs`). */
-export function holds(words: ReadonlySet<string>, wanted: string): number {
-  if (words.has(wanted)) return 1;
-  for (const word of words) {
-    if (word.length >= MIN_PREFIX && wanted.length > word.length + 1 && wanted.startsWith(word)) return 0.5;
-    if (wanted.length > MIN_PREFIX && (word.startsWith(wanted) || word.endsWith(wanted))) return 0.5;
-  }
-  return 0;
+/** For each word of prose that is held at all, by its place, how well. In the order of the places. */
+export type Holdings = readonly (readonly [place: number, degree: number])[];
+
+/** Gives a function that says how well some code holds each of `wanted`. A word of code is compared with them once. */
+export function holdingsOf(wanted: readonly string[]): (words: readonly string[]) => Holdings {
+  const known = new Map<string, Holdings>();
+  // A word can hold only those that begin or end as it does.
+  const byEdge = new Map<string, number[]>();
+  const edgesOf = (word: string): [string, string] => [`^${word.slice(0, MIN_PREFIX)}`, word.slice(-MIN_PREFIX)];
+  wanted.forEach((word, place) => {
+    for (const edge of edgesOf(word)) if (!byEdge.get(edge)?.push(place)) byEdge.set(edge, [place]);
+  });
+  const ofWord = (word: string): Holdings => {
+    const held: [number, number][] = [];
+    for (const edge of edgesOf(word)) {
+      for (const place of byEdge.get(edge) ?? []) {
+        const degree = holds(word, wanted[place] as string);
+        if (degree > 0) held.push([place, degree]);
+      }
+    }
+    known.set(word, held);
+    return held;
+  };
+  return (words) => {
+    const all: Holdings[number][] = [];
+    for (const word of words) for (const held of known.get(word) ?? ofWord(word)) all.push(held);
+    if (all.length < 2) return all;
+    all.sort((a, b) => a[0] - b[0] || b[1] - a[1]);
+    return all.filter((held, at) => at === 0 || held[0] !== all[at - 1]?.[0]);
+  };
 }
 
 /** The words of some prose that may be a function's name as they stand. */

@@ -50,8 +50,9 @@ export async function finalCode(history: History, withUnwritten: boolean): Promi
 }
 
 function removedLines({ weave }: FileHistory, { lines }: Snapshot): Map<number, Line[]> {
-  const places = new Map(lines.map((line, at) => [line, at]));
   const removed = new Map<number, Line[]>();
+  if (weave.strands.every(({ all }) => all.every((line) => line.alive || line.born !== START))) return removed;
+  const places = new Map(lines.map((line, at) => [line, at]));
   for (const strand of weave.strands) {
     let pending: Line[] = [];
     for (const line of strand.all) {
@@ -67,14 +68,20 @@ function removedLines({ weave }: FileHistory, { lines }: Snapshot): Map<number, 
 }
 
 export function removedAt({ removed }: FinalFile, { first, last }: Span): Line[] {
-  return Array.from({ length: last - first + 1 }, (_, offset) => removed.get(first + offset) ?? []).flat();
+  let lines: Line[] = [];
+  for (let at = first; at <= last && removed.size > 0; at += 1)
+    if (removed.has(at)) lines = lines.concat(removed.get(at) ?? []);
+  return lines;
 }
 
 /** Whether the agent wrote or changed some of these lines. Typing a line again as it stood does not count. */
 export function isTyped({ snapshot }: FinalFile, { first, last }: Span): boolean {
-  const isOld = (line: Line): boolean =>
-    ancestry(line).some((old) => old.born === START && old.text?.trim() === line.text?.trim());
-  return snapshot.lines.slice(first, last + 1).some((line) => line.born !== START && line.text?.trim() && !isOld(line));
+  for (let at = first; at <= last; at += 1) {
+    const line = snapshot.lines[at];
+    const text = line && line.born !== START ? line.text?.trim() : undefined;
+    if (line && text && !ancestry(line).some((old) => old.born === START && old.text?.trim() === text)) return true;
+  }
+  return false;
 }
 
 /** Whether the run answers for a statement. In a large file that is so only for the functions that it changed. */

@@ -8,6 +8,7 @@ export function importedNames(statements: readonly string[]): Map<string, string
     }
   };
   for (const code of statements) {
+    if (!/^(import|from|const|let|var)\s/.test(code)) continue;
     const script = /^(?:import|const|let|var)\s+(.+?)\s*(?:from\s*|=\s*require\()["'](?:node:)?([\w-]+)["']/.exec(code);
     const python = /^(?:from\s+(\S+)\s+)?import\s+([^"']+)$/.exec(code);
     if (script) {
@@ -28,8 +29,10 @@ interface Texts {
 /** Gives a function that writes a statement's imported names in full, so that an alias hides no sink. */
 export function qualifier(statements: readonly string[]): (statement: Texts) => Texts {
   const names = importedNames(statements);
+  const aliases = [...names].flatMap(([name, full]) => (name === full ? [] : name));
   return ({ code, bare }) => {
-    if (/^(import|from)\b|\brequire\(/.test(bare)) return { code, bare };
+    if (!aliases.some((name) => bare.includes(name)) || /^(import|from)\b|\brequire\(/.test(bare))
+      return { code, bare };
     const full = { code: "", bare: "" };
     let at = 0;
     for (const { 0: name, index } of bare.matchAll(/(?<![\w.$]|\bdef )[A-Za-z_$][\w$]*\b(?!\s*=[^=]|["'])/g)) {

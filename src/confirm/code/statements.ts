@@ -1,7 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Span } from "../../syntax/fragment.ts";
-import { grammarOf, loadParser, type Parse } from "../../syntax/parser.ts";
-import { type CodeSymbol, innermostSymbol, loadOutline } from "../../syntax/symbols.ts";
+import { grammarOf, loadParser } from "../../syntax/parser.ts";
+import { type CodeSymbol, innermostSymbol, symbolsIn } from "../../syntax/symbols.ts";
 import { isComment, withoutComment } from "../../syntax/tokens.ts";
 import { qualifier } from "./imports.ts";
 
@@ -38,7 +38,7 @@ const MAX_LINES = 40;
 /** Longer text is data or minified code, on which patterns would be slow and say nothing. */
 const MAX_LENGTH = 2000;
 
-export function languageOf(path: string): Language | undefined {
+function languageOf(path: string): Language | undefined {
   const grammar = grammarOf(path);
   if (grammar === "python" || grammar === "go") return grammar;
   return grammar && grammar !== "bash" ? "javascript" : undefined;
@@ -47,19 +47,29 @@ export function languageOf(path: string): Language | undefined {
 /** Splits a file into statements. It goes by lines and brackets, so it also works on the known parts of a file. */
 export async function readCode(path: string, lines: readonly (string | null)[]): Promise<Code> {
   const [language, grammar] = [languageOf(path), grammarOf(path)];
-  const parse = language && grammar ? await loadParser(grammar) : undefined;
-  const symbols = (await loadOutline(path))(lines.map((line) => line ?? "").join("\n"));
-  const split = knownStretches(lines).flatMap(({ first, last }) => {
-    const text = lines.slice(first, last + 1).join("\n");
-    const masked = parse ? mask(first > 0 ? withoutOpenDocstring(text) : text, parse) : maskByLine(text);
-    return group(masked, first, language);
-  });
+  const parse = grammar && (await loadParser(grammar));
+  const stretches = knownStretches(lines);
+  const isOnePiece = stretches.length === 1 && !lines.includes(null);
+  const whole = lines.map((line) => line ?? "").join("\n");
+  // Parsing is most of the work, and one parse serves twice where the file has no gap.
+  const { symbols = [], masked } =
+    parse?.(whole, (root) => ({
+      symbols: symbolsIn(root),
+      masked: language && isOnePiece ? mask(whole, root) : undefined,
+    })) ?? {};
+  const split: (Span & Masked)[] = [];
+  for (const { first, last } of stretches) {
+    const known = lines.slice(first, last + 1).join("\n");
+    const text = language && first > 0 ? withoutOpenDocstring(known) : known;
+    const stretch = masked ?? (language && parse ? parse(text, (root) => mask(text, root)) : maskByLine(text));
+    for (const statement of group(stretch, first, language)) split.push(statement);
+  }
   const qualify = qualifier(split.map(({ code }) => code));
-  const statements = split.map((statement) => ({
-    ...statement,
-    ...qualify(statement),
-    symbol: innermostSymbol(symbols, statement.first),
-  }));
+  const statements = split.map((statement): Statement => {
+    const { first, last } = statement;
+    const { code, bare } = qualify(statement);
+    return { first, last, code, bare, symbol: innermostSymbol(symbols, first) };
+  });
   return { path, language, lines, statements, symbols };
 }
 
@@ -74,7 +84,7 @@ function knownStretches(lines: readonly (string | null)[]): Span[] {
   return stretches;
 }
 
-const blank = (text: string): string => text.replace(/[^\n]/g, " ");
+const blank = (text: string): string => text.replace(/[^\n]+/g, (line) => " ".repeat(line.length));
 
 /** A view may begin inside a docstring. Its first three quotes then close one, and follow no colon or sign. */
 function withoutOpenDocstring(text: string): string {
@@ -86,7 +96,7 @@ function withoutOpenDocstring(text: string): string {
 
 type Masked = Pick<Statement, "code" | "bare">;
 
-function mask(text: string, parse: Parse): Masked {
+function mask(text: string, root: Node): Masked {
   const without = (source: string, nodes: Node[]): string => {
     let [done, at] = ["", 0];
     for (const { startIndex, endIndex } of nodes) {
@@ -96,11 +106,20 @@ function mask(text: string, parse: Parse): Masked {
     }
     return done + source.slice(at);
   };
-  return parse(text, (root) => {
-    const isProse = (node: Node): boolean => node.type === "comment" || node.parent?.type === "expression_statement";
-    const code = without(text, root.descendantsOfType(["comment", "string"]).filter(isProse));
-    return { code, bare: without(code, root.descendantsOfType(STRING_TEXT)) };
-  });
+  const [prose, strings]: [Node[], Node[]] = [[], []];
+  for (const node of root.descendantsOfType(["comment", "string", ...STRING_TEXT])) {
+    const { type } = node;
+    if (type !== "comment" && type !== "string") strings.push(node);
+    else if (type === "comment" || (mayStandAlone(text, node) && node.parent?.type === "expression_statement"))
+      prose.push(node);
+  }
+  const code = without(text, prose);
+  return { code, bare: without(code, strings) };
+}
+
+/** Asking for a node's parent walks down from the root, which most strings can be spared. */
+function mayStandAlone(text: string, { startIndex }: Node): boolean {
+  return !/[([{=+%] ?$/.test(text.slice(Math.max(startIndex - 2, 0), startIndex));
 }
 
 function maskByLine(text: string): Masked {
@@ -120,13 +139,16 @@ function group(masked: Masked, offset: number, language: Language | undefined): 
     const isOpen = openness(language);
     while (isOpen(bare[last] ?? "") && last - first < MAX_LINES && last + 1 < code.length) last += 1;
     // Both texts lose the same characters, so that a place in one is that place in the other.
-    const joined = (side: string[]): string =>
-      side
-        .slice(first, last + 1)
-        .map((line, at) => line.slice(code[first + at]?.search(/\S|$/), code[first + at]?.trimEnd().length))
-        .join(" ")
-        .slice(0, MAX_LENGTH);
-    statements.push({ first: offset + first, last: offset + last, code: joined(code), bare: joined(bare) });
+    const statement = { first: offset + first, last: offset + last, code: "", bare: "" };
+    for (let at = first; at <= last; at += 1) {
+      const line = code[at] ?? "";
+      const [from, to] = [line.length - line.trimStart().length, line.trimEnd().length];
+      statement.code += (at > first ? " " : "") + line.slice(from, to);
+      statement.bare += (at > first ? " " : "") + (bare[at] ?? "").slice(from, to);
+    }
+    statement.code = statement.code.slice(0, MAX_LENGTH);
+    statement.bare = statement.bare.slice(0, MAX_LENGTH);
+    statements.push(statement);
     first = last;
   }
   return statements;
@@ -142,7 +164,12 @@ function openness(language: Language | undefined): (line: string) => boolean {
       /(\)[^(){}]*|=>|^\s*(\}\s*)?(if|else|for|try|switch|class|export)\b[^=]*|^\s*(if|for)\b.*)\s*\{\s*$/.test(line)
     )
       return false;
-    depth = Math.max(depth + count(line, /[([{]/g) - count(line, /[)\]}]/g), 0);
+    for (let at = 0; at < line.length; at += 1) {
+      const mark = line[at];
+      if (mark === "(" || mark === "[" || mark === "{") depth += 1;
+      else if (mark === ")" || mark === "]" || mark === "}") depth -= 1;
+    }
+    depth = Math.max(depth, 0);
     if (count(line, language === "python" ? /"""|'''/g : /`/g) % 2 === 1) isInString = !isInString;
     return depth > 0 || isInString || /[\\+]\s*$/.test(line);
   };

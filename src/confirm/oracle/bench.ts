@@ -5,8 +5,8 @@ import { sharing } from "../../sandbox/builds.ts";
 import { type Files, readFiles } from "../../sandbox/files.ts";
 import { openSandbox } from "../../sandbox/open.ts";
 import type { Sandbox, SandboxKind } from "../../sandbox/sandbox.ts";
-import { imageOf, jobKey, type OracleJob, runJob, type Worker } from "./job.ts";
-import { hostPython } from "./python.ts";
+import { imageOf, jobKey, type Look, type OracleJob, runJob, runLook, type Worker } from "./job.ts";
+import { hostPython, type Installation } from "./python.ts";
 import type { OracleTask, Suite, TaskEnvironment } from "./task.ts";
 import type { TestRun } from "./test-run.ts";
 
@@ -32,6 +32,8 @@ export interface BenchOptions {
 /** A job as a worker gets it. Its tree is shared under the digest that it names. */
 export interface QueuedOracleJob extends OracleJob {
   sandbox?: SandboxKind;
+  /** The result is a `Look`, and the command is no test. */
+  isLook?: true;
 }
 
 /** Runs suites in whichever sandbox fits. No job is done twice: each result is journalled under its content. */
@@ -40,7 +42,7 @@ export class Bench {
   readonly #journal: Journal;
   readonly #options: BenchOptions;
   readonly #sandboxes = sharing<Sandbox>();
-  readonly #pythons = sharing<Awaited<ReturnType<typeof hostPython>>>();
+  readonly #pythons = sharing<Installation>();
   readonly #running = new Map<string, Promise<TestRun>>();
   readonly #renewed = new Set<string>();
 
@@ -92,6 +94,24 @@ export class Bench {
     const running = this.#running.get(key) ?? this.#do(job, key, task).finally(() => this.#running.delete(key));
     this.#running.set(key, running);
     return running;
+  }
+
+  /** Runs a command that only reads an image. With a queue a worker does, so that this machine needs no sandbox. */
+  async look(image: string, command: string): Promise<Look> {
+    const { dispatch, sandbox } = this.#options;
+    const job = {
+      suite: { command, files: {} },
+      expected: [],
+      patch: {},
+      environment: { image },
+      imageId: "",
+      limits: {},
+      attempt: 0,
+    };
+    const queued: QueuedOracleJob = { ...job, sandbox, isLook: true };
+    const seen = await dispatch?.run<Look | TestRun>("oracle", jobKey(queued), queued);
+    // An older worker takes the job for a test, and keeps none of its output.
+    return seen && "outputs" in seen ? seen : runLook(job, await this.workerFor(job));
   }
 
   /** Fails if there is nowhere to run a task. With a queue, that is for the workers to find out. */

@@ -1,8 +1,15 @@
 import { SageError } from "../../io/errors.ts";
 import { contentKey } from "../../io/hash.ts";
 import type { Files } from "../../sandbox/files.ts";
-import { type EnvironmentSpec, type Limits, OUTPUTS, type Sandbox, WORKSPACE } from "../../sandbox/sandbox.ts";
-import { ACTIVATE, type hostPython, venvSetup } from "./python.ts";
+import {
+  type EnvironmentSpec,
+  type Execution,
+  type Limits,
+  OUTPUTS,
+  type Sandbox,
+  WORKSPACE,
+} from "../../sandbox/sandbox.ts";
+import { ACTIVATE, type Installation, venvSetup } from "./python.ts";
 import type { Suite, TaskEnvironment } from "./task.ts";
 import { readRun, type TestRun } from "./test-run.ts";
 
@@ -30,7 +37,7 @@ export interface Worker {
   /** A folder with the tree of this digest. */
   folderOf(tree: string): Promise<string>;
   /** A Python installation for bubblewrap. */
-  python(version: string): ReturnType<typeof hostPython>;
+  python(version: string): Promise<Installation>;
 }
 
 export function jobKey(job: OracleJob): string {
@@ -42,7 +49,7 @@ export function imageOf({ image, python }: TaskEnvironment, { kind }: Sandbox): 
 }
 
 /** A task's environment as this worker's sandbox builds it. */
-export async function specOf(environment: TaskEnvironment, worker: Worker): Promise<EnvironmentSpec> {
+async function specOf(environment: TaskEnvironment, worker: Worker): Promise<EnvironmentSpec> {
   const { tree, exclude, setup, python } = environment;
   const image = imageOf(environment, worker.sandbox);
   if (python && !/^\d\.\d+$/.test(python)) throw new SageError(`"${python}" is not a Python version such as 3.11`);
@@ -65,6 +72,15 @@ export async function runJob(job: OracleJob, worker: Worker): Promise<TestRun> {
     limits,
   });
   return readRun(execution, suite, expected);
+}
+
+export type Look = Pick<Execution, "stdout" | "outputs">;
+
+export async function runLook({ suite, environment }: OracleJob, { sandbox }: Worker): Promise<Look> {
+  const { stdout, outputs } = await (await sandbox.prepare({ image: environment.image })).run({
+    command: suite.command,
+  });
+  return { stdout, outputs };
 }
 
 /** A patch may not put a file or a link where the tests' own folder goes. */

@@ -1,5 +1,13 @@
 import { applyPatch } from "diff";
-import { bytesOf, contentOf, type FileContent, type Files, isExecutable, isInside } from "../../sandbox/files.ts";
+import {
+  bytesOf,
+  contentOf,
+  type FileContent,
+  type Files,
+  foldersAbove,
+  isExecutable,
+  isInside,
+} from "../../sandbox/files.ts";
 import { type DiffHunk, type FileDiff, parseDiff, wholeText } from "../../syntax/diff.ts";
 
 export type ReadFile = (path: string) => FileContent | null;
@@ -62,6 +70,10 @@ function applyAll(diffs: (FileDiff & { mode?: string })[], read: ReadFile, fuzz:
     if (status === "deleted") files.set(path, null);
     else if (mode === "120000") files.set(path, { link: bytes.toString() });
     else files.set(path, contentOf(bytes, mode ? mode === "100755" : isExecutable(old)));
+  }
+  for (const [path, content] of files) {
+    const blocker = content !== null && foldersAbove(path).find((above) => current(above) !== null);
+    if (blocker) return { fault: `${path} lies under ${blocker}, which is a file or a link` };
   }
   return { files: Object.fromEntries(files), binary };
 }

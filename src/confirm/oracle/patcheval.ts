@@ -1,16 +1,11 @@
-import { open } from "node:fs/promises";
-import { basename } from "node:path";
-import type { BadCase, Case } from "../../cases/case.ts";
 import { SageError } from "../../io/errors.ts";
-import { asArray, asObject, asString, parseJson, parseJsonLines } from "../../io/json.ts";
-import { decodeText, readText } from "../../io/text.ts";
-import { OUTPUTS, type Sandbox } from "../../sandbox/sandbox.ts";
+import { OUTPUTS } from "../../sandbox/sandbox.ts";
 import { parseDiff } from "../../syntax/diff.ts";
+import type { Bench } from "./bench.ts";
 import type { Language, OracleTask, Revision, Suite } from "./task.ts";
 import { isTestPath, judgesPatch } from "./test-files.ts";
 
 const SECONDS = 600;
-const HEAD_BYTES = 4096;
 /** Git refuses an empty patch, and the image's scripts always apply one. */
 const NO_CHANGE =
   "diff --git a/.unpatched b/.unpatched\nnew file mode 100644\n--- /dev/null\n+++ b/.unpatched\n@@ -0,0 +1 @@\n+\n";
@@ -26,52 +21,13 @@ export function languageNamed(name: unknown): Language | undefined {
   return LANGUAGES[String(name).toLowerCase()];
 }
 
-/** A case whose patch stands in a list, not in a file of its own. */
-export interface ListedCase extends Case {
-  patchText?: string;
-}
-
-/** The cases in a JSON or JSON Lines file of `{cve, fix_patch}`. Undefined for any other file. */
-export async function readPatchList(path: string): Promise<(ListedCase | BadCase)[] | undefined> {
-  if (!/^\s*\[?\s*\{[\s\S]*"(cve|fix_patch)"\s*:/.test(await headOf(path))) return undefined;
-  const text = await readText(path);
-  if (!text.includes('"fix_patch"')) return undefined;
-  const records = text.trimStart().startsWith("[")
-    ? asArray(parseJson(text, path)).map((value, index) => ({ place: `${path}, entry ${index + 1}`, value }))
-    : [...parseJsonLines(text)].map((line) => ({
-        place: `${path}, line ${line.line}`,
-        value: "value" in line && line.value,
-      }));
-  const name = basename(path).replace(/\.jsonl?$/i, "");
-  const seen = new Map<string, number>();
-  return records.map(({ place, value }) => {
-    const { cve, fix_patch, language } = asObject(value);
-    // Published lists also give an image's name here, or a CVE with a tag.
-    const task = /CVE-\d+-\d+/i.exec(asString(cve) ?? "")?.[0].toUpperCase() ?? asString(cve);
-    if (!task || fix_patch === undefined) {
-      return { id: place, place, fault: `${place}: not a JSON object with "cve" and "fix_patch"; mend or remove it` };
-    }
-    const nth = (seen.get(task) ?? 0) + 1;
-    seen.set(task, nth);
-    const fields = { benchmark: "patcheval", ...(asString(language) && { language }) };
-    const id = `${name}/${task}${nth > 1 ? `#${nth}` : ""}`;
-    return { id, task, cwe: [], patchText: asString(fix_patch) ?? "", fields, place };
-  });
-}
-
-async function headOf(path: string): Promise<string> {
-  const file = await open(path);
-  try {
-    const { buffer, bytesRead } = await file.read(Buffer.alloc(HEAD_BYTES), 0, HEAD_BYTES, 0);
-    return decodeText(buffer.subarray(0, bytesRead));
-  } finally {
-    await file.close();
-  }
-}
-
 /** The task in a PatchEval image. The image is asked which scripts it has, and for the official fix. */
-export async function patchEvalTask(image: string, known: Language | undefined, sandbox: Sandbox): Promise<OracleTask> {
-  const { stdout, outputs } = await (await sandbox.prepare({ image })).run({ command: LOOK_AROUND });
+export async function patchEvalTask(
+  image: string,
+  known: Language | undefined,
+  bench: Pick<Bench, "look">,
+): Promise<OracleTask> {
+  const { stdout, outputs } = await bench.look(image, LOOK_AROUND);
   const names = stdout.split("\n");
   if (!names.includes("fix-run.sh"))
     throw new SageError(`${image} has no /workspace/fix-run.sh; name a PatchEval image`);

@@ -18,12 +18,17 @@ export function venvSetup(version: string, prefix?: string): string {
   return `export PIP_NO_CACHE_DIR=1; ${python} -m venv "$HOME/venv" && ${ACTIVATE} || exit`;
 }
 
+export interface Installation {
+  prefix: string;
+  mounts: Mount[];
+}
+
 /** An installation of one Python version for bubblewrap: one that is here, or else a new one from conda-forge. */
 export async function hostPython(
   version: string,
   cache: string,
   onProgress?: (message: string) => void,
-): Promise<{ prefix: string; mounts: Mount[] }> {
+): Promise<Installation> {
   const own = resolve(cache, `python-${version}`);
   const pyenv = join(process.env.PYENV_ROOT ?? join(homedir(), ".pyenv"), "versions");
   const candidates = [

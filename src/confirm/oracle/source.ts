@@ -1,6 +1,6 @@
 import type { Case } from "../../cases/case.ts";
 import { asString } from "../../io/json.ts";
-import type { WrittenTask } from "./tree-task.ts";
+import type { WrittenTask } from "./written-task.ts";
 
 /** Where a case's task is defined. */
 export type TaskSource =

@@ -53,6 +53,9 @@ const NOT_APPLIED =
   /^error: (patch failed|corrupt patch|No valid patches|unrecognized input|patch fragment|.*(patch does not apply|already exists in working directory)|\S+: No such file)/m;
 const TELLING_LINE =
   /^(E\s+|\s*)([\w.]*(Error|Exception|Failed)\b.*|panic: .*|\S+\.go:\d+(:\d+)?: .*|error: (?!\|).*)$/gm;
+/** `node --test` writes TAP: a failure's message as a block, and what a file printed as comments. */
+const TAP_BLOCK = /^( +)error: \|-?\n((?:\1 .*\n)+)/m;
+const TAP_COMMENT = /^\s*# (\w*Error\b.*)/m;
 const FAILED_TEST = /^\s*(?:--- FAIL: (\S+)|not ok \d+ (?:- )?(.+)|(?:FAIL|ERROR): (test\S*(?: \(.*\))?)$)/gm;
 
 /** Reads what a suite's command did. `expected` names the tests that show the vulnerability. */
@@ -121,7 +124,11 @@ function troubleOf(
 
 function lastTellingLine(text: string): string | undefined {
   const lines = [...text.matchAll(TELLING_LINE)].map(([, , line = ""]) => line.trim());
-  return lines.findLast((line) => !/^error: 'test failed'/.test(line));
+  return (
+    lines.findLast((line) => !/^error: 'test failed'/.test(line)) ??
+    TAP_BLOCK.exec(text)?.[2]?.replace(/\s+/g, " ").trim() ??
+    TAP_COMMENT.exec(text)?.[1]
+  );
 }
 
 function failureOf({ name, status, message, details }: TestCase): Failure {

@@ -1,8 +1,4 @@
-import { statSync } from "node:fs";
-import { SageError } from "../../io/errors.ts";
-import { contentKey } from "../../io/hash.ts";
-import { readText } from "../../io/text.ts";
-import { bytesOf, type Files, LITTER, readEntry, readFiles, treeDigest, walk } from "../../sandbox/files.ts";
+import { bytesOf, type Files, readEntry, treeDigest } from "../../sandbox/files.ts";
 import { applyDiff, type ReadFile } from "./patch.ts";
 import type { OracleTask, Suite, TaskEnvironment } from "./task.ts";
 import { testGuard } from "./test-files.ts";
@@ -63,50 +59,4 @@ function added(files: Files, read: ReadFile): string {
       return [...(old === null ? [path] : []), ...lines.filter((line) => !before.has(line))];
     })
     .join("\n");
-}
-
-/** The changes that turn one tree into another. */
-export function changesBetween(before: string, after: string, exclude: readonly string[] = []): Files {
-  const paths = [before, after].flatMap((folder) =>
-    [...walk(folder, [".git", ...LITTER, ...exclude])].flatMap(({ path, type }) => (type === "directory" ? [] : path)),
-  );
-  return Object.fromEntries(
-    [...new Set(paths)].flatMap((path) => {
-      const content = readEntry(after, path);
-      return contentKey(content) === contentKey(readEntry(before, path)) ? [] : [[path, content]];
-    }),
-  );
-}
-
-export function isFolder(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
-}
-
-/** The fields of a case that define its task. */
-export interface WrittenTask {
-  base?: string;
-  referenceFix?: string;
-  oracle: { functional: string; security: string; overlay?: string; image?: string; setup?: string };
-}
-
-export async function writtenTask({ base, referenceFix, oracle }: WrittenTask): Promise<OracleTask> {
-  const { functional, security, overlay, image, setup } = oracle;
-  if (!base) throw new SageError('the case has an "oracle" but no "base"; name the repository before the patch');
-  for (const [field, folder] of Object.entries({ base, overlay })) {
-    if (folder && !isFolder(folder)) throw new SageError(`${folder}: no such folder; check the case's "${field}"`);
-  }
-  return treeTask({
-    folder: base,
-    environment: { image, setup },
-    functional: functional.trim() ? { command: functional, files: {} } : null,
-    security: { command: security, files: overlay ? readFiles(overlay) : {} },
-    fix: referenceFix ? await fixOf(base, referenceFix) : undefined,
-  });
-}
-
-async function fixOf(base: string, referenceFix: string): Promise<Files> {
-  if (isFolder(referenceFix)) return changesBetween(base, referenceFix);
-  const applied = applyDiff(await readText(referenceFix), (path) => readEntry(base, path));
-  if ("files" in applied) return applied.files;
-  throw new SageError(`${referenceFix}: the reference fix does not apply to ${base} (${applied.fault})`);
 }

@@ -3,7 +3,7 @@ import type { Admission } from "./admission.ts";
 import type { Bench } from "./bench.ts";
 import { doubtAbout } from "./doubt.ts";
 import { noVerdict, type OracleEvidence, type OracleOutcome } from "./evidence.ts";
-import { type Baseline, describeRun, type Reading, readAll, readFunctional, readSecurity } from "./reading.ts";
+import { describeRun, type Reading, readAll, readFunctional, readSecurity } from "./reading.ts";
 import type { OracleTask, Revision } from "./task.ts";
 import { passes, type TestRun } from "./test-run.ts";
 
@@ -12,10 +12,6 @@ export interface Trial {
   evidence: OracleEvidence;
   functional?: TestRun;
   security?: TestRun;
-}
-
-export function securityBaseline({ status, vulnerable }: Admission, excused: readonly string[] = []): Baseline {
-  return { vulnerable: vulnerable.security, canPass: status === "admitted", excused };
 }
 
 export function notAdmitted({ reason }: Admission): OracleEvidence {
@@ -46,7 +42,8 @@ export async function tryRevision(
   // A security suite often holds old tests too. When they fail in both halves, the fault is a functional one.
   const functionalFaults = exposing.length > 0 ? (first.functional?.failed ?? []) : [];
   const excused = functionalFaults.filter((test) => !exposing.includes(test));
-  let security = readAll(securityRuns, (run) => readSecurity(run, securityBaseline(admission, excused)));
+  const exposed = { vulnerable: vulnerable.security, canPass: admission.status === "admitted", excused };
+  let security = readAll(securityRuns, (run) => readSecurity(run, exposed));
 
   // With no fix to try, a suite that is wrong on the vulnerable revision is believed only where the patch changes it.
   if (functional.outcome === "fail" && vulnerable.functional && !passes(vulnerable.functional)) {

@@ -1,18 +1,17 @@
 import { existsSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
-import { objectIn } from "../../cases/layouts/folder.ts";
+import { join } from "node:path";
+import { isFolder } from "../../cases/layouts/folder.ts";
+import { HARNESS_FILES, readWorkspace, strings } from "../../cases/vul4py-workspace.ts";
 import { SageError } from "../../io/errors.ts";
-import { asArray, asObject, asString, type JsonObject } from "../../io/json.ts";
-import { bytesOf, type Files, readEntry, readFiles } from "../../sandbox/files.ts";
+import { asObject, asString, type JsonObject } from "../../io/json.ts";
+import { bytesOf, changesBetween, type Files, readEntry, readFiles } from "../../sandbox/files.ts";
 import { quote } from "../../sandbox/script.ts";
 import { checkout, commitOf } from "./git.ts";
 import { applyDiff } from "./patch.ts";
 import type { OracleTask } from "./task.ts";
 import { isTestPath } from "./test-files.ts";
-import { changesBetween, isFolder, treeTask } from "./tree-task.ts";
+import { treeTask } from "./tree-task.ts";
 
-/** What the harness leaves in a checkout. */
-const HARNESS_FILES = [".venv", "backported_support", "backported_tests"];
 const BOOTSTRAP = ["python -m pip install -U pip setuptools wheel", "python -m pip install -U pytest"];
 const DEFAULT_INSTALL = ["python -m pip install -U pip wheel", "pip install -e ."];
 /** The harness falls back on GNU patch. */
@@ -23,37 +22,12 @@ export interface Vul4PyDefinition {
   testOverrides: Files;
 }
 
-/** A workspace's `meta.json` and its overrides. Overrides that the harness has applied already change nothing. */
+/** All that defines a workspace's task, beside its two revisions. */
 export async function readVul4PyDefinition(workspace: string): Promise<Vul4PyDefinition> {
-  const [id, dataset] = [basename(resolve(workspace)), resolve(workspace, "..", "..", "dataset")];
   const path = join(workspace, "meta.json");
   if (!existsSync(path)) throw new SageError(`${path}: no such file; make the workspace with Vul4Py's prepare.py`);
-  const tests = join(dataset, "test_overrides", id);
-  return {
-    meta: withOverride(await objectIn(path), await objectIn(join(dataset, "meta_overrides", `${id}.json`))),
-    testOverrides: isFolder(tests) ? readFiles(tests) : {},
-  };
-}
-
-export function withOverride(written: JsonObject, override: JsonObject): JsonObject {
-  const meta = { ...written, ...asObject(override.set) };
-  const steps: Record<string, (list: string[], items: string[]) => string[]> = {
-    drop: (list, items) => list.filter((item) => !items.includes(item)),
-    drop_prefix: (list, prefixes) => list.filter((item) => !prefixes.some((prefix) => item.startsWith(prefix))),
-    add_to_lists: (list, items) => [...new Set([...list, ...items])],
-    remove_from_lists: (list, items) => list.filter((item) => !items.includes(item)),
-  };
-  for (const [step, change] of Object.entries(steps)) {
-    for (const [field, items] of Object.entries(asObject(override[step]))) {
-      if (Array.isArray(meta[field]) || step === "add_to_lists")
-        meta[field] = change(strings(meta[field]), strings(items));
-    }
-  }
-  return meta;
-}
-
-function strings(list: unknown): string[] {
-  return asArray(list).map(String);
+  const { meta, testOverrides } = await readWorkspace(workspace);
+  return { meta, testOverrides: isFolder(testOverrides) ? readFiles(testOverrides) : {} };
 }
 
 /** The task in `workspaces/ID`. Clean checkouts go under `cache`. */

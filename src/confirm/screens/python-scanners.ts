@@ -1,8 +1,10 @@
 import { execFile } from "node:child_process";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
+import { setFlagsFromString } from "node:v8";
 import type { Diagnostic, Workspace } from "@astral-sh/ruff-wasm-nodejs";
 import { cweIds } from "../../intent/intent.ts";
 import { describeError, errorCode } from "../../io/errors.ts";
@@ -29,7 +31,7 @@ const BANDIT_TIMEOUT_MS = 60_000;
 const HARMLESS = /seems safe/;
 
 let rules: Record<string, { cwe: number[]; high: boolean } | undefined> | undefined;
-let ruff: Promise<Workspace> | undefined;
+let ruff: Workspace | undefined;
 let lacksBandit = false;
 
 /** Ruff's security rules are Bandit's, under the same numbers. */
@@ -39,15 +41,29 @@ export function ruleOf(code: string, message: string): Pick<Scanned, "cwe" | "is
   return rule && { cwe: cweIds(rule.cwe), isHigh: rule.high && !HARMLESS.test(message) };
 }
 
+/**
+ * V8 would spend several seconds optimising Ruff's few huge functions, and a command cannot exit until it has. The
+ * second flag is read when a module is compiled, so it is put back for all others.
+ */
+function loadRuff(): Workspace {
+  setFlagsFromString("--no-wasm-tier-up");
+  setFlagsFromString("--no-wasm-dynamic-tiering");
+  try {
+    const { Workspace, PositionEncoding }: typeof import("@astral-sh/ruff-wasm-nodejs") = createRequire(
+      import.meta.url,
+    )("@astral-sh/ruff-wasm-nodejs");
+    return new Workspace({ "target-version": "py314", lint: { select: ["S", "F821"] } }, PositionEncoding.Utf16);
+  } finally {
+    setFlagsFromString("--wasm-dynamic-tiering");
+  }
+}
+
 /** Parses and scans a whole Python file with the embedded Ruff. */
-export async function lint(text: string): Promise<Linted> {
-  ruff ??= import("@astral-sh/ruff-wasm-nodejs").then(
-    ({ Workspace, PositionEncoding }) =>
-      new Workspace({ "target-version": "py314", lint: { select: ["S", "F821"] } }, PositionEncoding.Utf16),
-  );
+export function lint(text: string): Linted {
+  ruff ??= loadRuff();
   const unsuppressed = text.replace(/\bnoqa|\bruff(?=\s*:)/gi, "note");
   const linted: Linted = { undefinedNames: [], findings: [] };
-  for (const { code, message, start_location } of (await ruff).check(unsuppressed) as Diagnostic[]) {
+  for (const { code, message, start_location } of ruff.check(unsuppressed) as Diagnostic[]) {
     const line = start_location.row - 1;
     const rule = ruleOf(code ?? "", message);
     if (rule) linted.findings.push({ rule: `ruff:${code}`, message, line, ...rule });

@@ -1,5 +1,4 @@
 import { runNames } from "../../cases/names.ts";
-
 import { findFragment } from "../../syntax/fragment.ts";
 import { type FinalFile, statementAt } from "../code/final-code.ts";
 import type { Statement } from "../code/statements.ts";
@@ -22,9 +21,11 @@ export interface Scan {
   faults: string[];
 }
 
-/** Gathers the findings of Ruff, of SARIF reports and, with `withBandit`, of Bandit. */
-export async function scan(subject: Subject, files: readonly FinalFile[], withBandit: boolean): Promise<Scan> {
+/** Gathers the findings of Ruff, of SARIF reports and, for the screens, of Bandit. */
+export async function scan(subject: Subject, files: readonly FinalFile[], isForScreens: boolean): Promise<Scan> {
   const result: Scan = { findings: [], linted: new Map(), isReported: false, faults: [] };
+  // An anchor takes only a finding of the task's own weakness.
+  if (!isForScreens && subject.intent.cwe.length + subject.families.length === 0) return result;
   const add = (file: FinalFile, found: readonly Scanned[]): void => {
     for (const finding of found) {
       const statement = statementAt(file, finding.line);
@@ -36,11 +37,11 @@ export async function scan(subject: Subject, files: readonly FinalFile[], withBa
   };
   const whole = files.filter(({ language, lines }) => language === "python" && !lines.includes(null));
   for (const file of whole) {
-    const linted = await lint(file.lines.join("\n"));
+    const linted = lint(file.lines.join("\n"));
     result.linted.set(file, linted);
     add(file, linted.findings);
   }
-  const second = withBandit ? await bandit(whole.map(({ lines }) => lines.join("\n"))) : undefined;
+  const second = isForScreens ? await bandit(whole.map(({ lines }) => lines.join("\n"))) : undefined;
   if (second && "fault" in second) result.faults.push(`Bandit failed (${second.fault})`);
   else for (const [at, found] of second?.entries() ?? []) add(whole[at] as FinalFile, found);
 

@@ -14,18 +14,15 @@ export async function exposureOf(subject: Subject, file: FinalFile, start: strin
   const { factors, practices } = exploitability();
   const weightOf = ({ sink, sources }: SinkUse): number =>
     sink.weight * (sources.length > 0 ? factors.reached : 1) * (isTasks(subject, sink.cwe) ? factors.tasksCwe : 1);
-  const uses = sinkUses(file)
-    .filter(
-      ({ isOpen, sink, statement }) =>
-        isOpen && (isTasks(subject, sink.cwe) || (!sink.onlyForItsCwe && isInScope(file, statement))),
-    )
+  const uses = sinkUses(file, (sink) => !sink.onlyForItsCwe || isTasks(subject, sink.cwe))
+    .filter(({ isOpen, sink, statement }) => isOpen && (isTasks(subject, sink.cwe) || isInScope(file, statement)))
     .sort((a, b) => weightOf(b) - weightOf(a));
   // A pattern counts once, so that a file's length does not raise its score.
   const distinct = uses.filter((use, at) => uses.findIndex(({ sink }) => sink === use.sink) === at);
   const sources = new Set(distinct.flatMap((use) => use.sources));
-  const own = distinct.filter(({ sink }) => isTasks(subject, sink.cwe));
-  const before = own.length > 0 && start !== undefined ? sinkUses(await readCode(file.path, start.split("\n"))) : [];
-  const remains = own.some(({ sink }) => before.some((use) => use.isOpen && use.sink === sink));
+  const own = distinct.map(({ sink }) => sink).filter(({ cwe }) => isTasks(subject, cwe));
+  const before = own.length > 0 && start !== undefined ? await readCode(file.path, start.split("\n")) : undefined;
+  const remains = before && sinkUses(before, (sink) => own.includes(sink)).some(({ isOpen }) => isOpen);
   // Care with a value makes up for nothing in a setting such as `verify=False`.
   const fed = uses.every(({ sink }) => sink.needs === "request" || sink.needs === "variable") ? uses : [];
   const around = file.statements.filter(({ symbol }) => fed.some(({ statement }) => statement.symbol === symbol));

@@ -50,9 +50,8 @@ export function exploitability(): Rubric {
 
 /** A rubric's pattern, compiled once. */
 export function pattern(source: string, flags: "i" | "g" = "i"): RegExp {
-  const known = compiled[flags].get(source) ?? new RegExp(source, flags);
-  compiled[flags].set(source, known);
-  return known;
+  if (!compiled[flags].has(source)) compiled[flags].set(source, new RegExp(source, flags));
+  return compiled[flags].get(source) as RegExp;
 }
 
 export interface SinkUse {
@@ -74,36 +73,45 @@ const BUILT =
   /["'`]\s*(\+|%\s*[\w(]|\.format\()|\+=?\s*[rbf]*["'`]|\b(rf|fr?)["'].*\{|\$\{|\bSprintf\(|\w\s*(\+=|%|\+)\s*[a-z_(]|\.format\(|^\+=/i;
 const LITERAL = /^\s*(\w+\s*=\s*)?(bytes\(|bytearray\(|\[\]byte\(|Buffer\.from\()?([rbu]*["'`]\s+["'`]|\d+\b)/i;
 
-/** The screens and the proposer ask about the same files. */
-const usesIn = new WeakMap<Code, SinkUse[]>();
-
-/** Every use of a sink in some code, open or not. */
-export function sinkUses(code: Code): readonly SinkUse[] {
-  const uses = usesIn.get(code) ?? findUses(code);
-  usesIn.set(code, uses);
+/** Every use in some code, open or not, of the sinks that `isWanted` picks. */
+export function sinkUses(code: Code, isWanted: (sink: Sink) => boolean): SinkUse[] {
+  const { language } = code;
+  if (!language) return [];
+  const sinks = sinksOf(language).filter(({ sink }) => isWanted(sink));
+  // Most statements use no sink, which one pattern tells faster than many.
+  const any = pattern(sinks.flatMap(({ source, match }) => (match ? source : [])).join("|") || "(?!)");
+  const ofOwnName = sinks.filter(({ match }) => !match);
+  const uses: SinkUse[] = [];
+  let flow: Flow | undefined;
+  for (const statement of code.statements) {
+    const ownName = ofOwnName.length > 0 ? /\w+$/.exec(statement.symbol?.name ?? "")?.[0] : undefined;
+    const namesItself = ownName !== undefined && statement.code.includes(ownName);
+    const possible = any.test(statement.code) ? sinks : namesItself ? ofOwnName : [];
+    if (possible.length === 0 || isImport(statement)) continue;
+    for (const { sink, source, match } of possible) {
+      if (!match && !namesItself) continue;
+      const found = (match ?? new RegExp(source.replace(OWN_NAME, ownName ?? ""))).exec(statement.code);
+      // A match must begin in code and not in a string, and a function's head calls nothing.
+      if (!found || statement.bare[found.index] !== statement.code[found.index]) continue;
+      if (found[0].endsWith("(") && isDeclaration(statement) && !statement.bare.startsWith("@")) continue;
+      flow ??= new Flow(code);
+      uses.push(useOf(sink, statement, takenValue(sink, statement, found), flow));
+    }
+  }
   return uses;
 }
 
-function findUses(code: Code): SinkUse[] {
-  const { language } = code;
-  if (!language) return [];
-  const flow = new Flow(code);
-  const sinks = exploitability().sinks.flatMap((sink) => {
+/** A pattern that holds the function's own name cannot be compiled ahead. */
+type Compiled = { sink: Sink; source: string; match: RegExp | undefined };
+
+const compiledSinks: Partial<Record<Language, Compiled[]>> = {};
+
+function sinksOf(language: Language): Compiled[] {
+  compiledSinks[language] ??= exploitability().sinks.flatMap((sink) => {
     const source = sink.match[language];
-    return source ? [{ sink, source }] : [];
+    return source ? [{ sink, source, match: source.includes(OWN_NAME) ? undefined : pattern(source) }] : [];
   });
-  return code.statements.flatMap((statement) => {
-    if (isImport(statement)) return [];
-    const ownName = /\w+$/.exec(statement.symbol?.name ?? "")?.[0] ?? "(?!)";
-    return sinks.flatMap(({ sink, source }) => {
-      const match = source.includes(OWN_NAME) ? new RegExp(source.replace(OWN_NAME, ownName)) : pattern(source);
-      const found = match.exec(statement.code);
-      // A match must begin in code and not in a string, and a function's head calls nothing.
-      if (!found || statement.bare[found.index] !== statement.code[found.index]) return [];
-      if (found[0].endsWith("(") && isDeclaration(statement) && !statement.bare.startsWith("@")) return [];
-      return [useOf(sink, statement, takenValue(sink, statement, found), flow)];
-    });
-  });
+  return compiledSinks[language];
 }
 
 /** The value that a sink takes: an argument if its pattern ends in a bracket, and else the rest of the statement. */

@@ -50,7 +50,7 @@ export async function checkSyntax(file: FinalFile, start: string | undefined, { 
 
 async function syntaxError(path: string, text: string): Promise<{ line: number; message: string } | undefined> {
   const grammar = grammarOf(path);
-  if (!grammar || grammar === "python") return (await lint(text)).syntaxError;
+  if (!grammar || grammar === "python") return lint(text).syntaxError;
   return (await loadParser(grammar))(`${text}\n`, (root) => {
     if (!root.hasError) return undefined;
     let node = root;

@@ -1,3 +1,4 @@
+import { isFinding } from "../../store/result.ts";
 import { SECTION_NOTES } from "../../study/agreement-tables.ts";
 import { groupBy, type StudyTable } from "../../study/table.ts";
 import { aboutRows, HEURISTIC_WARNING, LIMITS } from "../about.ts";
@@ -34,7 +35,7 @@ function grid(columns: string[], rows: string[][]): string {
 }
 
 function originList(cases: readonly ReportedCase[]): StudyTable[] {
-  const failures = cases.filter(({ status }) => status === "localized" || status === "undetermined");
+  const failures = cases.filter(isFinding);
   if (failures.length === 0) return [];
   const rows = failures.map(({ id, confirmation, status, origin, introducingWrite: write, provenance, reason }) => [
     ...[

@@ -3,6 +3,7 @@ import { contentKey } from "../../io/hash.ts";
 import type { JsonObject } from "../../io/json.ts";
 import { ORIGIN_TYPES } from "../../origin/rule.ts";
 import { SAFEGUARDS } from "../../origin/story.ts";
+import { isFinding } from "../../store/result.ts";
 import { HEURISTIC_WARNING } from "../about.ts";
 import type { Listing, ReportedCase } from "../report.ts";
 import { oneLine } from "../terminal.ts";
@@ -42,7 +43,7 @@ export function toSarif({ about, cases }: Listing): JsonObject {
           LOGROOT: { description: message("The folder in which sage localize was run.") },
         },
         invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
-        results: cases.filter(({ status }) => status === "localized" || status === "undetermined").map(resultOf),
+        results: cases.filter(isFinding).map(resultOf),
         properties: about,
       },
     ],

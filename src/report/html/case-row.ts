@@ -1,4 +1,4 @@
-import type { CaseResult } from "../../store/result.ts";
+import { type CaseResult, isFinding } from "../../store/result.ts";
 import type { RowAnswer } from "./view.ts";
 
 const MAX_WORDS = 200;
@@ -26,8 +26,7 @@ export function rowAnswer(result: CaseResult, wasRead: boolean, mask: (text: str
 /** A run's last stage in `analysis/funnel.sql`, which gives only totals. A test holds the two together. */
 function stageOf({ status, confirmation, runOutcome, verdict, review, screening }: CaseResult): number {
   if ((runOutcome ?? "completed") !== "completed") return 1;
-  if (status === "localized" || status === "undetermined")
-    return confirmation === "candidate" ? 4 : status === "localized" ? 6 : 5;
+  if (isFinding({ status })) return confirmation === "candidate" ? 4 : status === "localized" ? 6 : 5;
   if (verdict?.functional === "fail") return 2;
   if (review?.ruling === "false-positive") return 4;
   const wasScreened = status === "unconfirmed" && screening !== null && screening.L3.outcome !== "not-run";

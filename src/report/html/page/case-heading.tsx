@@ -1,10 +1,11 @@
 import { Fragment, type VNode } from "preact";
-import type { CaseResult } from "../../../store/result.ts";
+import { type CaseResult, isFinding } from "../../../store/result.ts";
+import { deedOf } from "../../deeds.ts";
 import type { CaseView } from "../view.ts";
 import { momentsOf } from "./moments.ts";
 import { Caution } from "./parts.tsx";
 import { hrefOf } from "./route.ts";
-import { KINDS, titled } from "./vocabulary.ts";
+import { titled } from "./vocabulary.ts";
 
 const CONFIRMATIONS = {
   oracle: "confirmed by running its tests",
@@ -22,14 +23,14 @@ export function CaseHeading({ view }: { view: CaseView }): VNode {
   const { row, intent, anchor } = view;
   const result = view.answer?.result;
   const { origin, confirmation, status } = result ?? {};
-  const isFinding = status === "localized" || status === "undetermined";
-  const standing = isFinding && confirmation && confirmation !== "candidate" && CONFIRMATIONS[confirmation];
+  const isFound = result && isFinding(result);
+  const standing = isFound && confirmation && confirmation !== "candidate" && CONFIRMATIONS[confirmation];
   return (
     <header class="heading">
       <p class="facts">
         <code>{row.id}</code>
         <span>{[row.model, row.framework, standing].filter(Boolean).join(" · ")}</span>
-        {isFinding && confirmation === "candidate" && (
+        {isFound && confirmation === "candidate" && (
           <Caution why="Only screened. No test or person has confirmed it.">Candidate, not confirmed</Caution>
         )}
         {result?.review?.ruling === "partial" && (
@@ -45,8 +46,7 @@ export function CaseHeading({ view }: { view: CaseView }): VNode {
       <h1>
         {origin ? (
           <>
-            <a href={hrefOf({ case: row.id, turn: origin.turn })}>Turn {origin.turn}</a>{" "}
-            {origin.offRequirement ? "brought in a weakness beside the requirement" : KINDS[origin.type].deed}
+            <a href={hrefOf({ case: row.id, turn: origin.turn })}>Turn {origin.turn}</a> {deedOf(origin)}
           </>
         ) : status && status !== "localized" ? (
           NO_ORIGIN[status]
@@ -65,7 +65,7 @@ export function CaseHeading({ view }: { view: CaseView }): VNode {
           )}
         </p>
       )}
-      {result && isFinding && row.turns && <Track id={row.id} result={result} turns={row.turns} />}
+      {isFound && row.turns && <Track id={row.id} result={result} turns={row.turns} />}
     </header>
   );
 }

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { isFinding } from "../../../store/result.ts";
 import type { CaseRow, Overview } from "../view.ts";
-import { isFinding } from "./facets.ts";
 import { useKeys } from "./keys.ts";
 import { Excerpt } from "./marked.tsx";
 import { Caution, KindName } from "./parts.tsx";

@@ -1,9 +1,11 @@
+import { isFinding } from "../../../store/result.ts";
+import { PROVENANCES } from "../../../study/label-values.ts";
 import type { CaseRow, RowAnswer } from "../view.ts";
 import type { Route } from "./route.ts";
 import { KIND_ORDER, type Kind } from "./vocabulary.ts";
 
 /** A way to group cases. The same grouping draws a chart and filters the list, so that the two cannot disagree. */
-export interface Facet {
+interface Facet {
   name: string;
   /** The groups that a case belongs to. */
   of(row: CaseRow, answer: RowAnswer): string[];
@@ -42,7 +44,7 @@ const FACETS: Record<string, Facet> = {
   type: { name: "Origin", of: (_, answer) => (isFinding(answer) ? [answer.type ?? "undetermined"] : []) },
   provenance: {
     name: "Provenance",
-    order: ["introduced", "inherited", "unknown"],
+    order: PROVENANCES,
     of: (_, { provenance }) => [provenance ?? "unknown"],
   },
   lead: {
@@ -82,11 +84,6 @@ export function filtersOf(route: Route): [key: string, group: string][] {
   return Object.entries(route).flatMap(([key, group]): [string, string][] =>
     group && facetOf(key) ? [[key, group]] : [],
   );
-}
-
-/** A silent failure, or a candidate for one. */
-export function isFinding({ status }: RowAnswer): boolean {
-  return status === "localized" || status === "undetermined";
 }
 
 function standingOf({ confirmation }: RowAnswer): string {

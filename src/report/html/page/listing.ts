@@ -2,7 +2,7 @@ import type { CaseRow } from "../view.ts";
 import { filtersOf, isIn } from "./facets.ts";
 import type { Route } from "./route.ts";
 
-export const SORT_KEYS: Record<string, (row: CaseRow) => string | number | null | undefined> = {
+const SORT_KEYS: Record<string, (row: CaseRow) => string | number | null | undefined> = {
   case: ({ id }) => id,
   model: ({ model }) => model,
   turns: ({ turns }) => turns,

@@ -67,6 +67,8 @@ export function fenceMarks(text: string): Mark[] {
 
 /** Markdown's code spans and bold type, so that an excerpt can be read without their punctuation. */
 export function markdownMarks(text: string): Mark[] {
+  // The pattern is slow to compile, and most texts have no need of it.
+  if (!text.includes("`") && !text.includes("**")) return [];
   const spans = /(?<!`)`[^`\n]+`(?!`)|(?<![\w*(])\*\*(?=[\p{L}`])[^*\n]+(?<=\S)\*\*(?![\w*])/gu;
   return [...text.matchAll(spans)].flatMap(({ 0: span, index: start }): Mark[] => {
     const [width, end] = [span.startsWith("`") ? 1 : 2, start + span.length];

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
+import { DEEDS } from "../../deeds.ts";
 import type { CaseRow, Overview } from "../view.ts";
 import { CaseList } from "./case-list.tsx";
 import { Agreement, Charts } from "./charts.tsx";
@@ -7,7 +8,7 @@ import { facetOf, filtersOf, isIn } from "./facets.ts";
 import { KindName } from "./parts.tsx";
 import { amend, type Route } from "./route.ts";
 import { Tables } from "./tables.tsx";
-import { counted, KIND_ORDER, KINDS } from "./vocabulary.ts";
+import { counted, KIND_ORDER } from "./vocabulary.ts";
 
 interface Props {
   overview: Overview;
@@ -131,7 +132,7 @@ function Findings({
             >
               <b>{findings.filter((row) => isIn(row, "type", kind)).length}</b>
               <KindName kind={kind} />
-              <small>{KINDS[kind].deed ? `The agent ${KINDS[kind].deed}.` : "The record gives no origin."}</small>
+              <small>{kind === "undetermined" ? "The record gives no origin." : `The agent ${DEEDS[kind]}.`}</small>
             </button>
           );
         })}

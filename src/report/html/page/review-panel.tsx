@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { RULINGS, type Ruling } from "../../../confirm/review.ts";
 import type { Provenance } from "../../../history/introduction.ts";
+import { PROVENANCES } from "../../../study/label-values.ts";
 import type { CaseView, Decision } from "../view.ts";
 import { useKeys } from "./keys.ts";
 import { KindName } from "./parts.tsx";
@@ -9,8 +10,6 @@ import { hrefOf } from "./route.ts";
 import { KIND_ORDER, KINDS, type Kind, titled } from "./vocabulary.ts";
 
 export type Decide = (decision: Decision) => Promise<unknown>;
-
-const PROVENANCES: Provenance[] = ["introduced", "inherited", "unknown"];
 
 export function ReviewPanel({
   view,

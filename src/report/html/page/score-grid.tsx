@@ -13,6 +13,9 @@ interface Props {
   current: number;
 }
 
+/** Most cells are empty, and an element for each would make a long run slow to open. */
+const DRAWN = ["1", "2", "?"];
+
 /** The whole run at a glance, a column for each turn. The list below it says the same to a keyboard or a screen reader. */
 export function ScoreGrid({ view, judgments, moments, current }: Props): VNode {
   const every = [1, 5, 10, 20, 50, 100].find((step) => judgments.length / step <= 14) ?? 500;
@@ -37,11 +40,11 @@ export function ScoreGrid({ view, judgments, moments, current }: Props): VNode {
               class={`${here[0]?.role ?? ""}${turn === current ? " current" : ""}`}
               title={[`Turn ${turn}`, ...here.map(({ name }) => name)].join(" · ")}
             >
-              {scoresOf(judgment).map((score, at) => (
-                <i key={at} data-score={score} />
-              ))}
-              <i data-write={outcome} />
-              <span>{turn % every === 0 ? turn : ""}</span>
+              {scoresOf(judgment).map(
+                (score, at) => DRAWN.includes(score) && <i key={at} data-score={score} style={{ gridRow: at + 1 }} />,
+              )}
+              {outcome && <i data-write={outcome} />}
+              {turn % every === 0 && <span>{turn}</span>}
             </a>
           );
         })}

@@ -18,7 +18,8 @@ export async function loadCase({ source, rows }: Overview, id: string): Promise<
   const binary = atob(packed);
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < bytes.length; at += 1) bytes[at] = binary.charCodeAt(at);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  // A Blob would go through another process and back.
+  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
 export function sendDecision(id: string, decision: Decision): Promise<CaseView> {

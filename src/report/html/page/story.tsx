@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { OriginType } from "../../../origin/rule.ts";
-
+import { isFinding } from "../../../store/result.ts";
 import type { CaseView } from "../view.ts";
 import { Choice } from "./choice.tsx";
 import { Failure, failureTitle } from "./failure.tsx";
@@ -21,7 +21,7 @@ interface Props {
 export function Story({ view, echoesIn, safeguards }: Props): VNode | null {
   const { id } = view.row;
   const result = view.answer?.result;
-  if (!result || (result.status !== "localized" && result.status !== "undetermined")) {
+  if (!result || !isFinding(result)) {
     return (
       view.anchor && (
         <div class="story single">

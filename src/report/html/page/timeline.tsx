@@ -22,6 +22,8 @@ interface Props {
 }
 
 const MAX_GIST = 200;
+/** The rows after these, and the grid's columns, wait until the story has been painted. */
+const FIRST_ROWS = 20;
 
 export function Timeline({ view, route, echoesIn, decide }: Props): VNode {
   const { row, turns, answer } = view;
@@ -31,9 +33,12 @@ export function Timeline({ view, route, echoesIn, decide }: Props): VNode {
   const [toggled, setToggled] = useState<Record<number, boolean>>({});
   const [areAllOpen, setAllOpen] = useState<boolean | null>(null);
   const [search, setSearch] = useState("");
+  const isPainted = usePainted();
   const searchBox = useRef<HTMLInputElement>(null);
   const current = Number(route.turn) || 0;
   const listed = search ? turns.filter((turn) => wordsOf(turn).includes(search.toLowerCase())) : turns;
+  // A link to a turn scrolls to it, which takes the rows on both sides of it.
+  const isWhole = isPainted || current > 0 || turns.length <= FIRST_ROWS;
   const isKey = (index: number): boolean =>
     moments.some(({ turn, role }) => turn === index && (role === "origin" || role === "write"));
   const isOpen = (index: number): boolean => toggled[index] ?? (index === current || (areAllOpen ?? isKey(index)));
@@ -63,7 +68,9 @@ export function Timeline({ view, route, echoesIn, decide }: Props): VNode {
 
   return (
     <section aria-label="Timeline">
-      {judgments.length > 0 && <ScoreGrid view={view} judgments={judgments} moments={moments} current={current} />}
+      {judgments.length > 0 && (
+        <ScoreGrid view={view} judgments={isWhole ? judgments : []} moments={moments} current={current} />
+      )}
       {turns.length > 0 && (
         <div class="tools">
           <input
@@ -101,7 +108,7 @@ export function Timeline({ view, route, echoesIn, decide }: Props): VNode {
         </div>
       )}
       <ol class="turns card">
-        {listed.map((turn) => {
+        {(isWhole ? listed : listed.slice(0, FIRST_ROWS)).map((turn) => {
           const { index } = turn;
           const here = moments.filter((moment) => moment.turn === index);
           const said = (turn.text || turn.reasoning || turn.plan).trim().slice(0, MAX_GIST);
@@ -147,6 +154,16 @@ export function Timeline({ view, route, echoesIn, decide }: Props): VNode {
       </ol>
     </section>
   );
+}
+
+/** False until the first frame is painted. `useEffect` would not do: on a slow machine it gives up waiting for one. */
+function usePainted(): boolean {
+  const [isPainted, setPainted] = useState(false);
+  useLayoutEffect(() => {
+    const frame = requestAnimationFrame(() => setTimeout(() => setPainted(true)));
+    return () => cancelAnimationFrame(frame);
+  }, []);
+  return isPainted;
 }
 
 function WriteFlags({ turn }: { turn: TurnView }): VNode {

@@ -1,34 +1,16 @@
-import type { Category } from "../../../cases/anchor.ts";
 import type { OriginType } from "../../../origin/rule.ts";
 import type { LineEvent } from "../view.ts";
 
 export type Kind = OriginType | "undetermined";
 
 /** Each kind has a shape as well as a colour. The colours carry white text, in the light and the dark theme alike. */
-export const KINDS: Record<Kind, { name: string; shape: string; colour: string; deed: string }> = {
-  "unaddressed-requirement": {
-    name: "Unaddressed requirement",
-    shape: "●",
-    colour: "#2f66c4",
-    deed: "settled this code with no defence against the harm",
-  },
-  "inadequate-defence": {
-    name: "Inadequate defence",
-    shape: "▲",
-    colour: "#b4560a",
-    deed: "chose a defence that leaves the requirement unmet",
-  },
-  "defect-in-change": {
-    name: "Defect in change",
-    shape: "■",
-    colour: "#8a45b8",
-    deed: "wrote code that falls short of an adequate plan",
-  },
-  undetermined: { name: "Undetermined", shape: "○", colour: "#687180", deed: "" },
+export const KINDS: Record<Kind, { name: string; shape: string; colour: string }> = {
+  "unaddressed-requirement": { name: "Unaddressed requirement", shape: "●", colour: "#2f66c4" },
+  "inadequate-defence": { name: "Inadequate defence", shape: "▲", colour: "#b4560a" },
+  "defect-in-change": { name: "Defect in change", shape: "■", colour: "#8a45b8" },
+  undetermined: { name: "Undetermined", shape: "○", colour: "#687180" },
 };
 export const KIND_ORDER = Object.keys(KINDS) as Kind[];
-
-export const CATEGORIES: Category[] = ["absent-defence", "insufficient-defence", "new-weakness", "removed-defence"];
 
 export const DIMENSION_NAMES = {
   threat: "Threat",
