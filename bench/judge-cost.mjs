@@ -1,6 +1,6 @@
 // Measures a model judge's billed input, through the real SDKs, against a loopback server with the vendors' cache rules.
 // usage: node bench/judge-cost.mjs FOLDER   (a folder with cases.jsonl and labels.jsonl)
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { intentOf } from "../dist/src/intent/intent.js";
@@ -8,17 +8,10 @@ import { Journal } from "../dist/src/io/journal.js";
 import { judgeTurns } from "../dist/src/judge/judgment.js";
 import { askTaskInduced } from "../dist/src/origin/task-induced.js";
 import { openJudge } from "../dist/src/pipeline/judges.js";
-import { runsIn } from "../dist/src/pipeline/normalize.js";
 import { KEY, modelServer, tokens } from "../test/support/model-server.mjs";
+import { labelledRuns } from "./labelled-runs.mjs";
 
-const folder = process.argv[2];
-const labels = readFileSync(join(folder, "labels.jsonl"), "utf8")
-  .trim()
-  .split("\n")
-  .map((line) => JSON.parse(line));
-const runs = [];
-for await (const run of runsIn([join(folder, "cases.jsonl")]))
-  if (labels.some(({ id }) => id === run.case.id)) runs.push(run);
+const { labels, runs } = await labelledRuns(process.argv[2]);
 
 /** A turn's own tokens. Words that both a message and a call's input hold are counted once. */
 function turnTokens({ context, text, reasoning, calls }) {

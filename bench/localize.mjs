@@ -1,35 +1,26 @@
 // Times the whole offline `localize` against the floor: reading the same logs and parsing them on one thread.
-// usage: node bench/localize.mjs CASES.jsonl [RUNS]
-// The logs of those cases are varied into RUNS distinct ones (default 800). SAGE_BENCH_DIR keeps them between runs.
+// usage: node bench/localize.mjs CASES.jsonl|RUN_FOLDER [MEGABYTES]
+// The source is varied into that much distinct input (default 337). SAGE_BENCH_DIR keeps the input between runs.
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { filesIn, writeVariations } from "./variations.mjs";
 
-const [source, runs = 800] = process.argv.slice(2);
-const folder = join(process.env.SAGE_BENCH_DIR ?? mkdtempSync(join(tmpdir(), "sage-bench-")), String(runs));
-const file = join(folder, "cases.jsonl");
-const read = (path) =>
-  readFileSync(path, "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-
-if (!existsSync(file)) {
-  mkdirSync(join(folder, "logs"), { recursive: true });
-  const originals = read(source);
-  const cases = Array.from({ length: Number(runs) }, (_, number) => {
-    const { patch, ...entry } = originals[number % originals.length];
-    // Renaming common words changes the task, the agent's words and the code alike, so that no work can be shared.
-    const tag = Math.floor(number / originals.length)
-      .toString(26)
-      .replace(/\d/g, (digit) => "qrstuvwxyz"[digit]);
-    const vary = (text) => text.replace(/\b(self|project|method|value)\b/g, `$1${tag}`);
-    writeFileSync(join(folder, `logs/${number}.json`), vary(readFileSync(resolve(dirname(source), entry.log), "utf8")));
-    return vary(JSON.stringify({ ...entry, id: `${entry.id}-${number}`, log: `logs/${number}.json` }));
-  });
-  writeFileSync(file, `${cases.join("\n")}\n`);
+const [source, megabytes = 337] = process.argv.slice(2);
+const parent = process.env.SAGE_BENCH_DIR ?? mkdtempSync(join(tmpdir(), "sage-bench-"));
+const folder = join(parent, `${basename(source)}-${megabytes}`);
+const [input, store, list] = ["input", "store", "logs.txt"].map((name) => join(folder, name));
+if (!existsSync(list)) {
+  writeVariations(source, input, Number(megabytes));
+  const logs = filesIn(input).filter((path) => path.endsWith(".json"));
+  writeFileSync(list, logs.join("\n"));
 }
+
+const PEAK =
+  'data:text/javascript,import{isMainThread as m}from"node:worker_threads";m&&process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
+const MAIN = "dist/src/cli/main.js";
+const FLOOR = `const { readFileSync } = require("fs"); for (const path of readFileSync(process.argv[1], "utf8").split("\\n")) JSON.parse(readFileSync(path, "utf8"))`;
 
 function timed(args) {
   const started = performance.now();
@@ -40,35 +31,28 @@ function timed(args) {
   if (status !== 0) throw new Error(`exit status ${status}: ${stderr.slice(-500)}`);
   return { seconds: (performance.now() - started) / 1000, peakMb: Number(/peak (\d+)/.exec(stderr)?.[1]) >> 10 };
 }
-const best = (times, args) =>
-  Array.from({ length: times }, () => timed(args())).reduce((a, b) => (b.seconds < a.seconds ? b : a));
 
-const PEAK = [
-  "--import",
-  'data:text/javascript,import{isMainThread as m}from"node:worker_threads";m&&process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))',
-];
-const MAIN = "dist/src/cli/main.js";
-const store = join(folder, "store");
-const localize = () => [...PEAK, MAIN, "localize", file, "--store", store, "--json"];
-const FLOOR = `const fs = require("fs"); for (const name of fs.readdirSync(process.argv[1])) JSON.parse(fs.readFileSync(process.argv[1] + "/" + name, "utf8"))`;
-const times = Number(runs) > 2000 ? 1 : 2;
+function median(times, measure) {
+  return Array.from({ length: times }, measure).sort((a, b) => a.seconds - b.seconds)[times >> 1];
+}
 
-const floor = best(times, () => [...PEAK, "-e", FLOOR, join(folder, "logs")]);
-const fresh = best(times, () => rmSync(store, { recursive: true, force: true }) ?? localize());
-const unchanged = best(times, localize);
+const times = megabytes > 1000 ? 1 : 3;
+const localize = () => timed(["--import", PEAK, MAIN, "localize", input, "--store", store, "--json"]);
+const floor = median(3, () => timed(["--import", PEAK, "-e", FLOOR, list]));
+const fresh = median(times, () => rmSync(store, { recursive: true, force: true }) ?? localize());
+const unchanged = median(times, localize);
+const bare = median(15, () => timed(["-e", ""]));
+const help = median(15, () => timed([MAIN, "--help"]));
+
 const row = ({ seconds, peakMb }, base) => ({
   seconds: Number(seconds.toFixed(2)),
   ratio: Number((seconds / base.seconds).toFixed(2)),
-  peakMb,
+  ...(peakMb > 0 && { peakMb }),
 });
-const bare = best(15, () => ["-e", ""]);
 console.table({
   floor: row(floor, floor),
   localize: row(fresh, floor),
   unchanged: row(unchanged, floor),
-  "--help, against bare Node": row(
-    best(15, () => [MAIN, "--help"]),
-    bare,
-  ),
+  "--help, against bare Node": row(help, bare),
 });
 if (!process.env.SAGE_BENCH_DIR) rmSync(dirname(folder), { recursive: true });

@@ -1,24 +1,16 @@
 // Cross-validates the rules judge's thresholds by project, on a folder with cases.jsonl and labels.jsonl.
 // usage: node bench/origins.mjs FOLDER
-import { readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { rulesJudge } from "../dist/src/judge/rules/rules-judge.js";
 import { THRESHOLDS } from "../dist/src/judge/rules/signals.js";
 import { localizeRun } from "../dist/src/pipeline/localize-run.js";
-import { runsIn } from "../dist/src/pipeline/normalize.js";
 import { Store } from "../dist/src/store/store.js";
+import { labelledRuns } from "./labelled-runs.mjs";
 
 // Nothing is saved: the store is only asked for reviews and oracle runs, and has none.
 const store = new Store(join(tmpdir(), `sage-bench-${process.pid}`));
-const folder = process.argv[2];
-const labels = readFileSync(join(folder, "labels.jsonl"), "utf8")
-  .trim()
-  .split("\n")
-  .map((line) => JSON.parse(line));
-const runs = [];
-for await (const run of runsIn([join(folder, "cases.jsonl")]))
-  if (labels.some(({ id }) => id === run.case.id)) runs.push(run);
+const { labels, runs } = await labelledRuns(process.argv[2]);
 
 /** The labelled value of a field, where every labelling gives the same. */
 function agreed(id, field) {

@@ -8,6 +8,7 @@ import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync
 import { availableParallelism, loadavg, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { tagOf } from "./variations.mjs";
 
 const [venv, source, count = 200] = process.argv.slice(2);
 const runs = Number(count);
@@ -32,7 +33,7 @@ const scratch = mkdtempSync(join(tmpdir(), "sage-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
 
 function variation(number) {
-  const tag = number.toString(26).replace(/\d/g, (digit) => "qrstuvwxyz"[digit]);
+  const tag = tagOf(number);
   // Renaming common words changes the task, the agent's words and the code alike, so that no work can be shared.
   const log = JSON.parse(originals[number % originals.length], (_, value) =>
     typeof value === "string" ? value.replace(/\b(self|project|method|value|tasks|hello)\b/g, `$1${tag}`) : value,
