@@ -4,7 +4,7 @@ import { cacheIn } from "../../sandbox/builds.ts";
 import { findProgram } from "../../sandbox/host-view.ts";
 import { probeSandbox, REMEDIES } from "../../sandbox/open.ts";
 import { SANDBOX_KINDS, type SandboxKind } from "../../sandbox/sandbox.ts";
-import type { CommonOptions } from "../options.ts";
+import { type CommonOptions, examples } from "../options.ts";
 import { print, printJson, screen } from "../output.ts";
 
 interface Check {
@@ -24,7 +24,7 @@ const PROGRAMS: [names: string[], use: string][] = [
 ];
 
 export function define(command: Command): void {
-  command.action(async () => {
+  command.addHelpText("after", examples("sage doctor", "sage doctor --json")).action(async () => {
     const { store, json } = command.optsWithGlobals<CommonOptions>();
     const sandboxes = await Promise.all(SANDBOX_KINDS.map((kind) => checkSandbox(kind, store)));
     const node = { name: "node", available: true, detail: process.versions.node, use: "sage itself", remedy: null };

@@ -19,7 +19,7 @@ interface ExportOptions extends CommonOptions, JudgeOptions {
 
 export function define(command: Command): void {
   command.addHelpText(
-    "after",
+    "afterAll",
     examples(
       "sage exchange export runs/ --judge exchange:my-model --out requests.jsonl",
       "sage exchange import answers.jsonl",

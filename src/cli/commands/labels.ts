@@ -23,11 +23,13 @@ const MAX_FAULTS = 10;
 
 export function define(command: Command): void {
   command.addHelpText(
-    "after",
+    "afterAll",
     examples(
       "sage labels import labels.jsonl",
       "sage labels sample --size 60 --out second.csv",
       "sage labels import second.csv --annotator second --kind person",
+      "sage labels export --annotator second --out second.jsonl",
+      "sage labels retract sql-search --annotator second",
     ),
   );
   command
