@@ -36,6 +36,14 @@ export async function* documentsOf(log: Log): AsyncGenerator<Document | DamagedL
   else yield { value: first.value, pointer: { path: "" } };
 }
 
+/** Whether a file opens with a whole value, saved in any of those ways. */
+export async function holdsData(log: Log): Promise<boolean> {
+  try {
+    for await (const document of documentsOf(log)) return !("fault" in document);
+  } catch {}
+  return false;
+}
+
 function isRecord(value: unknown): boolean {
   return typeof value === "object" && value !== null;
 }

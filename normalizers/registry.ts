@@ -8,9 +8,8 @@ import { canonical } from "./canonical/canonical.ts";
 import { chatdev } from "./chatdev/chatdev.ts";
 import { CODING_AGENTS } from "./coding-agents.ts";
 import { crewai } from "./crewai/crewai.ts";
-import { opensAsData } from "./documents.ts";
+import { holdsData, opensAsData } from "./documents.ts";
 import { barePatch, finalOnly } from "./final-only/final-only.ts";
-import { opensWithRecord } from "./heads.ts";
 import { inspect } from "./inspect/inspect.ts";
 import { langgraph } from "./langgraph/langgraph.ts";
 import { OpenLog } from "./log.ts";
@@ -115,7 +114,7 @@ async function notUnderstood(log: Log): Promise<SageError> {
     return new SageError(`${log.path}: the file is binary or in UTF-32; if it is a log, save it as UTF-8`);
   if (/\.[ct]sv$/i.test(log.path))
     return new SageError(`${log.path}: a table is no log; give it with --verdicts or --tasks, beside the logs`);
-  if (opensAsData(log.head) && !opensWithRecord(log.head)) {
+  if (opensAsData(log.head) && !(await holdsData(log))) {
     const fault = await log.json().then(() => undefined, describeError);
     if (fault) return new SageError(fault);
   }

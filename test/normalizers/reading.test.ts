@@ -91,6 +91,9 @@ test("a run's other files are not runs, and count in its hash", async () => {
 test.each([
   ["", /the file is empty/],
   ["Dear reader", /not a log that sage knows\. sage reads: .*MetaGPT.*--format/],
+  [`{"unknown": "${"a".repeat(70_000)}"}\n{"unknown": 2}\n`, /not a log that sage knows/],
+  ["[{'unknown': None}]", /not a log that sage knows/],
+  ['{"unknown": 1,, "b": 2}\n{"unknown": 2}\n', /not valid JSON at line 1, column 15/],
   ['{"unknown": [{"text": "abc', /truncated at line 1/],
   [CHAT.slice(0, 700), /truncated at line \d+/],
   [gzipSync(CHAT).subarray(0, -60), /truncated/],
