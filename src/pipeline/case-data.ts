@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { resolve, win32 } from "node:path";
 import type { Warn } from "../cases/as-saved.ts";
 import { type Case, mergeVerdicts } from "../cases/case.ts";
 import { susVibesCase } from "../cases/layouts/susvibes.ts";
@@ -100,7 +100,11 @@ export async function openCaseData(options: CaseDataOptions): Promise<CaseData> 
       const [unused, ...more] = verdicts?.unused ?? [];
       if (unused) {
         const others = more.length > 0 ? ` (nor with ${counted(more.length, "more row")})` : "";
-        onWarning?.(`${unused.place}: no run goes with "${unused.id ?? unused.task}"${others}; see docs/cases.md`);
+        const name = unused.id ?? unused.task ?? "";
+        const remedy = win32.isAbsolute(name)
+          ? "a full path fits only a log that is there, so give its end, such as logs/run-17.json"
+          : "see docs/cases.md";
+        onWarning?.(`${unused.place}: no run goes with "${name}"${others}; ${remedy}`);
       }
       if (taskless.length > 0)
         onWarning?.(`--tasks has no task for ${counted(taskless.length, "run")}, the first being ${taskless[0]}`);

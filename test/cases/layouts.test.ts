@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { patchOf } from "../../src/cases/patch.ts";
+import { openCaseData } from "../../src/pipeline/case-data.ts";
 import { discover } from "../../src/pipeline/discover.ts";
 import { localize } from "../../src/pipeline/localize.ts";
 import { runAnalysisFile } from "../../src/store/analyses.ts";
@@ -145,6 +146,14 @@ test("logs, a Vul4Py folder, a verdict table and task records go through the fun
   expect(warnings[0]).toContain('line 4: no run goes with "stray"');
   const { rows } = await new Store(store).read((database) => runAnalysisFile(database, "funnel", { analysis }));
   expect(rows.map(({ count }) => count)).toEqual([7, 6, 4, 3, 2, 2]);
+});
+
+test.each(["C:\\runs\\run.json", "/elsewhere/run.json"])("a verdict for %s says why it fits no log", async (path) => {
+  const root = scratch({ "verdicts.csv": `id,security\n${path},fail\n` });
+  const warnings = [];
+  const data = await openCaseData({ verdicts: [join(root, "verdicts.csv")], onWarning: (text) => warnings.push(text) });
+  data.finish();
+  expect(warnings).toEqual([expect.stringContaining(`line 2: no run goes with "${path}"; a full path fits only`)]);
 });
 
 test.each(['{"log":"a"}\r{"log":"b","run":"2"}\r', '[\n{"log":"a"},\n{"log":"b","run":2}\n]'])(
