@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import { parse } from "csv-parse/sync";
 import { describeError, errorCode, SageError } from "./errors.ts";
-import { decodeText, fromWindows1252 } from "./text.ts";
+import { decodeText, fromWindows1252, refuseUtf32 } from "./text.ts";
 
 export interface SheetRow {
   /** The line of the file on which the row starts. */
@@ -39,7 +39,8 @@ export async function readTable(path: string, options: SheetOptions = {}): Promi
 export function decodeTable(bytes: Buffer, path: string): string {
   if (["504b0304", "d0cf11e0"].includes(bytes.toString("hex", 0, 4)))
     throw new SageError(`${path}: this is a workbook or an archive; save the sheet as CSV`);
-  const isWide = bytes.subarray(0, 4).includes(0) || ["fffe", "feff"].includes(bytes.toString("hex", 0, 2));
+  refuseUtf32(bytes, path);
+  const isWide = bytes.includes(0) || ["fffe", "feff"].includes(bytes.toString("hex", 0, 2));
   return isWide || isUtf8(bytes) ? decodeText(bytes) : fromWindows1252(bytes);
 }
 
@@ -91,15 +92,8 @@ export function columnOf({ path, header }: Sheet, ...names: string[]): number {
 }
 
 function split(text: string, delimiter: string, to?: number): SheetRow[] {
-  const records = parse(text, {
-    delimiter,
-    relax_column_count: true,
-    relax_quotes: true,
-    ltrim: delimiter !== "\t",
-    to,
-  });
   let next = 1;
-  return records
+  return recordsOf(text, delimiter, to)
     .map((cells) => {
       const line = next;
       next += 1;
@@ -107,6 +101,17 @@ function split(text: string, delimiter: string, to?: number): SheetRow[] {
       return { line, cells: cells.map((cell) => cell.replace(/^[\s\u200b]+/, "").trimEnd()) };
     })
     .filter((row) => span(row) > 0);
+}
+
+function recordsOf(text: string, delimiter: string, to?: number): string[][] {
+  const trim = delimiter !== "\t";
+  const options = { delimiter, relax_column_count: true, relax_quotes: true, to };
+  try {
+    return parse(text, { ...options, trim });
+  } catch {
+    // Allowing a space after a closing quotation mark forbids words there, as in a cell that opens with a quotation.
+    return parse(text, { ...options, ltrim: trim });
+  }
 }
 
 /** The delimiter that splits the most rows alike. The comma loses a tie, as it may be a decimal mark. */

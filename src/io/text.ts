@@ -1,12 +1,38 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import { StringDecoder } from "node:string_decoder";
+import { SageError } from "./errors.ts";
 import { LIMITS, tooLarge } from "./limits.ts";
 import { noteRead } from "./stamps.ts";
 
-function utf16Of([first, second]: Uint8Array): string | undefined {
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "utf-16le";
-  return (first === 0xfe && second === 0xff) || (first === 0 && second) ? "utf-16be" : undefined;
+const SAMPLE_BYTES = 4096;
+/** A crash can leave UTF-8 with a zero byte after a space, but not at several places. */
+const MIN_WIDE_SPACES = 4;
+
+function utf16Of(bytes: Uint8Array): string | undefined {
+  const [first, second] = bytes;
+  if (first === 0xff && second === 0xfe) return "utf-16le";
+  if (first === 0xfe && second === 0xff) return "utf-16be";
+  const sample = bytes.subarray(0, SAMPLE_BYTES);
+  if (!sample.includes(0)) return undefined;
+  // With no mark, the spaces show the byte order. The first character does so only if it is Latin.
+  const [little, big] = [wideSpaces(sample, 0), wideSpaces(sample, 1)];
+  if (Math.max(little, big) >= MIN_WIDE_SPACES) return little > big ? "utf-16le" : "utf-16be";
+  if (first && second === 0) return "utf-16le";
+  return first === 0 && second ? "utf-16be" : undefined;
+}
+
+/** How many pairs of bytes are a space or a newline at the offset `low`, and zero at the other. */
+function wideSpaces(bytes: Uint8Array, low: 0 | 1): number {
+  const isSpace = (byte: number, at: number): boolean =>
+    at % 2 === low && (byte === 0x20 || byte === 0x0a) && bytes[at ^ 1] === 0;
+  return bytes.filter(isSpace).length;
+}
+
+/** UTF-32 would pass for UTF-16 with a zero after each character, and fail later with a message about something else. */
+export function refuseUtf32(bytes: Buffer, path: string): void {
+  if (/^(fffe0000|0000feff|(?!00)..000000|000000(?!00)..)/.test(bytes.toString("hex", 0, 4)))
+    throw new SageError(`${path}: the file is in UTF-32; save it as UTF-8`);
 }
 
 function withoutMark(text: string): string {
@@ -35,7 +61,9 @@ export function decodeText(bytes: Buffer): string {
 
 export async function readText(path: string): Promise<string> {
   noteRead(path);
-  return decodeText(await readFile(path));
+  const bytes = await readFile(path);
+  refuseUtf32(bytes, path);
+  return decodeText(bytes);
 }
 
 /** The lines of a stream that are not blank, decoded as `decodeText` does. Only one line is held at a time. */

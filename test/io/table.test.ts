@@ -23,6 +23,7 @@ describe("reading a table", () => {
       "blank columns": ",item,a,b,\n,one,1,2,\n,two,3,,\n",
       Markdown: "| item | a | b |\n|---|:-:|--:|\n| one | 1 | 2 |\n| two | 3 | |\n",
       spaces: 'item, a , b\none, "1", 2\ntwo, 3,\n',
+      "spaces after quotation marks": '"item" , "a" , "b"\n"one" , "1" , "2" \n"two" , "3" ,\n',
       "a repeated header": "item,a,b\none,1,2\nitem,a,b\ntwo,3,\n",
     }),
   )("%s", (_, text) => expect(cellsOf(text)).toEqual(TABLE));
@@ -33,6 +34,10 @@ describe("reading a table", () => {
 
   test("decimal commas do not split cells", () => {
     expect(cellsOf("item;a;b\none;1,5;2,5\ntwo;3,5;4,5\n")[1]).toEqual(["one", "1,5", "2,5"]);
+  });
+
+  test("a cell may open with a quotation", () => {
+    expect(cellsOf('id,note\na,"safe" it said\n')[1]).toEqual(["a", '"safe" it said']);
   });
 
   test("rows know their line, after cells of several lines", () => {

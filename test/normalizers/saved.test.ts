@@ -11,6 +11,8 @@ const FORMS = [
   (text) => windows(text),
   (text) => Buffer.from(windows(text), "utf16le"),
   (text) => Buffer.from(`\uFEFF${text}`, "utf16le").swap16(),
+  (text) => Buffer.from(text, "utf16le"),
+  (text) => Buffer.from(text, "utf16le").swap16(),
 ];
 /** An archive is not text, and a final file's line endings are its content. */
 const KEPT = /\.(eval|py)$|prompt\.txt$/;
