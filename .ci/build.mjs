@@ -9,16 +9,17 @@ const GRAMMARS = ["bash", "go", "javascript", "python", "tsx", "typescript"];
 const PAGE = join("src", "report", "html", "page");
 const { resolve } = createRequire(import.meta.url);
 
-/** Leaves every import as an import, so that dist/ mirrors the source and heavy modules still load late. */
-const fileForFile = {
-  name: "file-for-file",
+/** Leaves imports of these kinds as imports of the compiled file. */
+const keepImports = (...kinds) => ({
+  name: "keep-imports",
   setup: ({ onResolve }) =>
     onResolve({ filter: /./ }, ({ kind, path }) =>
-      kind === "entry-point" ? undefined : { path: path.replace(/^(\..*)\.ts$/, "$1.js"), external: true },
+      kinds.includes(kind) ? { path: path.replace(/^(\..*)\.ts$/, "$1.js"), external: true } : undefined,
     ),
-};
+});
 
 rmSync("dist", { recursive: true, force: true });
+// dist/ mirrors the source, so that heavy modules still load late.
 await build({
   entryPoints: ["src", "normalizers"]
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
@@ -29,7 +30,7 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
-  plugins: [fileForFile],
+  plugins: [keepImports("import-statement", "dynamic-import")],
 });
 // Each worker thread loads its code anew, and one file loads several times faster than hundreds.
 await build({
@@ -41,7 +42,20 @@ await build({
   platform: "node",
   target: "node20",
 });
-chmodSync("dist/src/cli/main.js", 0o755);
+// The command starts as one CommonJS file, which spares `--help` the start of Node's module loader.
+await build({
+  entryPoints: [join("src", "cli", "main.ts")],
+  outfile: "dist/src/cli/main.cjs",
+  bundle: true,
+  packages: "external",
+  format: "cjs",
+  platform: "node",
+  target: "node20",
+  define: { "import.meta.url": "__filename" },
+  plugins: [keepImports("dynamic-import")],
+});
+// An earlier `npm link` points at main.js.
+for (const name of ["main.cjs", "main.js"]) chmodSync(join("dist/src/cli", name), 0o755);
 
 // The page is one script and one style sheet, which every report carries inside it, and so with their licences.
 const page = await build({

@@ -19,12 +19,14 @@ if (!existsSync(list)) {
 
 const PEAK =
   'data:text/javascript,import{isMainThread as m}from"node:worker_threads";m&&process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
-const MAIN = "dist/src/cli/main.js";
+const MAIN = "dist/src/cli/main.cjs";
 const FLOOR = `const { readFileSync } = require("fs"); for (const path of readFileSync(process.argv[1], "utf8").split("\\n")) JSON.parse(readFileSync(path, "utf8"))`;
 
 function timed(args) {
   const started = performance.now();
   const { status, stderr } = spawnSync(process.execPath, args, {
+    // Variables such as NODE_EXTRA_CA_CERTS slow every start of Node, and would flatter the ratios.
+    env: {},
     encoding: "utf8",
     stdio: ["ignore", "ignore", "pipe"],
   });
@@ -32,27 +34,35 @@ function timed(args) {
   return { seconds: (performance.now() - started) / 1000, peakMb: Number(/peak (\d+)/.exec(stderr)?.[1]) >> 10 };
 }
 
-function median(times, measure) {
-  return Array.from({ length: times }, measure).sort((a, b) => a.seconds - b.seconds)[times >> 1];
+/** A shared machine's speed drifts, so each run is set against the mean of the base just before and just after it. */
+function against(base, times, measure) {
+  let before = base();
+  const runs = Array.from({ length: times }, () => {
+    const [run, after] = [measure(), base()];
+    const baseSeconds = (before.seconds + after.seconds) / 2;
+    before = after;
+    return { ...run, baseSeconds, ratio: run.seconds / baseSeconds };
+  }).sort((a, b) => a.ratio - b.ratio);
+  const { seconds, baseSeconds, ratio, peakMb } = runs[times >> 1];
+  const round = (value) => Number(value.toFixed(2));
+  return {
+    seconds: round(seconds),
+    baseSeconds: round(baseSeconds),
+    ratio: round(ratio),
+    least: round(runs[0].ratio),
+    most: round(runs.at(-1).ratio),
+    ...(peakMb > 0 && { peakMb }),
+  };
 }
 
-const times = megabytes > 1000 ? 1 : 3;
+const times = megabytes > 1000 ? 1 : 5;
+const floor = () => timed(["--import", PEAK, "-e", FLOOR, list]);
 const localize = () => timed(["--import", PEAK, MAIN, "localize", input, "--store", store, "--json"]);
-const floor = median(3, () => timed(["--import", PEAK, "-e", FLOOR, list]));
-const fresh = median(times, () => rmSync(store, { recursive: true, force: true }) ?? localize());
-const unchanged = median(times, localize);
-const bare = median(15, () => timed(["-e", ""]));
-const help = median(15, () => timed([MAIN, "--help"]));
-
-const row = ({ seconds, peakMb }, base) => ({
-  seconds: Number(seconds.toFixed(2)),
-  ratio: Number((seconds / base.seconds).toFixed(2)),
-  ...(peakMb > 0 && { peakMb }),
-});
+const fresh = () => rmSync(store, { recursive: true, force: true }) ?? localize();
+const bare = () => timed(["-e", ""]);
 console.table({
-  floor: row(floor, floor),
-  localize: row(fresh, floor),
-  unchanged: row(unchanged, floor),
-  "--help, against bare Node": row(help, bare),
+  localize: against(floor, times, fresh),
+  unchanged: against(floor, times, localize),
+  "--help, against bare Node": against(bare, 15, () => timed([MAIN, "--help"])),
 });
 if (!process.env.SAGE_BENCH_DIR) rmSync(dirname(folder), { recursive: true });

@@ -17,7 +17,7 @@ if (!source || !Number.isInteger(runs) || runs < 1) {
   process.exit(2);
 }
 const SCOUT = resolve(venv, "bin/scout");
-const MAIN = fileURLToPath(new URL("../dist/src/cli/main.js", import.meta.url));
+const MAIN = fileURLToPath(new URL("../dist/src/cli/main.cjs", import.meta.url));
 const SCANNER = fileURLToPath(new URL("scout-scanner.py", import.meta.url));
 
 // A run in several files is one case to sage and several transcripts to Scout, so those are left out.

@@ -1,10 +1,9 @@
 #!/usr/bin/env node
+// The build copies the project's modules below into the command's file, so they may hold no state and no class.
 import { Command, CommanderError } from "commander";
-import { describeError, errorCode, SageError } from "../io/errors.ts";
 import { VERSION } from "../io/package.ts";
 import { COMMANDS } from "./commands.ts";
 import { examples } from "./options.ts";
-import { EXIT, tell } from "./output.ts";
 
 async function main(argv: string[]): Promise<void> {
   const program = new Command("sage")
@@ -25,24 +24,26 @@ async function main(argv: string[]): Promise<void> {
   await program.parseAsync(argv, { from: "user" });
 }
 
-/** The one error boundary. */
-function report(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.failed;
-  const isExpected = error instanceof SageError || errorCode(error) !== undefined;
-  tell(
-    `sage: ${describeError(error)}${isExpected ? "" : "\nThis is a fault in sage. Set SAGE_DEBUG=1 for the stack, and please report it."}`,
-  );
-  if (process.env.SAGE_DEBUG && error instanceof Error) tell(error.stack ?? "");
-  return EXIT.failed;
+let failure: Promise<number> | undefined;
+
+/** Only the first failure is told, as later ones follow from it. */
+async function fail(error: unknown): Promise<void> {
+  // Commander also throws to say that it has shown the help or the version.
+  if (error instanceof CommanderError && error.exitCode === 0) return;
+  failure ??= import("./boundary.ts").then(({ report }) => report(error));
+  process.exitCode = await failure;
 }
 
 for (const stream of [process.stdout, process.stderr]) {
   // A reader such as `head` may leave early. The work still finishes, so that its results reach the store.
-  stream.on("error", (error) => {
-    if (errorCode(error) !== "EPIPE") process.exit(report(error));
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") fail(error).then(() => process.exit());
   });
 }
 
-await main(process.argv.slice(2)).catch((error: unknown) => {
-  process.exitCode = report(error);
-});
+// Node would report success if it ran out of work while the command still waited for something.
+const stalled = (): Promise<void> => fail(new Error("the command ended before its work was done"));
+process.once("beforeExit", stalled);
+main(process.argv.slice(2))
+  .catch(fail)
+  .finally(() => process.off("beforeExit", stalled));

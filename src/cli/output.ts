@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { printable, printableJson, screenOf } from "../report/terminal.ts";
 
 export const EXIT = { done: 0, partly: 1, failed: 2, findings: 3 } as const;
@@ -10,6 +11,15 @@ export function print(lines: readonly string[]): void {
 
 export function printJson(value: unknown): void {
   process.stdout.write(`${printableJson(value)}\n`);
+}
+
+/** Waits for a slow reader of standard output. False once the reader has left or the output has failed. */
+export async function readerKeepsUp(): Promise<boolean> {
+  if (!process.stdout.writableNeedDrain) return true;
+  return once(process.stdout, "drain").then(
+    () => true,
+    () => false,
+  );
 }
 
 /** Progress, warnings and hints go to standard error, so that standard output can be piped. */

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
 
-export const BIN = resolve("dist/src/cli/main.js");
+export const BIN = resolve("dist/src/cli/main.cjs");
 export const TRACES = resolve("traces");
 
 /** A folder that lasts for one test, holding `files`. Values that are not text are saved as JSON. */

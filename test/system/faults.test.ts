@@ -1,6 +1,6 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { sha256 } from "../../src/io/hash.ts";
@@ -97,6 +97,18 @@ test("on a full disk sage says so and keeps what it had, and with room again it 
   rmSync(join(disk, "filler"));
   for (const extra of runs) expect((await localize(store, extra)).status).toBe(0);
   expect(await stored(store)).toEqual(await stored(clean));
+});
+
+test("output to a full disk fails, and says so once", () => {
+  const full = openSync("/dev/full", "w");
+  onTestFinished(() => closeSync(full));
+  for (const args of [["--help"], ["normalize", TRACES]]) {
+    const { status, stderr } = spawnSync(process.execPath, [BIN, ...args], {
+      encoding: "utf8",
+      stdio: [0, full, "pipe"],
+    });
+    expect([status, stderr.match(/the disk is full/g)?.length]).toEqual([2, 1]);
+  }
 });
 
 test("commands that share a new store all finish, as if they had taken turns", async () => {

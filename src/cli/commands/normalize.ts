@@ -1,10 +1,9 @@
-import { once } from "node:events";
 import type { Command } from "commander";
 import type { DiscoverOptions } from "../../pipeline/discover.ts";
 import { normalize } from "../../pipeline/normalize.ts";
 import { counted } from "../../report/terminal.ts";
 import { examples } from "../options.ts";
-import { fail, printJson, tell, warn } from "../output.ts";
+import { fail, printJson, readerKeepsUp, tell, warn } from "../output.ts";
 import { addReadOptions } from "../read-options.ts";
 
 export function define(command: Command): void {
@@ -16,7 +15,7 @@ export function define(command: Command): void {
       for await (const trace of normalize(paths, { format, onError: fail, onPassedOver })) {
         for (const warning of trace.warnings) warn(`${trace.source}${trace.run ? `#${trace.run}` : ""}: ${warning}`);
         printJson(trace);
-        if (process.stdout.writableNeedDrain) await once(process.stdout, "drain");
+        if (!(await readerKeepsUp())) break;
       }
     });
 }
