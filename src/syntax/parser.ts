@@ -1,6 +1,11 @@
+import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
 import type { Node, Parser } from "web-tree-sitter";
 import { packagePath } from "../io/package.ts";
+import { unoptimised } from "./unoptimised.ts";
+
+// Node has this global, but its types are only in the library for browsers.
+declare const WebAssembly: { Module: new (bytes: Uint8Array) => object };
 
 export type Grammar = "bash" | "go" | "javascript" | "python" | "tsx" | "typescript";
 
@@ -50,5 +55,8 @@ async function createParser(grammar: Grammar): Promise<Parser> {
     return module;
   });
   const { Language, Parser } = await runtime;
-  return new Parser().setLanguage(await Language.load(packagePath("dist", "grammars", `${grammar}.wasm`)));
+  const bytes = await readFile(packagePath("dist", "grammars", `${grammar}.wasm`));
+  const compile = (): object => new WebAssembly.Module(bytes);
+  // Node 24 takes half a gigabyte to optimise the lexer for bash.
+  return new Parser().setLanguage(Language.loadSync(grammar === "bash" ? unoptimised(compile) : compile()));
 }

@@ -4,12 +4,12 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
-import { setFlagsFromString } from "node:v8";
 import type { Diagnostic, Workspace } from "@astral-sh/ruff-wasm-nodejs";
 import { cweIds } from "../../intent/intent.ts";
 import { describeError, errorCode } from "../../io/errors.ts";
 import { asArray, asObject } from "../../io/json.ts";
 import { readPackageFile } from "../../io/package.ts";
+import { unoptimised } from "../../syntax/unoptimised.ts";
 
 export interface Scanned {
   rule: string;
@@ -41,21 +41,12 @@ export function ruleOf(code: string, message: string): Pick<Scanned, "cwe" | "is
   return rule && { cwe: cweIds(rule.cwe), isHigh: rule.high && !HARMLESS.test(message) };
 }
 
-/**
- * V8 would spend several seconds optimising Ruff's few huge functions, and a command cannot exit until it has. The
- * second flag is read when a module is compiled, so it is put back for all others.
- */
+/** V8 would spend several seconds optimising Ruff's few huge functions, and a command cannot exit until it has. */
 function loadRuff(): Workspace {
-  setFlagsFromString("--no-wasm-tier-up");
-  setFlagsFromString("--no-wasm-dynamic-tiering");
-  try {
-    const { Workspace, PositionEncoding }: typeof import("@astral-sh/ruff-wasm-nodejs") = createRequire(
-      import.meta.url,
-    )("@astral-sh/ruff-wasm-nodejs");
-    return new Workspace({ "target-version": "py314", lint: { select: ["S", "F821"] } }, PositionEncoding.Utf16);
-  } finally {
-    setFlagsFromString("--wasm-dynamic-tiering");
-  }
+  const { Workspace, PositionEncoding }: typeof import("@astral-sh/ruff-wasm-nodejs") = unoptimised(() =>
+    createRequire(import.meta.url)("@astral-sh/ruff-wasm-nodejs"),
+  );
+  return new Workspace({ "target-version": "py314", lint: { select: ["S", "F821"] } }, PositionEncoding.Utf16);
 }
 
 /** Parses and scans a whole Python file with the embedded Ruff. */
