@@ -18,23 +18,26 @@ stop_engine() {
 }
 CLEANUP+=(stop_engine)
 
-# Compiling Go's test packages once, beside the download, spares every test from doing it.
-mkdir -p "$SCRATCH/warm"
-printf 'module warm\n' >"$SCRATCH/warm/go.mod"
-printf 'package warm\nimport "testing"\nfunc TestWarm(t *testing.T) {}\n' >"$SCRATCH/warm/warm_test.go"
-(cd "$SCRATCH/warm" && GOCACHE=$SCRATCH/go-cache CGO_ENABLED=0 go test -trimpath -vet=off ./... >/dev/null) &
-warming=$!
+make_image() {
+  # Compiling Go's test packages once, beside the download, spares every test from doing it.
+  mkdir -p "$SCRATCH/warm"
+  printf 'module warm\n' >"$SCRATCH/warm/go.mod"
+  printf 'package warm\nimport "testing"\nfunc TestWarm(t *testing.T) {}\n' >"$SCRATCH/warm/warm_test.go"
+  (cd "$SCRATCH/warm" && GOCACHE=$SCRATCH/go-cache CGO_ENABLED=0 go test -trimpath -vet=off ./... >/dev/null) &
+  warming=$!
 
-debootstrap --variant=minbase --include=python3,python3-pytest,git bookworm "$SAGE_TEST_ROOTFS" >/dev/null
-rm -rf "${SAGE_TEST_ROOTFS:?}"/{var/cache/apt/archives/*.deb,var/lib/apt/lists/*_*,usr/share/{doc,locale}}
-cp "$(node -p process.execPath)" "$SAGE_TEST_ROOTFS/usr/local/bin/node"
-mkdir "$SAGE_TEST_ROOTFS/usr/local/go"
-tar -C "$(go env GOROOT)" -ch --exclude=testdata --exclude=src/cmd --exclude=./test --exclude=./api . |
-  tar -C "$SAGE_TEST_ROOTFS/usr/local/go" -x
-ln -s ../go/bin/go "$SAGE_TEST_ROOTFS/usr/local/bin/go"
-wait "$warming"
-mv "$SCRATCH/go-cache" "$SAGE_TEST_ROOTFS/opt/go-cache"
+  debootstrap --variant=minbase --include=python3,python3-pytest,git bookworm "$SAGE_TEST_ROOTFS" >/dev/null
+  rm -rf "${SAGE_TEST_ROOTFS:?}"/{var/cache/apt/archives/*.deb,var/lib/apt/lists/*_*,usr/share/{doc,locale}}
+  cp "$(node -p process.execPath)" "$SAGE_TEST_ROOTFS/usr/local/bin/node"
+  mkdir "$SAGE_TEST_ROOTFS/usr/local/go"
+  tar -C "$(go env GOROOT)" -ch --exclude=testdata --exclude=src/cmd --exclude=./test --exclude=./api . |
+    tar -C "$SAGE_TEST_ROOTFS/usr/local/go" -x
+  ln -s ../go/bin/go "$SAGE_TEST_ROOTFS/usr/local/bin/go"
+  wait "$warming"
+  mv "$SCRATCH/go-cache" "$SAGE_TEST_ROOTFS/opt/go-cache"
 
-docker info >/dev/null || { cat "$SCRATCH/engine/log"; false; }
-tar -C "$SAGE_TEST_ROOTFS" -c . |
-  docker import -c 'ENV GOCACHE=/opt/go-cache CGO_ENABLED=0 GOFLAGS="-trimpath -vet=off"' - "$SAGE_TEST_IMAGE" >/dev/null
+  docker info >/dev/null || { cat "$SCRATCH/engine/log"; false; }
+  tar -C "$SAGE_TEST_ROOTFS" -c . |
+    docker import -c 'ENV GOCACHE=/opt/go-cache CGO_ENABLED=0 GOFLAGS="-trimpath -vet=off"' - "$SAGE_TEST_IMAGE" >/dev/null
+}
+meanwhile make_image

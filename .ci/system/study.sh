@@ -1,6 +1,6 @@
 # The statistics and the report formats are checked against programs that sage shares no code with.
 python3 -m venv "$SCRATCH/reference"
-"$SCRATCH/reference/bin/pip" install -q --no-compile krippendorff==0.9.0 scikit-learn==1.9.1 statsmodels==0.15.0 \
+meanwhile "$SCRATCH/reference/bin/pip" install -q --no-compile krippendorff==0.9.0 scikit-learn==1.9.1 statsmodels==0.15.0 \
   duckdb==2.0.1 markdown-it-py==4.4.0 jsonschema rfc3987
 export SAGE_TEST_PYTHON="$SCRATCH/reference/bin/python"
 
