@@ -7,6 +7,7 @@ import { build } from "esbuild";
 
 const GRAMMARS = ["bash", "go", "javascript", "python", "tsx", "typescript"];
 const PAGE = join("src", "report", "html", "page");
+const FOR_NODE = { bundle: true, packages: "external", format: "esm", platform: "node", target: "node20" };
 const { resolve } = createRequire(import.meta.url);
 
 /** Leaves imports of these kinds as imports of the compiled file. */
@@ -21,36 +22,26 @@ const keepImports = (...kinds) => ({
 rmSync("dist", { recursive: true, force: true });
 // dist/ mirrors the source, so that heavy modules still load late.
 await build({
+  ...FOR_NODE,
   entryPoints: ["src", "normalizers"]
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
     .filter((path) => /(?<!\.d)\.ts$/.test(path) && !path.startsWith(PAGE)),
   outdir: "dist",
   outbase: ".",
-  bundle: true,
-  format: "esm",
-  platform: "node",
-  target: "node20",
   plugins: [keepImports("import-statement", "dynamic-import")],
 });
 // Each worker thread loads its code anew, and one file loads several times faster than hundreds.
 await build({
+  ...FOR_NODE,
   entryPoints: [join("src", "pipeline", "thread.ts")],
   outfile: "dist/src/pipeline/thread.js",
-  bundle: true,
-  packages: "external",
-  format: "esm",
-  platform: "node",
-  target: "node20",
 });
 // The command starts as one CommonJS file, which spares `--help` the start of Node's module loader.
 await build({
+  ...FOR_NODE,
   entryPoints: [join("src", "cli", "main.ts")],
   outfile: "dist/src/cli/main.cjs",
-  bundle: true,
-  packages: "external",
   format: "cjs",
-  platform: "node",
-  target: "node20",
   define: { "import.meta.url": "__filename" },
   plugins: [keepImports("dynamic-import")],
 });

@@ -1,4 +1,4 @@
-import { editTexts, isEdit, type Operation } from "../trace/operations.ts";
+import { editTexts, isEdit, type Operation, typedCode } from "../trace/operations.ts";
 import type { Turn } from "../trace/trace.ts";
 
 export type WordsField = "text" | "reasoning" | "plan" | "handoff" | "code";
@@ -42,12 +42,6 @@ export function ownWords(turn: Turn): readonly Passage[] {
   });
   latest = { turn, passages };
   return passages;
-}
-
-/** The text that a quotation's offsets count in, for a quotation from code. */
-export function typedCode(operation: Operation): string {
-  if (operation.kind === "shell") return operation.command;
-  return isEdit(operation) ? editTexts(operation).after : "";
 }
 
 function codePassage(operation: Operation, item: number): Passage | undefined {

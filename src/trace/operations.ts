@@ -134,6 +134,12 @@ export function wholeFile(text: string): Window {
   return { start: 1, lines: text.split("\n"), reachesEnd: true };
 }
 
+/** The code that the agent typed in an operation. The offsets of a quotation from code count in this text. */
+export function typedCode(operation: Operation): string {
+  if (operation.kind === "shell") return operation.command;
+  return isEdit(operation) ? editTexts(operation).after : "";
+}
+
 /** As `editLines`, with each side as one text. */
 export function editTexts(edit: Edit): { before: string; after: string } {
   if (edit.kind === "put" || edit.kind === "append") return { before: "", after: edit.text };

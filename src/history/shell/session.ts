@@ -1,5 +1,5 @@
 import type { Parse } from "../../syntax/parser.ts";
-import { editTexts, isEdit, type Operation, type Shell } from "../../trace/operations.ts";
+import { type Shell, typedCode } from "../../trace/operations.ts";
 import type { Call, Trace } from "../../trace/trace.ts";
 import type { Workspace } from "../workspace.ts";
 import { Disk } from "./disk.ts";
@@ -26,10 +26,8 @@ export function workingFolder({ root, turns }: Trace): string | null {
 
 /** Whether replay has a use for the Python parser, which takes time to load. */
 export function mayEditWithPython({ turns }: Trace): boolean {
-  const typed = (operation: Operation): string =>
-    operation.kind === "shell" ? operation.command : isEdit(operation) ? editTexts(operation).after : "";
   return turns.some(({ operations }) =>
-    operations.some((operation) => /open\(|write_text|sys\.stdin|shutil|os\.re/.test(typed(operation))),
+    operations.some((operation) => /open\(|write_text|sys\.stdin|shutil|os\.re/.test(typedCode(operation))),
   );
 }
 

@@ -1,8 +1,8 @@
-import { isEdit } from "../../trace/operations.ts";
+import { isEdit, typedCode } from "../../trace/operations.ts";
 import { isSourcePath } from "../../trace/paths.ts";
 import type { Turn } from "../../trace/trace.ts";
 import type { Answer, ChoiceOf, Reading, Stage } from "../judge.ts";
-import { ownWords, typedCode } from "../own-words.ts";
+import { ownWords } from "../own-words.ts";
 import { codeNamesIn } from "../terms.ts";
 import { decisionsIn, governedAmong, isAimed, isDirective, isOwn, type Weighed, weigh } from "./decisions.ts";
 import type { Knowledge } from "./knowledge.ts";
