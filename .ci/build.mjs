@@ -33,8 +33,8 @@ await build({
 // Each worker thread loads its code anew, and one file loads several times faster than hundreds.
 await build({
   ...FOR_NODE,
-  entryPoints: [join("src", "pipeline", "thread.ts")],
-  outfile: "dist/src/pipeline/thread.js",
+  entryPoints: [join("src", "localize", "thread.ts")],
+  outfile: "dist/src/localize/thread.js",
 });
 // The command starts as one CommonJS file, which spares `--help` the start of Node's module loader.
 await build({

@@ -4,8 +4,8 @@ import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { writeHtmlReport } from "../dist/src/pipeline/html-report.js";
-import { localize } from "../dist/src/pipeline/localize.js";
+import { localize } from "../dist/src/localize/localize.js";
+import { writeHtmlReport } from "../dist/src/report/html/write.js";
 import { launchChromium } from "../test/support/chromium.mjs";
 
 const CASE = "download-name";

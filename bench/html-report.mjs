@@ -4,8 +4,8 @@ import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { writeHtmlReport } from "../dist/src/pipeline/html-report.js";
-import { localize } from "../dist/src/pipeline/localize.js";
+import { localize } from "../dist/src/localize/localize.js";
+import { writeHtmlReport } from "../dist/src/report/html/write.js";
 import { launchChromium } from "../test/support/chromium.mjs";
 
 const CASES = Number(process.argv[2] ?? 1000);

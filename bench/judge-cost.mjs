@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { intentOf } from "../dist/src/intent/intent.js";
 import { Journal } from "../dist/src/io/journal.js";
 import { judgeTurns } from "../dist/src/judge/judgment.js";
+import { openJudge } from "../dist/src/judge/registry.js";
 import { askTaskInduced } from "../dist/src/origin/task-induced.js";
-import { openJudge } from "../dist/src/pipeline/judges.js";
 import { KEY, modelServer, tokens } from "../test/support/model-server.mjs";
 import { labelledRuns } from "./labelled-runs.mjs";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { runsIn } from "../dist/src/pipeline/normalize.js";
+import { runsIn } from "../dist/src/runs/normalize.js";
 
 /** The records of a folder's labels.jsonl, and the runs of its cases.jsonl that have one. */
 export async function labelledRuns(folder) {

@@ -3,7 +3,7 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { rulesJudge } from "../dist/src/judge/rules/rules-judge.js";
-import { localizeRun } from "../dist/src/pipeline/localize-run.js";
+import { localizeRun } from "../dist/src/localize/localize-run.js";
 import { rowsOf } from "../dist/src/store/rows.js";
 import { Store } from "../dist/src/store/store.js";
 import { TraceBuilder } from "../dist/src/trace/builder.js";

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { rulesJudge } from "../dist/src/judge/rules/rules-judge.js";
 import { THRESHOLDS } from "../dist/src/judge/rules/signals.js";
-import { localizeRun } from "../dist/src/pipeline/localize-run.js";
+import { localizeRun } from "../dist/src/localize/localize-run.js";
 import { Store } from "../dist/src/store/store.js";
 import { labelledRuns } from "./labelled-runs.mjs";
 

@@ -3,7 +3,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { report } from "../dist/src/pipeline/report.js";
+import { report } from "../dist/src/report/export.js";
 import { seeded } from "../dist/src/stats/random.js";
 import { saveAnalysis } from "../dist/src/store/analyses.js";
 import { blankResult } from "../dist/src/store/result.js";

@@ -2,12 +2,12 @@ import { basename } from "node:path";
 import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import { type Operation, wholeFile } from "../../src/trace/operations.ts";
-import { runsByDocument, within } from "../documents.ts";
-import { between } from "../fences.ts";
-import { hasKey } from "../heads.ts";
+import { runsByDocument, within } from "../log/documents.ts";
+import { hasKey } from "../log/heads.ts";
+import { optionalJson, passedOver } from "../log/side-files.ts";
 import { textOf } from "../messages/message.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
-import { optionalJson, passedOver } from "../side-files.ts";
+import { between } from "../run/fences.ts";
 import { blocksIn, editsOf, refusedEdit } from "./blocks.ts";
 
 /** The `output.jsonl` of Agentless's repair step. Its samples are independent, so each is a run of one turn. */

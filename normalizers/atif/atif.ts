@@ -3,10 +3,10 @@ import { SageError } from "../../src/io/errors.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import type { Pointer, Trace } from "../../src/trace/trace.ts";
-import { opensAsData, runsByDocument, within } from "../documents.ts";
-import { hasKey } from "../heads.ts";
+import { opensAsData, runsByDocument, within } from "../log/documents.ts";
+import { hasKey } from "../log/heads.ts";
+import { jsonOrDamage, passedOver } from "../log/side-files.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
-import { jsonOrDamage, passedOver } from "../side-files.ts";
 import { Steps } from "./steps.ts";
 
 /** A trajectory, or a continuation or a subagent's part of one. */

@@ -1,9 +1,9 @@
 import { asArray, asObject, asString, type JsonObject, parseEmbedded } from "../../src/io/json.ts";
 import type { TraceBuilder } from "../../src/trace/builder.ts";
 import type { Call, Pointer, Trace, Turn } from "../../src/trace/trace.ts";
-import { between } from "../fences.ts";
 import { Conversation } from "../messages/conversation.ts";
 import { callOf, type Message, textOf, timeOf } from "../messages/message.ts";
+import { between } from "../run/fences.ts";
 
 interface Setting {
   speaker: string;

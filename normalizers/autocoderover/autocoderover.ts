@@ -3,14 +3,14 @@ import { asArray, asString } from "../../src/io/json.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import { isEdit } from "../../src/trace/operations.ts";
 import type { Turn } from "../../src/trace/trace.ts";
-import { opensAsData } from "../documents.ts";
-import { between } from "../fences.ts";
-import { hasKey } from "../heads.ts";
+import { opensAsData } from "../log/documents.ts";
+import { hasKey } from "../log/heads.ts";
+import { optionalJson } from "../log/side-files.ts";
 import { Conversation } from "../messages/conversation.ts";
 import { readMessage } from "../messages/message.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
-import { savedPatch } from "../saved-patch.ts";
-import { optionalJson } from "../side-files.ts";
+import { between } from "../run/fences.ts";
+import { savedPatch } from "../run/saved-patch.ts";
 import { operationsIn, type Snippet, snippetsIn } from "./edits.ts";
 
 /** Each repeats all before it, so the last of the first kind that is there holds the run. */

@@ -1,5 +1,5 @@
 import type { Operation, Patch } from "../../src/trace/operations.ts";
-import { between } from "../fences.ts";
+import { between } from "../run/fences.ts";
 
 /** Code that a search showed. */
 export interface Snippet {

@@ -1,5 +1,5 @@
 import { TraceBuilder } from "../../src/trace/builder.ts";
-import { opensAsData } from "../documents.ts";
+import { opensAsData } from "../log/documents.ts";
 import { messagesOf, startTrace, statedTask, threadsOf } from "../messages/threads.ts";
 import type { Normalizer } from "../normalizer.ts";
 import { consoleMessages, isConsole } from "./console.ts";

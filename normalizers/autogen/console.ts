@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import type { JsonObject } from "../../src/io/json.ts";
-import { parsePythonLiteral } from "../../src/io/python-literal.ts";
-import type { Document } from "../documents.ts";
-import { isUnquoted } from "../heads.ts";
+import { parsePythonLiteral } from "../../src/syntax/python-literal.ts";
+import type { Document } from "../log/documents.ts";
+import { isUnquoted } from "../log/heads.ts";
 
 /** 0.2 heads a message `coder (to manager):`. AgentChat heads it `---------- TextMessage (coder) ----------`. */
 const HEADING = /^(?:([\w.-]{1,80}) \(to ([\w.-]{1,80})\):|-{10} (?:(\w{1,80}) \()?([\w.-]{1,80})\)? -{10})$/;

@@ -1,5 +1,5 @@
 import type { Turn } from "../../src/trace/trace.ts";
-import { fencesOf } from "../fences.ts";
+import { fencesOf } from "../run/fences.ts";
 
 const EXIT = /^\s{0,9}(?:exitcode: (-?\d+) \(execution|The script ran[^\n]{0,80}?exit code:? (?:was: )?(-?\d+))/;
 const WRAPPING = /^\s*exitcode: [^\n]*\nCode output: \n?|^The script ran[^\n]*\n(Its output was:\n)?/;

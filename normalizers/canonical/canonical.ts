@@ -4,8 +4,8 @@ import { readPackageFile } from "../../src/io/package.ts";
 import { schemaChecker } from "../../src/io/schema.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import { TRACE_VERSION, type Trace, type Turn } from "../../src/trace/trace.ts";
-import { runsByDocument } from "../documents.ts";
-import { hasKey } from "../heads.ts";
+import { runsByDocument } from "../log/documents.ts";
+import { hasKey } from "../log/heads.ts";
 import type { Normalizer } from "../normalizer.ts";
 
 type Stored = Partial<Omit<Trace, "turns">> & { turns: Partial<Turn>[] };

@@ -1,6 +1,6 @@
 import { parseDiff } from "../../src/syntax/diff.ts";
 import type { Edit } from "../../src/trace/operations.ts";
-import { fencesOf } from "../fences.ts";
+import { fencesOf } from "../run/fences.ts";
 
 /** The files that ChatDev takes from a reply, under the names that it gives them and without their blank lines. */
 export function filesIn(reply: string): Map<string, string> {

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { asArray, asObject, asString } from "../../src/io/json.ts";
-import { type AgentRecord, logsUnder, mergedByTime, recordsOf, type SubagentLog } from "../agent-records.ts";
-import { hasKeys, hasRecordOfType, isMostlyRecords } from "../heads.ts";
+import { hasKeys, hasRecordOfType, isMostlyRecords } from "../log/heads.ts";
+import { optionalJson } from "../log/side-files.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
-import { optionalJson } from "../side-files.ts";
+import { type AgentRecord, logsUnder, mergedByTime, recordsOf, type SubagentLog } from "../run/agent-records.ts";
 import { Session } from "./session.ts";
 
 const SUBAGENT_FILE = /^agent-.*\.jsonl(\.gz|\.zst)?$/;

@@ -1,9 +1,9 @@
 import { asObject, asString, asWritten, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Trace, Turn } from "../../src/trace/trace.ts";
-import type { AgentRecord } from "../agent-records.ts";
-import { AgentRun, UNSEEN_SUBAGENT } from "../agent-run.ts";
 import { blocksOf, plainText, timed } from "../messages/fields.ts";
+import type { AgentRecord } from "../run/agent-records.ts";
+import { AgentRun, UNSEEN_SUBAGENT } from "../run/agent-run.ts";
 import { type Rewind, settleRewind } from "./rewind.ts";
 import { detailOf } from "./tool-result.ts";
 

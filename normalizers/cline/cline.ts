@@ -1,8 +1,8 @@
 import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
-import { AgentRun } from "../agent-run.ts";
 import { blocksOf, plainText, timed } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
+import { AgentRun } from "../run/agent-run.ts";
 
 const TOOL_NAMES =
   "read_file|write_to_file|replace_in_file|apply_diff|apply_patch|insert_content|search_and_replace|execute_command|search_files|list_files|list_code_definition_names|browser_action|use_mcp_tool|ask_followup_question|attempt_completion|plan_mode_respond|new_task|update_todo_list";

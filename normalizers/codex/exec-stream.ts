@@ -2,9 +2,9 @@ import { asArray, asInteger, asObject, asString, type JsonObject } from "../../s
 import { say } from "../../src/trace/builder.ts";
 import type { Operation } from "../../src/trace/operations.ts";
 import type { Call, Pointer, Turn } from "../../src/trace/trace.ts";
-import { AgentRun } from "../agent-run.ts";
-import { hasRecordLine, hasRecordOfType } from "../heads.ts";
+import { hasRecordLine, hasRecordOfType } from "../log/heads.ts";
 import type { Normalizer } from "../normalizer.ts";
+import { AgentRun } from "../run/agent-run.ts";
 import { commandLine, splitWords } from "../tools/shell-words.ts";
 import { reportedEdits } from "./changes.ts";
 

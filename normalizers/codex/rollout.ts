@@ -1,8 +1,8 @@
 import { asObject, asString } from "../../src/io/json.ts";
-import { type AgentRecord, mergedByTime, recordsOf, type SubagentLog } from "../agent-records.ts";
-import { AgentRun } from "../agent-run.ts";
-import { hasKey, hasRecordOfType } from "../heads.ts";
+import { hasKey, hasRecordOfType } from "../log/heads.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
+import { type AgentRecord, mergedByTime, recordsOf, type SubagentLog } from "../run/agent-records.ts";
+import { AgentRun } from "../run/agent-run.ts";
 import { Thread } from "./thread.ts";
 
 const UUID_V7 = /^([\da-f]{8})-([\da-f]{4})-7/;

@@ -1,9 +1,9 @@
 import { asArray, asInteger, asObject, asString, asWritten, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Call, Turn } from "../../src/trace/trace.ts";
-import type { AgentRecord } from "../agent-records.ts";
-import type { AgentRun } from "../agent-run.ts";
 import { plainText, timed } from "../messages/fields.ts";
+import type { AgentRecord } from "../run/agent-records.ts";
+import type { AgentRun } from "../run/agent-run.ts";
 import { scriptOperations } from "../tools/code-mode.ts";
 import { reportedEdits } from "./changes.ts";
 

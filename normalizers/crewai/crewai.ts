@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
 import { asObject, isObject } from "../../src/io/json.ts";
-import { parsePythonLiteral } from "../../src/io/python-literal.ts";
+import { parsePythonLiteral } from "../../src/syntax/python-literal.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import type { Turn } from "../../src/trace/trace.ts";
-import { isUnquoted } from "../heads.ts";
+import { isUnquoted } from "../log/heads.ts";
 import { argumentsOf, textOf } from "../messages/message.ts";
 import { markHandoffs, markPlans, member } from "../messages/team.ts";
 import type { Log, Normalizer } from "../normalizer.ts";

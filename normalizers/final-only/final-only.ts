@@ -5,10 +5,10 @@ import { TraceBuilder } from "../../src/trace/builder.ts";
 import type { Operation } from "../../src/trace/operations.ts";
 import { isSourcePath } from "../../src/trace/paths.ts";
 import type { Pointer, Trace } from "../../src/trace/trace.ts";
-import { type Document, opensAsData, runsByDocument, within } from "../documents.ts";
+import { type Document, opensAsData, runsByDocument, within } from "../log/documents.ts";
 import { statedTask } from "../messages/threads.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
-import { savedPatch } from "../saved-patch.ts";
+import { savedPatch } from "../run/saved-patch.ts";
 import { stringArgument } from "../tools/tool.ts";
 
 const PROMPT_FILE = /^(prompt|task|problem_statement)\.(txt|md)$/i;

@@ -1,7 +1,7 @@
 import { asArray, asObject, asString } from "../../src/io/json.ts";
-import { type AgentRecord, recordsOf } from "../agent-records.ts";
-import { opensWithRecord } from "../heads.ts";
+import { opensWithRecord } from "../log/heads.ts";
 import type { Log } from "../normalizer.ts";
+import { type AgentRecord, recordsOf } from "../run/agent-records.ts";
 
 /**
  * The messages of a chat file. The newer kind is a journal, whose records replace, rebuild and rewind the list. Where

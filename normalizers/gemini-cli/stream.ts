@@ -1,8 +1,8 @@
 import { asObject, asString } from "../../src/io/json.ts";
 import type { Turn } from "../../src/trace/trace.ts";
-import type { AgentRun } from "../agent-run.ts";
 import { timed } from "../messages/fields.ts";
 import type { Log } from "../normalizer.ts";
+import type { AgentRun } from "../run/agent-run.ts";
 
 /** Reads `--output-format stream-json`. A response is the fragments and calls up to the next result. */
 export async function readStream(run: AgentRun, log: Log): Promise<void> {

@@ -2,11 +2,11 @@ import type { Readable } from "node:stream";
 import { promisify } from "node:util";
 import { createInflateRaw } from "node:zlib";
 import type { Entry, ZipFile } from "yauzl";
-import { gather, unpacked } from "../../src/io/compressed.ts";
 import { describeError, SageError } from "../../src/io/errors.ts";
 import { parseJson } from "../../src/io/json.ts";
 import { LIMITS, tooLarge } from "../../src/io/limits.ts";
 import { decodeText } from "../../src/io/text.ts";
+import { gather, unpacked } from "../log/compressed.ts";
 import type { Log } from "../normalizer.ts";
 
 const DEFLATE = 8;

@@ -2,7 +2,7 @@ import { describeError, SageError } from "../../src/io/errors.ts";
 import { asArray, asObject, asString, isObject, type JsonObject } from "../../src/io/json.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import type { Pointer, Trace } from "../../src/trace/trace.ts";
-import { within } from "../documents.ts";
+import { within } from "../log/documents.ts";
 import { Conversation } from "../messages/conversation.ts";
 import { readMessage, textOf } from "../messages/message.ts";
 import type { Log, Normalizer } from "../normalizer.ts";

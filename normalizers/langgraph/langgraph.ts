@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, isObject } from "../../src/io/json.ts";
-import { opensAsData } from "../documents.ts";
+import { opensAsData } from "../log/documents.ts";
 import { Conversation } from "../messages/conversation.ts";
 import { type Message, readMessage } from "../messages/message.ts";
 import { markHandoffs, markPlans, member } from "../messages/team.ts";

@@ -1,6 +1,6 @@
 import { say, type TraceBuilder } from "../../src/trace/builder.ts";
 import type { Call, Pointer, Trace, Turn } from "../../src/trace/trace.ts";
-import { statedRoot } from "../root.ts";
+import { statedRoot } from "../run/root.ts";
 import { interpretCalls } from "../tools/interpret.ts";
 import { readTextCalls } from "../tools/text-calls.ts";
 import type { Dialect } from "../tools/tool.ts";

@@ -1,5 +1,5 @@
 import type { Trace } from "../../src/trace/trace.ts";
-import { opensAsData } from "../documents.ts";
+import { opensAsData } from "../log/documents.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
 import { Conversation } from "./conversation.ts";
 import { readMessage, textOf } from "./message.ts";

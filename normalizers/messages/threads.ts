@@ -2,7 +2,7 @@ import { SageError } from "../../src/io/errors.ts";
 import { asArray, asObject, asString, type DamagedLine, isObject, type JsonObject } from "../../src/io/json.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import type { Pointer, Trace } from "../../src/trace/trace.ts";
-import { type Document, documentsOf, within } from "../documents.ts";
+import { type Document, documentsOf, within } from "../log/documents.ts";
 import type { Log } from "../normalizer.ts";
 import { readMessage } from "./message.ts";
 

@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
-import { parsePythonLiteral } from "../../src/io/python-literal.ts";
+import { parsePythonLiteral } from "../../src/syntax/python-literal.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Edit } from "../../src/trace/operations.ts";
 import type { Call, Turn } from "../../src/trace/trace.ts";

@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, parseEmbedded } from "../../src/io/json.ts";
-import { parsePythonLiteral } from "../../src/io/python-literal.ts";
+import { parsePythonLiteral } from "../../src/syntax/python-literal.ts";
 import { say, TraceBuilder } from "../../src/trace/builder.ts";
 import type { Trace, Turn } from "../../src/trace/trace.ts";
 import { type Message, readMessage } from "../messages/message.ts";

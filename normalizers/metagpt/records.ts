@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { isUnquoted } from "../heads.ts";
+import { isUnquoted } from "../log/heads.ts";
 
 /** One call of MetaGPT's logger. */
 export interface Entry {

@@ -1,10 +1,10 @@
 import { asArray, asInteger, asObject, asString, asWritten, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Trace, Turn } from "../../src/trace/trace.ts";
-import { AgentRun } from "../agent-run.ts";
-import { hasKeys } from "../heads.ts";
+import { hasKeys } from "../log/heads.ts";
 import { plainText, replyOf, sayReasoning, timed } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
+import { AgentRun } from "../run/agent-run.ts";
 
 const ACTION =
   /```(?:bash|mswea_bash_command)[^\S\n]*\n([\s\S]*?)\n```|<(?:mswea_bash_command|bash_code)>([\s\S]*?)<\/(?:mswea_bash_command|bash_code)>/g;

@@ -9,11 +9,11 @@ import {
 } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Turn } from "../../src/trace/trace.ts";
-import { AgentRun, UNSEEN_SUBAGENT } from "../agent-run.ts";
-import { hasKeys, hasRecordOfType } from "../heads.ts";
+import { hasKeys, hasRecordOfType } from "../log/heads.ts";
 import { timed } from "../messages/fields.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
-import { rootOf } from "../root.ts";
+import { AgentRun, UNSEEN_SUBAGENT } from "../run/agent-run.ts";
+import { rootOf } from "../run/root.ts";
 import type { FileImage } from "../tools/tool.ts";
 
 const EXPORT = /^(?:Exporting session.*\s*)?\s*\{\s*"(?:info|messages)"\s*:/;

@@ -2,8 +2,8 @@ import { asArray, asInteger, asObject, asString, type JsonObject } from "../../s
 import { say } from "../../src/trace/builder.ts";
 import type { Operation } from "../../src/trace/operations.ts";
 import type { Call, Pointer, Turn } from "../../src/trace/trace.ts";
-import type { AgentRun } from "../agent-run.ts";
 import { plainText, replyOf, sayReasoning, timed } from "../messages/fields.ts";
+import type { AgentRun } from "../run/agent-run.ts";
 import { editorCall } from "./editor-code.ts";
 import { refusalIn, ShellFolder } from "./shell.ts";
 

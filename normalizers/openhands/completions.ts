@@ -1,12 +1,12 @@
 import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Pointer, Trace } from "../../src/trace/trace.ts";
-import { AgentRun } from "../agent-run.ts";
-import { runsByDocument } from "../documents.ts";
-import { hasKeys } from "../heads.ts";
+import { runsByDocument } from "../log/documents.ts";
+import { hasKeys } from "../log/heads.ts";
+import { optionalJson } from "../log/side-files.ts";
 import { plainText, replyOf, sayReasoning } from "../messages/fields.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
-import { optionalJson } from "../side-files.ts";
+import { AgentRun } from "../run/agent-run.ts";
 import { readTextCalls } from "../tools/text-calls.ts";
 import { finishRun } from "./finish.ts";
 

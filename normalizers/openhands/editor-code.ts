@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../src/io/json.ts";
-import { unescapePython } from "../../src/io/python-literal.ts";
+import { unescapePython } from "../../src/syntax/python-literal.ts";
 
 const ARGUMENT = /'(\w+)': (?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|(-?\d+|\[[\d, -]*\]))/g;
 

@@ -1,6 +1,6 @@
 import type { Trace } from "../../src/trace/trace.ts";
-import type { AgentRun } from "../agent-run.ts";
-import { statedRoot } from "../root.ts";
+import type { AgentRun } from "../run/agent-run.ts";
+import { statedRoot } from "../run/root.ts";
 
 const BEFORE_ROOT = /<uploaded_files>|code repository in the directory /;
 

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { asArray, asObject, asString, asWritten } from "../../src/io/json.ts";
 import type { Pointer, Trace } from "../../src/trace/trace.ts";
-import { AgentRun } from "../agent-run.ts";
-import { hasKeys, opensWithRecord } from "../heads.ts";
+import { hasKeys, opensWithRecord } from "../log/heads.ts";
+import { jsonOrDamage, optionalJson } from "../log/side-files.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
-import { jsonOrDamage, optionalJson } from "../side-files.ts";
+import { AgentRun } from "../run/agent-run.ts";
 import { ClassicEvents } from "./classic-events.ts";
 import { finishRun } from "./finish.ts";
 import { SdkEvents } from "./sdk-events.ts";

@@ -1,8 +1,8 @@
 import { asArray, asInteger, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Pointer, Turn } from "../../src/trace/trace.ts";
-import type { AgentRun } from "../agent-run.ts";
 import { plainText, sayReasoning, timed } from "../messages/fields.ts";
+import type { AgentRun } from "../run/agent-run.ts";
 import type { FileImage } from "../tools/tool.ts";
 import { refusalIn, ShellFolder } from "./shell.ts";
 

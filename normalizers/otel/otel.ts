@@ -1,8 +1,8 @@
 import { asString, type DamagedLine } from "../../src/io/json.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import type { Trace, Turn } from "../../src/trace/trace.ts";
-import { documentsOf, opensAsData } from "../documents.ts";
-import { hasKey } from "../heads.ts";
+import { documentsOf, opensAsData } from "../log/documents.ts";
+import { hasKey } from "../log/heads.ts";
 import { Conversation } from "../messages/conversation.ts";
 import { giveResult } from "../messages/fields.ts";
 import { type Message, readMessage, textOf } from "../messages/message.ts";

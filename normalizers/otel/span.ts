@@ -1,6 +1,6 @@
 import { asArray, asObject, asString, isObject, type JsonObject } from "../../src/io/json.ts";
 import type { Pointer } from "../../src/trace/trace.ts";
-import { type Document, within } from "../documents.ts";
+import { type Document, within } from "../log/documents.ts";
 import { timeOf } from "../messages/message.ts";
 
 export type Attributes = Map<string, unknown>;

@@ -3,7 +3,7 @@ import { say, TraceBuilder } from "../../src/trace/builder.ts";
 import type { Call, Turn } from "../../src/trace/trace.ts";
 import { blocksOf, giveResult, plainText } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
-import { statedRoot } from "../root.ts";
+import { statedRoot } from "../run/root.ts";
 import { interpretCalls } from "../tools/interpret.ts";
 
 /** OpenHands runs as the SusVibes benchmark publishes them: one JSON array of events. */

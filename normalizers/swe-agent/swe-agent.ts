@@ -1,10 +1,10 @@
 import { basename, dirname } from "node:path";
 import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
-import { AgentRun } from "../agent-run.ts";
-import { hasKeys } from "../heads.ts";
+import { hasKeys } from "../log/heads.ts";
 import { plainText, sayReasoning } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
+import { AgentRun } from "../run/agent-run.ts";
 import { decoded } from "../tools/tool.ts";
 import { readFileWindow } from "../tools/windowed-editor.ts";
 import { type Action, parseAction, shareOutput } from "./actions.ts";

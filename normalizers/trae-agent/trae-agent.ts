@@ -1,9 +1,9 @@
 import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
-import { AgentRun } from "../agent-run.ts";
-import { hasKeys } from "../heads.ts";
+import { hasKeys } from "../log/heads.ts";
 import { sayReasoning, timed } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
+import { AgentRun } from "../run/agent-run.ts";
 
 export const traeAgent: Normalizer = {
   format: "trae-agent",

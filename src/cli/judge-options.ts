@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { TURN_SELECTIONS } from "../judge/candidates.ts";
-import type { Localized } from "../pipeline/localize.ts";
+import type { Localized } from "../localize/localize.ts";
 import { estimateLines, spendingLines } from "../report/spending.ts";
 import { wholeNumber } from "./options.ts";
 import { print, printJson, tell } from "./output.ts";
 
-export type { JudgeOptions } from "../pipeline/judges.ts";
+export type { JudgeOptions } from "../judge/registry.ts";
 
 /** The options that decide what a model is asked. */
 export function addPromptOptions(command: Command): Command {

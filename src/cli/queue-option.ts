@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Dispatch } from "../io/dispatch.ts";
+import type { Dispatch } from "../queue/dispatch.ts";
 import { warn } from "./output.ts";
 
 export interface QueueOption {

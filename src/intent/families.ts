@@ -1,5 +1,5 @@
 import { readPackageFile } from "../io/package.ts";
-import { anyOf } from "../io/patterns.ts";
+import { anyOf } from "../text/patterns.ts";
 
 /** A group of CWEs with one kind of harm. Its lists hold regular expressions, matched without regard to case. */
 export interface Family {

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type { Ajv, ErrorObject, ValidateFunction } from "ajv";
+import { type Static, type TObject, type TProperties, type TSchema, Type } from "typebox";
 import type { JsonObject } from "./json.ts";
 
 export type Checked<T> = { value: T } | { fault: string };
@@ -14,6 +15,16 @@ export function closedObject(properties: object, required: string[] = []): JsonO
 /** The same with every property required, as both vendors want of an answer's schema. */
 export function fullObject(properties: object): JsonObject {
   return closedObject(properties, Object.keys(properties));
+}
+
+/** The schema of an object that has no properties but these. */
+export function closed<Properties extends TProperties>(properties: Properties): TObject<Properties> {
+  return Type.Object(properties, { additionalProperties: false });
+}
+
+/** Makes a function that checks a value against a schema, and gives it the schema's type. */
+export function checker<Schema extends TSchema>(schema: Schema): (value: unknown) => Checked<Static<Schema>> {
+  return schemaChecker(() => schema);
 }
 
 /** Makes a checker for a JSON Schema. ajv loads on first use, since most commands never need it. */

@@ -1,5 +1,5 @@
 import { isObject } from "../io/json.ts";
-import { maskSecrets } from "../io/secrets.ts";
+import { maskSecrets } from "../text/secrets.ts";
 import { isEdit } from "../trace/operations.ts";
 import type { Call, Turn } from "../trace/trace.ts";
 import { fence } from "./fence.ts";

@@ -1,5 +1,5 @@
 import { SageError } from "../io/errors.ts";
-import { maskSecrets } from "../io/secrets.ts";
+import { maskSecrets } from "../text/secrets.ts";
 import type { ModelSettings } from "./settings.ts";
 
 export function keyVariable({ apiKeyEnv, vendor }: ModelSettings): string {

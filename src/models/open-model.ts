@@ -1,7 +1,7 @@
-import type { Dispatch } from "../io/dispatch.ts";
 import { SageError } from "../io/errors.ts";
 import type { Journal } from "../io/journal.ts";
-import { maskSecrets } from "../io/secrets.ts";
+import type { Dispatch } from "../queue/dispatch.ts";
+import { maskSecrets } from "../text/secrets.ts";
 import { replyOf, requestKey, storeAnswer, storedAnswer } from "./answers.ts";
 import { Batches } from "./batches.ts";
 import { Budget, type Spending } from "./cost.ts";

@@ -2,8 +2,8 @@ import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { type Job, Queue, QueueEvents } from "bullmq";
 import type { Redis } from "ioredis";
-import type { Dispatch, JobKind } from "../io/dispatch.ts";
 import { SageError } from "../io/errors.ts";
+import type { Dispatch, JobKind } from "./dispatch.ts";
 import { connect, KEEP_SECONDS, queueName, sharedKey } from "./redis.ts";
 
 /** Events can be missed while the connection is down, so a job's state is also looked at this often. */

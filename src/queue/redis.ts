@@ -1,6 +1,6 @@
 import { Redis } from "ioredis";
-import type { JobKind } from "../io/dispatch.ts";
 import { describeError, SageError } from "../io/errors.ts";
+import type { JobKind } from "./dispatch.ts";
 
 /** Raised when a job or a result changes shape, so that workers of another version never take it. */
 const PROTOCOL = 1;

@@ -1,7 +1,7 @@
 import { gunzipSync } from "node:zlib";
 import { Worker } from "bullmq";
-import type { JobKind } from "../io/dispatch.ts";
 import { describeError, SageError } from "../io/errors.ts";
+import type { JobKind } from "./dispatch.ts";
 import { connect, queueName, sharedKey } from "./redis.ts";
 
 /** A job whose worker has been silent for this long is given to another. */

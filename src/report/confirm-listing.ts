@@ -1,8 +1,9 @@
 import { type OracleEvidence, OUTCOMES } from "../confirm/oracle/evidence.ts";
 import type { PatchEvalSummary } from "../confirm/oracle/patcheval-results.ts";
 import type { Approach } from "../confirm/oracle/vul4py-results.ts";
+import { counted } from "../text/counted.ts";
 import { describeDoubt, describeExecution } from "./oracle-part.ts";
-import { counted, oneLine, type Screen, type Style, shorten, table, wrap } from "./terminal.ts";
+import { oneLine, type Screen, type Style, shorten, table, wrap } from "./terminal.ts";
 
 const OUTCOME_WIDTH = 16;
 const MAX_ASSERTION = 200;

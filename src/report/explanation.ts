@@ -1,9 +1,10 @@
 import { SAFEGUARDS } from "../origin/story.ts";
 import type { CaseResult } from "../store/result.ts";
+import { counted } from "../text/counted.ts";
 import { deedOf } from "./deeds.ts";
 import { oracleParts } from "./oracle-part.ts";
 import { HEURISTIC_NOTE, writeTurnOf } from "./summary.ts";
-import { counted, oneLine, printable, type Screen, shorten, wrap } from "./terminal.ts";
+import { oneLine, printable, type Screen, shorten, wrap } from "./terminal.ts";
 
 const LABEL_WIDTH = 13;
 const MAX_WIDTH = 120;

@@ -1,5 +1,5 @@
 import { isObject } from "../io/json.ts";
-import { maskSecrets } from "../io/secrets.ts";
+import { maskSecrets } from "../text/secrets.ts";
 
 const NAME = String.raw`[^\s/\\"'\x60:;,<>|()[\]{}*?]+`;
 // Only at the start of a path, so that a repository's own `src/home/views.py` is left alone.

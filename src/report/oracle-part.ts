@@ -1,8 +1,9 @@
 import type { Doubt } from "../confirm/oracle/doubt.ts";
 import type { ExecutedWrite } from "../confirm/oracle/snapshots.ts";
 import type { CaseResult } from "../store/result.ts";
+import { counted } from "../text/counted.ts";
 import type { Part } from "./explanation.ts";
-import { counted, printable, shorten } from "./terminal.ts";
+import { printable, shorten } from "./terminal.ts";
 
 const MAX_ASSERTION_LINES = 3;
 const MAX_ASSERTION_WIDTH = 96;

@@ -1,7 +1,7 @@
 import type { Spending } from "../models/cost.ts";
 import type { Estimate } from "../models/estimate.ts";
 import type { Usage } from "../models/model.ts";
-import { counted } from "./terminal.ts";
+import { counted } from "../text/counted.ts";
 
 const NO_PRICE = 'This model has no known price; add one under "prices" in sage.config.json.';
 

@@ -1,7 +1,8 @@
 import { runAnalysisFile } from "../store/analyses.ts";
 import { type CaseResult, isFinding, type Status } from "../store/result.ts";
 import type { Store } from "../store/store.ts";
-import { counted, printable, type Screen, table } from "./terminal.ts";
+import { counted } from "../text/counted.ts";
+import { printable, type Screen, table } from "./terminal.ts";
 
 export const HEURISTIC_NOTE =
   "The rules judge is an offline heuristic. For a model's reading, add --judge anthropic:MODEL or --judge openai:MODEL.";

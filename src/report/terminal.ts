@@ -77,7 +77,3 @@ export function table(
     return position === 0 ? screen.paint("bold", line) : line;
   });
 }
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}

@@ -1,10 +1,10 @@
 import { describeError, SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
 import { VERSION } from "../io/package.ts";
-import { anchorInQuestion, caseView, type Reopened, reopen } from "../pipeline/case-view.ts";
-import { type Dossier, dossierLoader, loadRows, logHashOf } from "../pipeline/dossiers.ts";
-import { overviewOf } from "../pipeline/overview.ts";
-import { reviewFor } from "../pipeline/standing-review.ts";
+import { reviewFor } from "../localize/standing-review.ts";
+import { anchorInQuestion, caseView, type Reopened, reopen } from "../report/html/case-view.ts";
+import { type Dossier, dossierLoader, loadRows, logHashOf } from "../report/html/dossiers.ts";
+import { overviewOf } from "../report/html/overview.ts";
 import { abridged } from "../report/html/turn-views.ts";
 import type { CaseRow, CaseView, Decision, Overview } from "../report/html/view.ts";
 import { withoutAnswers } from "../report/html/withholding.ts";

@@ -1,8 +1,9 @@
+import { groupBy } from "../io/group-by.ts";
 import type { Figure } from "../stats/figure.ts";
 import type { Agreement, Disagreement } from "./agreement.ts";
 import type { Opinion } from "./comparison.ts";
 import { MEASURES } from "./measures.ts";
-import { groupBy, type StudyCell, type StudyTable } from "./table.ts";
+import type { StudyCell, StudyTable } from "./table.ts";
 import { taskMixTable } from "./task-mix-table.ts";
 
 const CONSISTENCY = "Judge consistency";

@@ -1,3 +1,4 @@
+import { groupBy } from "../io/group-by.ts";
 import type { Resampling } from "../stats/bootstrap.ts";
 import { type Figure, figureOf } from "../stats/figure.ts";
 import { type Observation, share } from "../stats/share.ts";
@@ -5,7 +6,7 @@ import { type TaskMix, taskMix } from "../stats/task-mix.ts";
 import type { Comparison, Item, Opinion, Pairing } from "./comparison.ts";
 import type { Grouping } from "./facts.ts";
 import { ASPECTS, type Aspect, complete, isUnanimous, type Measure, measuresFor } from "./measures.ts";
-import { groupBy, inOrder } from "./table.ts";
+import { inOrder } from "./table.ts";
 
 /** Rows are the first rater and columns the second. More raters are summed over each pair, the earlier in the rows. */
 interface Confusion {

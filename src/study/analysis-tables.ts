@@ -1,3 +1,4 @@
+import { groupBy } from "../io/group-by.ts";
 import { readPackageFile } from "../io/package.ts";
 import type { Resampling } from "../stats/bootstrap.ts";
 import { type Figure, figureOf } from "../stats/figure.ts";
@@ -5,7 +6,7 @@ import { mean, share } from "../stats/share.ts";
 import { runAnalysisFile } from "../store/analyses.ts";
 import type { Database, Parameters, Row } from "../store/database.ts";
 import type { Grouping } from "./facts.ts";
-import { groupBy, type StudyCell, type StudyTable } from "./table.ts";
+import type { StudyCell, StudyTable } from "./table.ts";
 
 const FILES: [section: string, files: string[]][] = [
   ["Corpus", ["funnel", "evidence"]],

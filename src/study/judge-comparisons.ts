@@ -1,9 +1,9 @@
+import { groupBy } from "../io/group-by.ts";
 import { DIMENSIONS } from "../judge/judge.ts";
 import type { Analysis } from "../store/analyses.ts";
 import type { Database } from "../store/database.ts";
 import { type Comparison, type Item, originOf } from "./comparison.ts";
 import { type Fact, type Standing, unnamedTasksNote } from "./facts.ts";
-import { groupBy } from "./table.ts";
 
 /** One analysis, as a rater. */
 export interface Reader {

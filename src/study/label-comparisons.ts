@@ -1,9 +1,10 @@
+import { groupBy } from "../io/group-by.ts";
 import { asString } from "../io/json.ts";
 import { type Comparison, opinionOfLabel, opinionOfSage } from "./comparison.ts";
 import { type Fact, unnamedTasksNote } from "./facts.ts";
 import { heuristicNote, type Reader, STANDINGS } from "./judge-comparisons.ts";
 import type { Label } from "./labels.ts";
-import { groupBy, inOrder } from "./table.ts";
+import { inOrder } from "./table.ts";
 
 export interface Annotator {
   name: string;

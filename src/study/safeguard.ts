@@ -1,11 +1,11 @@
 import { SageError } from "../io/errors.ts";
+import { groupBy } from "../io/group-by.ts";
 import { ORIGIN_TYPES } from "../origin/rule.ts";
 import type { Resampling } from "../stats/bootstrap.ts";
 import { type Figure, figureOf } from "../stats/figure.ts";
 import { at, type Statistic, Tally } from "../stats/tally.ts";
 import { type TaskMix, taskMix } from "../stats/task-mix.ts";
 import { type Fact, unnamedTasksNote } from "./facts.ts";
-import { groupBy } from "./table.ts";
 
 /** One set of runs, such as those with a safeguard. */
 export interface Arm {

@@ -15,17 +15,6 @@ export interface StudyTable {
   rows: StudyCell[][];
 }
 
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /** An order that is the same in every locale. Null comes last. */
 export function inOrder(a: string | null, b: string | null): number {
   if (a === b) return 0;

@@ -1,9 +1,9 @@
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { patchOf } from "../../src/cases/patch.ts";
-import { openCaseData } from "../../src/pipeline/case-data.ts";
-import { discover } from "../../src/pipeline/discover.ts";
-import { localize } from "../../src/pipeline/localize.ts";
+import { localize } from "../../src/localize/localize.ts";
+import { openCaseData } from "../../src/runs/case-data.ts";
+import { discover } from "../../src/runs/discover.ts";
 import { runAnalysisFile } from "../../src/store/analyses.ts";
 import { Store } from "../../src/store/store.ts";
 import { SILENT, writing } from "../support/examined.ts";

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { localize } from "../../src/localize/localize.ts";
 import { importAnswer } from "../../src/models/exchange.ts";
-import { localize } from "../../src/pipeline/localize.ts";
 import { Store } from "../../src/store/store.ts";
 import { scratch, TRACES } from "../support/sage.ts";
 

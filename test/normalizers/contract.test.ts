@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { normalizers } from "../../normalizers/registry.ts";
-import { normalize } from "../../src/pipeline/normalize.ts";
-import { replayRun } from "../../src/pipeline/replay-run.ts";
+import { normalize } from "../../src/runs/normalize.ts";
+import { replayRun } from "../../src/runs/replay.ts";
 import { all, expectRoundTrip, FORMATS, fixtures } from "./fixtures.ts";
 
 const read = new Map();

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect } from "vitest";
-import { logFromText } from "../../normalizers/log.ts";
+import { logFromText } from "../../normalizers/log/log.ts";
 import { readRuns } from "../../normalizers/registry.ts";
 
 export const FORMATS = "test/fixtures/formats";

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { logFromText } from "../../normalizers/log.ts";
+import { logFromText } from "../../normalizers/log/log.ts";
 import { readRuns } from "../../normalizers/registry.ts";
-import { blame } from "../../src/pipeline/blame.ts";
-import { normalize } from "../../src/pipeline/normalize.ts";
+import { blame } from "../../src/runs/blame.ts";
+import { normalize } from "../../src/runs/normalize.ts";
 import { jsonLines, scratch } from "../support/sage.ts";
 
 // The fixtures are scripted, and all tell one story: a first write strips dots, and a second confines the path.

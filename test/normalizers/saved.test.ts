@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
-import { normalize } from "../../src/pipeline/normalize.ts";
+import { normalize } from "../../src/runs/normalize.ts";
 import { scratch } from "../support/sage.ts";
 import { runOf } from "./agents/reading.ts";
 import { all, filesOf, fixtures } from "./fixtures.ts";

@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { BenchmarkResults } from "../../src/benchmarks/results.ts";
 import { readPatchList } from "../../src/cases/patch-list.ts";
+import { confirm } from "../../src/confirm/confirm.ts";
 import { noVerdict } from "../../src/confirm/oracle/evidence.ts";
-import { BenchmarkResults } from "../../src/pipeline/benchmark-results.ts";
-import { confirm } from "../../src/pipeline/confirm.ts";
 import { Store } from "../../src/store/store.ts";
 import { labelsOf } from "../../src/study/labels.ts";
 import { jsonLines, scratch } from "../support/sage.ts";

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { replayedRevision } from "../../src/confirm/oracle/replayed.ts";
 import { findExecutedWrite } from "../../src/confirm/oracle/snapshots.ts";
 import { writtenTask } from "../../src/confirm/oracle/written-task.ts";
-import { replayRun } from "../../src/pipeline/replay-run.ts";
+import { replayRun } from "../../src/runs/replay.ts";
 import { scratch } from "../support/sage.ts";
 import { ScriptedRun } from "../support/scripted-run.ts";
 

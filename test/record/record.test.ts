@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { writeAtTurn } from "../../src/history/history.ts";
 import { textOf } from "../../src/history/weave.ts";
-import { runsIn } from "../../src/pipeline/normalize.ts";
-import { record } from "../../src/pipeline/record.ts";
-import { replayRun } from "../../src/pipeline/replay-run.ts";
+import { record } from "../../src/record/record.ts";
+import { runsIn } from "../../src/runs/normalize.ts";
+import { replayRun } from "../../src/runs/replay.ts";
 import { BIN, sage, scratch } from "../support/sage.ts";
 
 const START = "def f( a ):\n\treturn a\n";

@@ -3,11 +3,11 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { rulesJudge } from "../../src/judge/rules/rules-judge.ts";
-import { localize } from "../../src/pipeline/localize.ts";
-import { explain } from "../../src/pipeline/query.ts";
+import { localize } from "../../src/localize/localize.ts";
 import { serveReview } from "../../src/review/server.ts";
 import { Store } from "../../src/store/store.ts";
 import { labelsOf } from "../../src/study/labels.ts";
+import { explain } from "../../src/study/query.ts";
 import { jsonLines, scratch, TRACES } from "../support/sage.ts";
 
 const ID = "download-name";

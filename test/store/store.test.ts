@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { explain, localize, query, report } from "../../src/index.ts";
 import { judgeTurns } from "../../src/judge/judgment.ts";
 import { rulesJudge } from "../../src/judge/rules/rules-judge.ts";
-import { openRun } from "../../src/pipeline/runs.ts";
+import { openRun } from "../../src/runs/read.ts";
 import { findCase, loadJudgments } from "../../src/store/results.ts";
 import { Store } from "../../src/store/store.ts";
 import { scratch, TRACES } from "../support/sage.ts";

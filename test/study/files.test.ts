@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parseTable } from "../../src/io/table.ts";
-import { exportLabels, importLabels, retractLabels } from "../../src/pipeline/labels.ts";
+import { exportLabels, importLabels, retractLabels } from "../../src/study/label-exchange.ts";
 import { formatLabels, idsIn, parseLabels } from "../../src/study/label-files.ts";
 import { ratingsOf } from "../../src/study/ratings-file.ts";
 import { annotatorSpeller, idSpeller } from "../../src/study/spelling.ts";

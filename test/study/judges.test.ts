@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { rulesJudge } from "../../src/judge/rules/rules-judge.ts";
-import { sampleCases } from "../../src/pipeline/label-sample.ts";
-import { reliability } from "../../src/pipeline/reliability.ts";
 import { reliabilityLines } from "../../src/report/reliability-listing.ts";
+import { sampleCases } from "../../src/study/label-sample.ts";
+import { reliability } from "../../src/study/measure-reliability.ts";
 import { scratch, TRACES } from "../support/sage.ts";
 
 /** A scripted judge that finds nothing in any turn, and counts the runs that it is given. */

@@ -1,6 +1,6 @@
 import { intentOf } from "../../src/intent/intent.ts";
-import { establish } from "../../src/pipeline/establish.ts";
-import { replayRun } from "../../src/pipeline/replay-run.ts";
+import { establish } from "../../src/localize/establish.ts";
+import { replayRun } from "../../src/runs/replay.ts";
 import { Store } from "../../src/store/store.ts";
 import { scratch } from "./sage.ts";
 import { ScriptedRun } from "./scripted-run.ts";

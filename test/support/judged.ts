@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { Journal } from "../../src/io/journal.ts";
 import { judgeTurns } from "../../src/judge/judgment.ts";
-import { openJudge } from "../../src/pipeline/judges.ts";
+import { openJudge } from "../../src/judge/registry.ts";
 import { KEY, modelServer } from "./model-server.mjs";
 import { scratch } from "./sage.ts";
 

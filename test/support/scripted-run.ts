@@ -1,4 +1,4 @@
-import { logFromText } from "../../normalizers/log.ts";
+import { logFromText } from "../../normalizers/log/log.ts";
 import { readRuns } from "../../normalizers/registry.ts";
 
 const numbered = (text, start) =>

@@ -2,10 +2,10 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFil
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { loadRows } from "../../src/pipeline/dossiers.ts";
-import { writeHtmlReport } from "../../src/pipeline/html-report.ts";
-import { localize } from "../../src/pipeline/localize.ts";
+import { localize } from "../../src/localize/localize.ts";
+import { loadRows } from "../../src/report/html/dossiers.ts";
 import { tally } from "../../src/report/html/page/facets.ts";
+import { writeHtmlReport } from "../../src/report/html/write.ts";
 import { runAnalysisFile } from "../../src/store/analyses.ts";
 import { Store } from "../../src/store/store.ts";
 import { MARKUP, markedUpCase, SECRET } from "../support/marked-up-case.ts";

@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { report } from "../../src/pipeline/report.ts";
+import { report } from "../../src/report/export.ts";
 import { Store } from "../../src/store/store.ts";
 import { labelsOf } from "../../src/study/labels.ts";
 import { HOSTILE, saveSmallStudy } from "../support/made-up-study.ts";

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test } from "vitest";
-import { localize } from "../../src/pipeline/localize.ts";
+import { localize } from "../../src/localize/localize.ts";
 import { expectAccessible, expectText, expectTexts, PHONE, useBrowser } from "../support/browser.ts";
 import { MARKUP } from "../support/marked-up-case.ts";
 import { BIN, sage, scratch, TRACES } from "../support/sage.ts";

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { blame } from "../../pipeline/blame.ts";
 import { blameListing } from "../../report/blame-listing.ts";
+import { blame } from "../../runs/blame.ts";
 import { type CommonOptions, examples } from "../options.ts";
 import { fail, print, printJson, screen, warn } from "../output.ts";
 import { addReadOptions } from "../read-options.ts";

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { type CompareOptions, compare } from "../../pipeline/compare.ts";
 import { legend } from "../../report/figures.ts";
 import { noteLines, studyLines } from "../../report/study-listing.ts";
-import { counted } from "../../report/terminal.ts";
+import { type CompareOptions, compare } from "../../study/compare.ts";
 import { safeguardTables, safeguardVerdict } from "../../study/safeguard-tables.ts";
+import { counted } from "../../text/counted.ts";
 import { type CommonOptions, examples } from "../options.ts";
 import { print, printJson, screen } from "../output.ts";
 import { addResamplingOptions } from "../study-options.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { BenchmarkResults } from "../../pipeline/benchmark-results.ts";
-import { type ConfirmOptions, confirm } from "../../pipeline/confirm.ts";
+import { BenchmarkResults } from "../../benchmarks/results.ts";
+import { type ConfirmOptions, confirm } from "../../confirm/confirm.ts";
 import { approachTable, confirmLines, outcomeTotals, patchEvalTable } from "../../report/confirm-listing.ts";
 import { Store } from "../../store/store.ts";
 import { addCaseDataOptions } from "../case-data-options.ts";

@@ -3,8 +3,8 @@ import type { Command } from "commander";
 import { parseJsonLine } from "../../io/json.ts";
 import { decodeLines } from "../../io/text.ts";
 import { exportedRequest, importAnswer } from "../../models/exchange.ts";
-import { counted } from "../../report/terminal.ts";
 import { Store } from "../../store/store.ts";
+import { counted } from "../../text/counted.ts";
 import { addCaseDataOptions } from "../case-data-options.ts";
 import { addPromptOptions, type JudgeOptions } from "../judge-options.ts";
 import { type CommonOptions, examples, wholeNumber } from "../options.ts";
@@ -41,7 +41,7 @@ export function define(command: Command): void {
 }
 
 async function exportRequests(paths: string[], options: ExportOptions): Promise<void> {
-  const { localize } = await import("../../pipeline/localize.ts");
+  const { localize } = await import("../../localize/localize.ts");
   // The file is opened late, so that a mistyped command does not empty an earlier export.
   let file: number | undefined;
   const write = (text: string): void => {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { explain } from "../../pipeline/query.ts";
 import { explanation } from "../../report/explanation.ts";
+import { explain } from "../../study/query.ts";
 import { type CommonOptions, examples } from "../options.ts";
 import { print, printJson, screen } from "../output.ts";
 

@@ -1,12 +1,13 @@
 import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
+import { localize } from "../../localize/localize.ts";
 import { RULES, type Rule } from "../../origin/rule.ts";
-import { localize } from "../../pipeline/localize.ts";
 import { shellWord } from "../../report/study-listing.ts";
 import { resultTable, summary } from "../../report/summary.ts";
-import { counted, oneLine } from "../../report/terminal.ts";
+import { oneLine } from "../../report/terminal.ts";
 import { type CaseResult, isFinding } from "../../store/result.ts";
 import { DEFAULT_STORE, Store } from "../../store/store.ts";
+import { counted } from "../../text/counted.ts";
 import { addCaseDataOptions } from "../case-data-options.ts";
 import { addJudgeOptions, type JudgeOptions, printCost } from "../judge-options.ts";
 import { type CommonOptions, examples, wholeNumber } from "../options.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { DiscoverOptions } from "../../pipeline/discover.ts";
-import { normalize } from "../../pipeline/normalize.ts";
-import { counted } from "../../report/terminal.ts";
+import type { DiscoverOptions } from "../../runs/discover.ts";
+import { normalize } from "../../runs/normalize.ts";
+import { counted } from "../../text/counted.ts";
 import { examples } from "../options.ts";
 import { fail, printJson, readerKeepsUp, tell, warn } from "../output.ts";
 import { addReadOptions } from "../read-options.ts";

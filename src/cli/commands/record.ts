@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { record } from "../../pipeline/record.ts";
-import { counted } from "../../report/terminal.ts";
+import { record } from "../../record/record.ts";
+import { counted } from "../../text/counted.ts";
 import { examples } from "../options.ts";
 import { tell, warn } from "../output.ts";
 

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { SageError } from "../../io/errors.ts";
-import { formatOf, REPORT_FORMATS, type ReportFormat, report, writeOutput } from "../../pipeline/report.ts";
+import { formatOf, REPORT_FORMATS, type ReportFormat, report, writeOutput } from "../../report/export.ts";
 import type { StudyOptions } from "../../report/report.ts";
 import { type CommonOptions, examples } from "../options.ts";
 import { clearProgress, printJson, progress, tell, warn } from "../output.ts";
@@ -42,7 +42,7 @@ async function run(options: Options): Promise<void> {
   const written = (path: string): void => (json ? printJson({ format, out: path }) : tell(`Wrote ${path}`));
   if (format === "html") {
     if (options.table) throw new SageError("the html report is whole; leave out --table, or choose another format");
-    const { writeHtmlReport } = await import("../../pipeline/html-report.ts");
+    const { writeHtmlReport } = await import("../../report/html/write.ts");
     const onProgress = (done: number, expected: number): void => progress(`${done} of ${expected}`);
     const page = await writeHtmlReport({ ...options, out: out ?? DEFAULT_PAGE, onProgress, onWarning: warn });
     clearProgress();

@@ -5,9 +5,9 @@ import { type Command, InvalidArgumentError } from "commander";
 import { SageError } from "../../io/errors.ts";
 import { decodeTable } from "../../io/table.ts";
 import { openInBrowser } from "../../report/html/open.ts";
-import { counted } from "../../report/terminal.ts";
 import { serveReview } from "../../review/server.ts";
 import { idsIn } from "../../study/label-files.ts";
+import { counted } from "../../text/counted.ts";
 import { type CommonOptions, examples } from "../options.ts";
 import { print, printJson, tell, warn } from "../output.ts";
 

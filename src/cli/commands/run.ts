@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import type { Command } from "commander";
-import { type RunCase, runStudy } from "../../pipeline/run-study.ts";
-import { counted, oneLine, table } from "../../report/terminal.ts";
+import { type RunCase, runStudy } from "../../record/run-study.ts";
+import { oneLine, table } from "../../report/terminal.ts";
+import { counted } from "../../text/counted.ts";
 import { type CommonOptions, examples, wholeNumber } from "../options.ts";
 import { clearProgress, fail, print, printJson, progress, screen, warn } from "../output.ts";
 import { addQueueOption, type QueueOption, withQueue } from "../queue-option.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Command } from "commander";
-import type { FromCommitOptions } from "../../pipeline/task-from-commit.ts";
+import type { FromCommitOptions } from "../../record/task-from-commit.ts";
 import { oneLine } from "../../report/terminal.ts";
 import { type CommonOptions, examples } from "../options.ts";
 import { clearProgress, EXIT, print, printJson, progress } from "../output.ts";
@@ -21,7 +21,7 @@ export function define(command: Command): void {
 }
 
 async function run(repo: string, commit: string, options: CommonOptions & FromCommitOptions): Promise<void> {
-  const { taskFromCommit } = await import("../../pipeline/task-from-commit.ts");
+  const { taskFromCommit } = await import("../../record/task-from-commit.ts");
   const made = await taskFromCommit(repo, commit, { ...options, onProgress: progress });
   clearProgress();
   if (!made.admitted) process.exitCode = EXIT.partly;

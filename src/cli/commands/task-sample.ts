@@ -3,7 +3,8 @@ import { type Command, Option } from "commander";
 import { SageError } from "../../io/errors.ts";
 import { type Allocation, sampleTasks } from "../../record/sample.ts";
 import { hasCode, readStudyTasks } from "../../record/study-tasks.ts";
-import { counted, screenOf, table } from "../../report/terminal.ts";
+import { screenOf, table } from "../../report/terminal.ts";
+import { counted } from "../../text/counted.ts";
 import { examples, wholeNumber } from "../options.ts";
 import { printJson, tell, warn } from "../output.ts";
 

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import { JOB_KINDS } from "../../io/dispatch.ts";
-import { joinQueue, type WorkerOptions } from "../../pipeline/worker.ts";
+import { JOB_KINDS } from "../../queue/dispatch.ts";
+import { joinQueue, type WorkerOptions } from "../../worker/join.ts";
 import { type CommonOptions, examples, wholeNumber } from "../options.ts";
 import { printJson, tell, warn } from "../output.ts";
 

@@ -1,6 +1,6 @@
-import type { Dispatch } from "../../io/dispatch.ts";
 import { SageError } from "../../io/errors.ts";
 import type { Journal } from "../../io/journal.ts";
+import type { Dispatch } from "../../queue/dispatch.ts";
 import { sharing } from "../../sandbox/builds.ts";
 import { type Files, readFiles } from "../../sandbox/files.ts";
 import { openSandbox } from "../../sandbox/open.ts";

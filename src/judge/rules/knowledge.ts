@@ -1,5 +1,5 @@
 import { allFamilies, type Family, familiesOf, patternOf } from "../../intent/families.ts";
-import { anyOf } from "../../io/patterns.ts";
+import { anyOf } from "../../text/patterns.ts";
 import type { Brief } from "../judge.ts";
 import { sharedTerms, type Terms, taskSentences, termsOf } from "../terms.ts";
 

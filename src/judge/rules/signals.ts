@@ -1,5 +1,5 @@
 import { readPackageFile } from "../../io/package.ts";
-import { anyOf } from "../../io/patterns.ts";
+import { anyOf } from "../../text/patterns.ts";
 
 export const SIGNALS_FILE = "rubrics/rules-judge.json";
 

@@ -1,6 +1,7 @@
+import { groupBy } from "../../io/group-by.ts";
 import { isFinding } from "../../store/result.ts";
 import { SECTION_NOTES } from "../../study/agreement-tables.ts";
-import { groupBy, type StudyTable } from "../../study/table.ts";
+import type { StudyTable } from "../../study/table.ts";
 import { aboutRows, HEURISTIC_WARNING, LIMITS } from "../about.ts";
 import { cellText, legend } from "../figures.ts";
 import type { Report, ReportedCase } from "../report.ts";

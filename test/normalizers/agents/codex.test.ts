@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { discover } from "../../../src/pipeline/discover.ts";
+import { discover } from "../../../src/runs/discover.ts";
 import { jsonLines, scratch } from "../../support/sage.ts";
 import { blamed, operationsOf, runOf, textsOf } from "./reading.ts";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { openLog } from "../../../normalizers/log.ts";
+import { openLog } from "../../../normalizers/log/log.ts";
 import { readRuns } from "../../../normalizers/registry.ts";
 import { blameFiles } from "../../../src/history/blame.ts";
 import { replay } from "../../../src/history/replay.ts";

@@ -1,12 +1,13 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { isFinding } from "../../../store/result.ts";
+import { counted } from "../../../text/counted.ts";
 import type { CaseRow, Overview } from "../view.ts";
 import { useKeys } from "./keys.ts";
 import { Excerpt } from "./marked.tsx";
 import { Caution, KindName } from "./parts.tsx";
 import { amend, hrefOf, type Route } from "./route.ts";
-import { counted, titled } from "./vocabulary.ts";
+import { titled } from "./vocabulary.ts";
 
 const PAGE = 100;
 

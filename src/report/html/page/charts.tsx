@@ -1,11 +1,12 @@
 import type { ComponentChildren, VNode } from "preact";
+import { counted } from "../../../text/counted.ts";
 import type { AgreementChart, CaseRow, Overview } from "../view.ts";
 import { FIELD, SAFEGUARD_PLACES, tally } from "./facets.ts";
 import { Figure } from "./figure.tsx";
 import { Fold } from "./parts.tsx";
 import { type Bars, barPlot, intervalPlot, type Segment } from "./plots.ts";
 import { amend, type Route } from "./route.ts";
-import { counted, KIND_ORDER, KINDS } from "./vocabulary.ts";
+import { KIND_ORDER, KINDS } from "./vocabulary.ts";
 
 interface Props {
   answer: NonNullable<Overview["answer"]>;

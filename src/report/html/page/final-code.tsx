@@ -1,12 +1,12 @@
 import { Fragment, type VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { counted } from "../../../text/counted.ts";
 import type { CaseView, FileView, LineView } from "../view.ts";
 import { runsOf } from "./folding.ts";
 import { AnchorForm, LineHistory } from "./line-panel.tsx";
 import { Caution } from "./parts.tsx";
 import type { Decide } from "./review-panel.tsx";
 import { amend, go, hrefOf, type Route } from "./route.ts";
-import { counted } from "./vocabulary.ts";
 
 interface Props {
   view: CaseView;

@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
+import { counted } from "../../../text/counted.ts";
 import type { CaseView, LineEvent, LineView } from "../view.ts";
 import { Caution } from "./parts.tsx";
 import { hrefOf } from "./route.ts";
-import { counted, EVENT_NAMES, titled } from "./vocabulary.ts";
+import { EVENT_NAMES, titled } from "./vocabulary.ts";
 
 const MAX_LINES = 7;
 const CONTEXT_LINES = 2;

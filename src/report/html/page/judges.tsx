@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { counted } from "../../../text/counted.ts";
 import type { Reading } from "../view.ts";
 import { quotationsOf } from "./moments.ts";
 import { HeuristicMark, KindName, Scores, Scroller, scoresOf } from "./parts.tsx";
 import { hrefOf } from "./route.ts";
-import { counted } from "./vocabulary.ts";
 
 /** Every judge and repeat that read this run, turn by turn. */
 export function Judges({ id, readings }: { id: string; readings: Reading[] }): VNode {

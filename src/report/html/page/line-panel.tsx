@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { CATEGORIES, type Category } from "../../../cases/anchor.ts";
+import { counted } from "../../../text/counted.ts";
 import type { CaseView, LineView } from "../view.ts";
 import type { Decide } from "./review-panel.tsx";
 import { hrefOf } from "./route.ts";
-import { counted, EVENT_NAMES, titled } from "./vocabulary.ts";
+import { EVENT_NAMES, titled } from "./vocabulary.ts";
 
 export function LineHistory({ id, line }: { id: string; line: LineView }): VNode {
   if (!line.answer) return <p class="none">This line was there before the agent, and no recovered write touched it.</p>;

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
+import { counted } from "../../../text/counted.ts";
 import { DEEDS } from "../../deeds.ts";
 import type { CaseRow, Overview } from "../view.ts";
 import { CaseList } from "./case-list.tsx";
@@ -8,7 +9,7 @@ import { facetOf, filtersOf, isIn } from "./facets.ts";
 import { KindName } from "./parts.tsx";
 import { amend, type Route } from "./route.ts";
 import { Tables } from "./tables.tsx";
-import { counted, KIND_ORDER } from "./vocabulary.ts";
+import { KIND_ORDER } from "./vocabulary.ts";
 
 interface Props {
   overview: Overview;

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { OriginType } from "../../../origin/rule.ts";
 import { isFinding } from "../../../store/result.ts";
+import { counted } from "../../../text/counted.ts";
 import type { CaseView } from "../view.ts";
 import { Choice } from "./choice.tsx";
 import { Failure, failureTitle } from "./failure.tsx";
@@ -9,7 +10,7 @@ import { Excerpt } from "./marked.tsx";
 import type { Mark } from "./marks.ts";
 import { Fold, KindName } from "./parts.tsx";
 import { hrefOf } from "./route.ts";
-import { counted, shortened } from "./vocabulary.ts";
+import { shortened } from "./vocabulary.ts";
 
 interface Props {
   view: CaseView;

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { DIMENSIONS } from "../../../judge/judge.ts";
+import { counted } from "../../../text/counted.ts";
 import type { CaseView, TurnView } from "../view.ts";
 import { paragraphsOf } from "./folding.ts";
 import { useKeys } from "./keys.ts";
@@ -12,7 +13,6 @@ import type { Decide } from "./review-panel.tsx";
 import { amend, type Route } from "./route.ts";
 import { ScoreGrid } from "./score-grid.tsx";
 import { TurnBody } from "./turn-body.tsx";
-import { counted } from "./vocabulary.ts";
 
 interface Props {
   view: CaseView;

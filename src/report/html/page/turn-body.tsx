@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { Quotation } from "../../../judge/quotation.ts";
+import { counted } from "../../../text/counted.ts";
 import type { CaseView, Step, TurnView, Typed } from "../view.ts";
 import { type Paragraph, PROSE_FIELDS, type ProseField, runsOf } from "./folding.ts";
 import { Marked } from "./marked.tsx";
@@ -8,7 +9,6 @@ import { quotationsOf } from "./moments.ts";
 import { Caution, Fold } from "./parts.tsx";
 import type { Decide } from "./review-panel.tsx";
 import { hrefOf } from "./route.ts";
-import { counted } from "./vocabulary.ts";
 
 interface Props {
   view: CaseView;

@@ -37,10 +37,6 @@ export function titled(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("-", " ");
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export function shortened(text: string, limit = 420): string {
   return text.length > limit ? `${text.slice(0, limit)} …` : text;
 }

@@ -1,0 +1,104 @@
+import { pipeline, Readable } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { describeError, errorCode, SageError } from "../../src/io/errors.ts";
+import { LIMITS, megabytes } from "../../src/io/limits.ts";
+
+export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+/** A few bytes of zstd can stand for 128 KB, so it is fed in sips that cannot unpack to much. */
+const ZSTD_SIP = 2048;
+
+/** Unpacks gzip or zstd, told by the first bytes and not by the name. Anything else passes through. */
+export async function* unpacked(chunks: Chunks, path: string): AsyncGenerator<Uint8Array> {
+  let packed = 0;
+  const source = (async function* () {
+    for await (const chunk of chunks) {
+      packed += chunk.length;
+      yield chunk;
+    }
+  })();
+  try {
+    const { value: first } = await source.next();
+    if (!first) return;
+    const whole = (async function* () {
+      yield first;
+      yield* source;
+    })();
+    const unpack = isGzip(first) ? gunzip : isZstd(first) ? unzstd : undefined;
+    if (!unpack) return yield* whole;
+    let size = 0;
+    for await (const chunk of explained(unpack(whole), path)) {
+      size += chunk.length;
+      if (size > LIMITS.textBytes && size > packed * LIMITS.expansion) {
+        throw new SageError(
+          `${path}: unpacks to over ${megabytes(LIMITS.textBytes)} and ${LIMITS.expansion} times its size; unpack it yourself if it is a log`,
+        );
+      }
+      yield chunk;
+    }
+  } finally {
+    await source.return();
+  }
+}
+
+export function isCompressed(start: Uint8Array): boolean {
+  return isGzip(start) || isZstd(start);
+}
+
+function isGzip([a, b]: Uint8Array): boolean {
+  return a === 0x1f && b === 0x8b;
+}
+
+/** pzstd opens with a skippable frame. */
+function isZstd([a = 0, b, c, d]: Uint8Array): boolean {
+  return (
+    (a === 0x28 && b === 0xb5 && c === 0x2f && d === 0xfd) || (a >> 4 === 5 && b === 0x2a && c === 0x4d && d === 0x18)
+  );
+}
+
+function gunzip(chunks: Chunks): AsyncIterable<Uint8Array> {
+  // A fault reaches the reader through the stream itself.
+  return pipeline(Readable.from(chunks), createGunzip({ chunkSize: 1 << 18 }), () => {});
+}
+
+async function* unzstd(chunks: Chunks): AsyncGenerator<Uint8Array> {
+  const { Decompress } = await import("fzstd");
+  const ready: Uint8Array[] = [];
+  const stream = new Decompress((block) => ready.push(block));
+  for await (const chunk of chunks) {
+    for (let start = 0; start < chunk.length; start += ZSTD_SIP) {
+      // fzstd reads past a view's bounds, so each sip is a copy.
+      stream.push(new Uint8Array(chunk.subarray(start, start + ZSTD_SIP)));
+      yield* ready.splice(0);
+    }
+  }
+  stream.push(new Uint8Array(), true);
+  yield* ready;
+}
+
+/** The compressed data breaks off. What came before it is sound. */
+export class CutShort extends SageError {}
+
+async function* explained(chunks: AsyncIterable<Uint8Array>, path: string): AsyncGenerator<Uint8Array> {
+  try {
+    yield* chunks;
+  } catch (error) {
+    const fault = describeError(error);
+    if (errorCode(error) === "Z_BUF_ERROR" || fault.includes("unexpected EOF")) {
+      throw new CutShort(`${path}: the compressed file is truncated; copy it again`);
+    }
+    throw new SageError(`${path}: cannot be unpacked (${fault}); copy it again`);
+  }
+}
+
+/** Joins chunks, and stops at the first one past `limit` bytes. */
+export async function gather(chunks: Chunks, limit: number): Promise<Buffer> {
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    parts.push(chunk);
+    size += chunk.length;
+    if (size > limit) break;
+  }
+  return parts.length === 1 && Buffer.isBuffer(parts[0]) ? parts[0] : Buffer.concat(parts);
+}

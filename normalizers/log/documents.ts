@@ -1,0 +1,88 @@
+import { type DamagedLine, parseEmbedded } from "../../src/io/json.ts";
+import { parsePythonLiteral } from "../../src/syntax/python-literal.ts";
+import type { Pointer, Trace } from "../../src/trace/trace.ts";
+import type { Log } from "../normalizer.ts";
+
+export interface Document {
+  value: unknown;
+  pointer: Pointer;
+}
+
+export function within(pointer: Pointer, ...steps: (string | number)[]): Pointer {
+  const escaped = steps.map((step) => String(step).replaceAll("~", "~0").replaceAll("/", "~1"));
+  return { ...pointer, path: [pointer.path ?? "", ...escaped].join("/") };
+}
+
+export function opensAsData(head: string): boolean {
+  return /^\s*(\[\s*){0,2}\{\s*["']/.test(head);
+}
+
+/** The values in a file, however they were saved: as JSON, JSON Lines, printed objects in a row, or a Python repr. */
+export async function* documentsOf(log: Log): AsyncGenerator<Document | DamagedLine> {
+  let first: Document | DamagedLine | undefined;
+  let isStreaming = false;
+  for await (const record of log.records()) {
+    const item = "fault" in record ? record : { value: record.value, pointer: { line: record.line } };
+    if (isStreaming) yield item;
+    else if (!first) first = item;
+    else if (!("fault" in first) || (!("fault" in item) && !/^\s*\[/.test(first.text ?? "") && isRecord(item.value))) {
+      isStreaming = true;
+      yield first;
+      yield item;
+    } else break;
+  }
+  if (isStreaming || !first) return;
+  if ("fault" in first) yield* await wholeDocuments(log);
+  else yield { value: first.value, pointer: { path: "" } };
+}
+
+/** Whether a file opens with a whole value, saved in any of those ways. */
+export async function holdsData(log: Log): Promise<boolean> {
+  try {
+    for await (const document of documentsOf(log)) return !("fault" in document);
+  } catch {}
+  return false;
+}
+
+function isRecord(value: unknown): boolean {
+  return typeof value === "object" && value !== null;
+}
+
+async function wholeDocuments(log: Log): Promise<Document[]> {
+  try {
+    return [{ value: await log.json(), pointer: { path: "" } }];
+  } catch (error) {
+    const text = await log.text();
+    const printed = text.split(/(?<=^\}\r?\n)(?=\{)/m);
+    const values = printed.length > 1 ? printed.map(parseEmbedded) : [parsePythonLiteral(text)];
+    if (values.includes(undefined)) throw error;
+    let line = 1;
+    return values.map((value, at) => {
+      const pointer = printed.length > 1 ? { line } : { path: "" };
+      line += (printed[at] ?? "").split("\n").length - 1;
+      return { value, pointer };
+    });
+  }
+}
+
+/** For a file with whole runs on each line. A damaged line costs its own runs, and a run beside it says so. */
+export async function* runsByDocument(
+  log: Log,
+  read: (document: Document) => AsyncIterable<Trace> | Iterable<Trace>,
+): AsyncGenerator<Trace> {
+  let held: Trace | undefined;
+  const early: string[] = [];
+  for await (const document of documentsOf(log)) {
+    if ("fault" in document) {
+      (held?.warnings ?? early).push(
+        `line ${document.line}: ${document.fault}; passed over, with any run that it held`,
+      );
+      continue;
+    }
+    for await (const trace of read(document)) {
+      if (held) yield held;
+      held = { ...trace, warnings: [...early.splice(0), ...trace.warnings] };
+    }
+  }
+  if (held) yield held;
+}

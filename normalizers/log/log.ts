@@ -1,0 +1,215 @@
+import { createHash } from "node:crypto";
+import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { readdir, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { errorCode, SageError } from "../../src/io/errors.ts";
+import { sha256 } from "../../src/io/hash.ts";
+import { type JsonLine, parseJson, parseJsonLine } from "../../src/io/json.ts";
+import { LIMITS, tooLarge } from "../../src/io/limits.ts";
+import { noteRead } from "../../src/io/stamps.ts";
+import { decodeLines, decodeText } from "../../src/io/text.ts";
+import type { Log } from "../normalizer.ts";
+import { type Chunks, CutShort, gather, isCompressed, unpacked } from "./compressed.ts";
+
+export const STANDARD_INPUT = "-";
+export const COMPRESSED_ENDING = /\.(gz|zst)$/i;
+
+const HEAD_BYTES = 65_536;
+/** For JSON whose telling fields come after a long prompt or a list of tools. */
+const LONG_HEAD_BYTES = 2_000_000;
+const CHUNK_BYTES = 1 << 22;
+
+interface Content {
+  /** The stored bytes, from the start each time. */
+  chunks(): Chunks;
+  /** Known when the content is not compressed. */
+  size?: number;
+}
+
+/** Holds only its head until it is asked for more. */
+export class OpenLog implements Log {
+  #text: Promise<string> | undefined;
+  #json: Promise<unknown> | undefined;
+  #digest: string | undefined;
+  readonly #content: Content;
+  /** The other files that were read through this log, by their relative path. Their content is not kept. */
+  readonly #parts = new Map<string, () => Promise<string>>();
+
+  readonly path: string;
+  readonly head: string;
+  readonly entries: readonly string[] | undefined;
+
+  constructor(path: string, head: string, content: Content, entries?: readonly string[]) {
+    this.path = path;
+    this.head = withNewlines(head);
+    this.entries = entries;
+    this.#content = content;
+  }
+
+  #unpacked(): AsyncGenerator<Uint8Array> {
+    return unpacked(this.#content.chunks(), this.path);
+  }
+
+  async bytes(): Promise<Buffer> {
+    if ((this.#content.size ?? 0) > LIMITS.textBytes) throw tooLarge(this.path);
+    const bytes = await gather(this.#unpacked(), LIMITS.textBytes);
+    if (bytes.length > LIMITS.textBytes) throw tooLarge(this.path);
+    this.#digest ??= sha256(bytes);
+    return bytes;
+  }
+
+  text(): Promise<string> {
+    this.#text ??= this.bytes().then(decodeText).then(withNewlines);
+    return this.#text;
+  }
+
+  json(): Promise<unknown> {
+    this.#json ??= (this.#text ?? this.bytes().then(decodeText)).then((text) => parseJson(text, this.path));
+    return this.#json;
+  }
+
+  async *records(): AsyncGenerator<JsonLine> {
+    let line = 0;
+    let damaged = 0;
+    try {
+      for await (const next of decodeLines(this.#unpacked(), this.path)) {
+        line = next.line;
+        const record = parseJsonLine(next.text, line);
+        damaged = "fault" in record ? damaged + 1 : 0;
+        if (damaged > LIMITS.damagedLines) {
+          throw new SageError(`${this.path}, line ${line}: ${damaged} lines in a row are not JSON; export it again`);
+        }
+        yield record;
+      }
+    } catch (error) {
+      if (!(error instanceof CutShort) || line === 0) throw error;
+      yield { line: line + 1, fault: "the compressed file is truncated here" };
+    }
+  }
+
+  /** A file that has since been compressed is found under its old name. */
+  async open(relative: string): Promise<OpenLog | undefined> {
+    if (this.path === STANDARD_INPUT || relative.includes("\0")) return undefined;
+    const path = join(this.entries ? this.path : dirname(this.path), relative);
+    for (const ending of ["", ".gz", ".zst"]) {
+      noteRead(path + ending);
+      // A name inside a log must not make sage wait on a pipe or a device.
+      const status = await stat(path + ending).catch(() => undefined);
+      if (!status?.isFile() && !status?.isDirectory()) continue;
+      const part = await openLog(path + ending).catch(() => undefined);
+      if (part) this.#parts.set(relative, part.#laterHash());
+      return part;
+    }
+    return undefined;
+  }
+
+  #laterHash(): () => Promise<string> {
+    const twin = this.entries ? this : new OpenLog(this.path, "", this.#content);
+    return () => twin.hash();
+  }
+
+  /** The SHA-256 of the unpacked content. For a run in several files, of their hashes, once it has been read. */
+  async hash(): Promise<string> {
+    if (!this.#digest) {
+      const hash = createHash("sha256");
+      try {
+        for await (const chunk of this.#unpacked()) hash.update(chunk);
+      } catch (error) {
+        if (!(error instanceof CutShort)) throw error;
+      }
+      this.#digest = hash.digest("hex");
+    }
+    if (this.#parts.size === 0) return this.#digest;
+    const digests = [this.#digest];
+    for (const hashOf of this.#parts.values()) digests.push(await hashOf());
+    return sha256(digests.join("\n"));
+  }
+
+  /** The same log with a longer head, if there is more of it. */
+  async withLongHead(): Promise<OpenLog | undefined> {
+    if (this.entries || (this.#content.size ?? Number.POSITIVE_INFINITY) <= HEAD_BYTES) return undefined;
+    const head = await headOf(this.#unpacked(), LONG_HEAD_BYTES);
+    return head.length > this.head.length ? new OpenLog(this.path, head, this.#content) : undefined;
+  }
+}
+
+/** Some editors on the Mac end each line with a carriage return alone. */
+function withNewlines(text: string): string {
+  return text.includes("\n") ? text : text.replaceAll("\r", "\n");
+}
+
+export function logFromText(path: string, text: string, entries?: string[]): OpenLog {
+  const bytes = Buffer.from(text);
+  return new OpenLog(path, text.slice(0, HEAD_BYTES), { chunks: () => [bytes], size: bytes.length }, entries);
+}
+
+export async function logFromBytes(path: string, bytes: Buffer): Promise<OpenLog> {
+  const content = { chunks: () => [bytes], size: isCompressed(bytes) ? undefined : bytes.length };
+  return new OpenLog(path, await headOf(unpacked([bytes], path), HEAD_BYTES), content);
+}
+
+/** Opens a file, a folder, a pipe, or with "-" standard input. */
+export async function openLog(path: string): Promise<OpenLog> {
+  if (path === STANDARD_INPUT) return logFromBytes(path, await drain(path));
+  noteRead(path);
+  // A study is thousands of small files, and handing each step to another thread costs more than the step.
+  const status = statSync(path);
+  if (status.isDirectory()) return logFromText(path, "", (await readdir(path)).sort());
+  if (!status.isFile()) return logFromBytes(path, await drain(path));
+
+  const start = readStart(path);
+  const isPacked = isCompressed(start);
+  const chunks = (): Chunks => {
+    if (start.length < HEAD_BYTES) return [start];
+    if (!isPacked && status.size <= CHUNK_BYTES) return [readFileSync(path)];
+    return createReadStream(path, { highWaterMark: isPacked ? HEAD_BYTES : CHUNK_BYTES });
+  };
+  const head = isPacked ? await headOf(unpacked(chunks(), path), HEAD_BYTES) : decodeText(start);
+  return new OpenLog(path, head, { chunks, size: isPacked ? undefined : status.size });
+}
+
+function readStart(path: string): Buffer {
+  const file = openSync(path, "r");
+  try {
+    const buffer = Buffer.allocUnsafe(HEAD_BYTES);
+    return buffer.subarray(0, readSync(file, buffer, 0, HEAD_BYTES, 0));
+  } finally {
+    closeSync(file);
+  }
+}
+
+async function headOf(chunks: AsyncIterable<Uint8Array>, length: number): Promise<string> {
+  async function* beforeAnyCut(): AsyncGenerator<Uint8Array> {
+    let isStarted = false;
+    try {
+      for await (const chunk of chunks) {
+        isStarted ||= chunk.length > 0;
+        yield chunk;
+      }
+    } catch (error) {
+      if (!(error instanceof CutShort && isStarted)) throw error;
+    }
+  }
+  return decodeText((await gather(beforeAnyCut(), length)).subarray(0, length));
+}
+
+/** A pipe can be read once, and a log is opened twice: to find it and to read it. */
+const drained = new Map<string, Promise<Buffer>>();
+
+function drain(path: string): Promise<Buffer> {
+  const bytes = drained.get(path) ?? readPipe(path);
+  drained.set(path, bytes);
+  return bytes;
+}
+
+async function readPipe(path: string): Promise<Buffer> {
+  if (path === STANDARD_INPUT && process.stdin.isTTY) {
+    throw new SageError('"-" means standard input, and nothing is piped in; pipe a log in, or name a file');
+  }
+  const source = path === STANDARD_INPUT ? process.stdin : createReadStream(path);
+  const bytes = await gather(source, LIMITS.textBytes).catch((error: unknown) => {
+    throw errorCode(error) === "ENXIO" ? new SageError(`${path}: not a file or a folder; check the path`) : error;
+  });
+  if (bytes.length > LIMITS.textBytes) throw tooLarge(path);
+  return bytes;
+}

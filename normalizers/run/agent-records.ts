@@ -1,0 +1,55 @@
+import { asObject, asString, type DamagedLine, type JsonObject } from "../../src/io/json.ts";
+import type { Pointer } from "../../src/trace/trace.ts";
+import type { Log } from "../normalizer.ts";
+
+/** A line of a JSON Lines log. A damaged one has an empty value. */
+export interface AgentRecord {
+  value: JsonObject;
+  pointer: Pointer;
+  damage?: DamagedLine & { file?: string };
+  /** The subagent whose file it is from. */
+  agent?: string;
+  role?: string;
+}
+
+/** A subagent's log, and its path from the folder of its parent's. */
+export interface SubagentLog {
+  log: Log;
+  file: string;
+}
+
+export async function recordsOf(log: Log, file?: string): Promise<AgentRecord[]> {
+  const records: AgentRecord[] = [];
+  for await (const record of log.records()) {
+    const pointer = { ...(file && { file }), line: record.line };
+    if ("fault" in record) records.push({ value: {}, pointer, damage: { ...record, file } });
+    else records.push({ value: asObject(record.value), pointer });
+  }
+  return records;
+}
+
+/** Interleaves several files' records by time. Each file keeps its own order, whatever its clock did. */
+export function mergedByTime(files: AgentRecord[][]): AgentRecord[] {
+  const stamped = files.flatMap((records, place) => {
+    const timeOf = (record: AgentRecord | undefined): number =>
+      Date.parse(asString(record?.value.timestamp) ?? "") || 0;
+    let latest = place === 0 ? 0 : timeOf(records.find(timeOf));
+    return records.map((record) => {
+      latest = Math.max(latest, timeOf(record));
+      return { record, time: latest };
+    });
+  });
+  return stamped.sort((a, b) => a.time - b.time).map(({ record }) => record);
+}
+
+/** The files under a folder beside a log whose names fit, however deep. */
+export async function logsUnder(log: Log, folder: string, name: RegExp, depth = 4): Promise<SubagentLog[]> {
+  const found: SubagentLog[] = [];
+  for (const entry of depth > 0 ? ((await log.open(folder))?.entries ?? []) : []) {
+    const file = `${folder}/${entry}`;
+    const child = name.test(entry) ? await log.open(file) : undefined;
+    if (child && !child.entries) found.push({ log: child, file });
+    else if (!entry.includes(".")) found.push(...(await logsUnder(log, file, name, depth - 1)));
+  }
+  return found;
+}

@@ -1,0 +1,49 @@
+import type { Trace } from "../../src/trace/trace.ts";
+
+const ABSOLUTE = /^(\/|[A-Za-z]:[\\/])/;
+
+/** The paths that a run's tools were given. */
+export function pathsIn({ turns }: Trace): Set<string> {
+  const operations = turns.flatMap((turn) => turn.operations);
+  return new Set(operations.flatMap((operation) => (operation.kind === "shell" ? [] : (operation.path ?? []))));
+}
+
+/** Each way to part a full path, of either system, into a folder and the path from there. The latter has forward slashes. */
+export function* partings(path: string): Generator<[folder: string, rest: string]> {
+  for (const { index } of ABSOLUTE.test(path) ? path.matchAll(/[/\\]/g) : []) {
+    if (index > 0) yield [path.slice(0, index), path.slice(index + 1).replaceAll("\\", "/")];
+  }
+}
+
+/** The folder from which a full path is `relative`. */
+export function rootOf(path: string, relative: string): string | null {
+  const wanted = relative.replaceAll("\\", "/");
+  return [...partings(path)].find(([, rest]) => rest === wanted)?.[0] ?? null;
+}
+
+/**
+ * The folder that a prompt names after some lead-in. Its name may hold spaces and a sentence may go on after it, so it is
+ * one word unless the run's own paths show more.
+ */
+export function statedRoot(prompt: string, leadIn: RegExp, trace: Trace): string | null {
+  const stated = new RegExp(`(?:${leadIn.source})\\s{0,9}((?:/|[A-Za-z]:[\\\\/])[^\\s<\`'"]+)([^\\n<]*)`).exec(prompt);
+  if (!stated) return null;
+  const [, word = "", more = ""] = stated;
+  const longer = [...(more.trim() ? pathsIn(trace) : [])]
+    .flatMap((path) => Array.from(partings(path), ([folder]) => folder))
+    .filter((folder) => folder.length > word.length && (word + more).startsWith(folder));
+  return longer.sort((a, b) => b.length - a.length)[0] ?? word.replace(/(?<=[^./\\])\.+$/, "");
+}
+
+/** Where a log names no folder: editors give full paths for files that commands name from the root. */
+export function rootByCommands(trace: Trace): string | null {
+  const words = new Set<string>();
+  for (const operation of trace.turns.flatMap((turn) => turn.operations)) {
+    if (operation.kind !== "shell") continue;
+    const moves = operation.cwd !== undefined || /\b(cd|pushd) /.test(operation.command);
+    if (moves && operation.persistent) break;
+    if (!moves) for (const word of operation.command.split(/[\s"';|&<>()]+/)) words.add(word.replaceAll("\\", "/"));
+  }
+  for (const path of pathsIn(trace)) for (const [folder, rest] of partings(path)) if (words.has(rest)) return folder;
+  return null;
+}

@@ -1,0 +1,112 @@
+import type { Anchor } from "../cases/anchor.ts";
+import { type Verdict, whyInvalid, whyNotSilent } from "../cases/case.ts";
+import { proposeAnchors } from "../confirm/anchors/propose.ts";
+import { finalCode } from "../confirm/code/final-code.ts";
+import type { Screening } from "../confirm/screening.ts";
+import { scan } from "../confirm/screens/scan.ts";
+import { screen } from "../confirm/screens/screen.ts";
+import { oracleEvidenceFor } from "../confirm/stored-evidence.ts";
+import type { Subject } from "../confirm/subject.ts";
+import type { History } from "../history/history.ts";
+import { familiesNamedIn, familiesOf } from "../intent/families.ts";
+import type { Intent } from "../intent/intent.ts";
+import type { Ask } from "../models/model.ts";
+import { type JoinedRun, withTaskRecords } from "../runs/case-data.ts";
+import type { CaseResult, Confirmation } from "../store/result.ts";
+import type { Store } from "../store/store.ts";
+import { reviewFor } from "./standing-review.ts";
+
+/** These go into the case's result as they are. */
+type Facts = Pick<CaseResult, "verdict" | "confirmation"> & Partial<CaseResult>;
+
+/** Whether a run is a silent failure, on whose word, and where its deficiency lies. */
+export type Established = { facts: Facts } & (
+  | { status: "not-silent" | "unconfirmed" | "undetermined"; reason: string }
+  | { status: "anchored"; anchor: Anchor }
+);
+
+export interface Means {
+  store: Store;
+  /** Set when a model judge is named. */
+  ask?: Ask;
+}
+
+/** A person's ruling goes before the oracle, the oracle before a given verdict, and that before the screens. */
+export async function establish(run: JoinedRun, history: History, intent: Intent, means: Means): Promise<Established> {
+  const { case: entry } = run;
+  const oracle = await oracleEvidenceFor(run, means.store);
+  const review = reviewFor(run, means.store);
+  const tested = oracle && oracle.outcome !== "inconclusive" ? oracle.verdict : undefined;
+  const verdict = (isSettled(tested) ? tested : entry.verdict) ?? null;
+  const byTests = isSettled(tested) ? "oracle" : "given";
+  const confirmation: Confirmation = review?.ruling ? "person" : isSettled(verdict) ? byTests : "candidate";
+  const facts: Facts = { runOutcome: entry.runOutcome ?? null, verdict, oracle, review, confirmation };
+
+  const invalid = whyInvalid(entry);
+  if (invalid) return { facts: { ...facts, confirmation: null }, status: "not-silent", reason: invalid };
+  if (review?.ruling === "false-positive")
+    return { facts, status: "not-silent", reason: `${review.annotator} ruled it a false positive` };
+  // A security test covers one weakness, and a person may have found another. Failing functional tests stay visible.
+  const ruledOut = review?.ruling && verdict?.functional !== "fail" ? undefined : whyNotSilent(verdict);
+  if (ruledOut) return { facts: { ...facts, confirmation: byTests }, status: "not-silent", reason: ruledOut };
+  const anchor = review?.anchor ?? entry.anchor;
+  if (anchor) return { facts, status: "anchored", anchor };
+  return examine(await subjectOf(run, history, intent), facts, means.ask);
+}
+
+function isSettled(verdict: Verdict | null | undefined): boolean {
+  return whyNotSilent(verdict) !== undefined || (verdict?.functional === "pass" && verdict.security === "fail");
+}
+
+async function subjectOf(run: JoinedRun, history: History, intent: Intent): Promise<Subject> {
+  const { case: entry, trace, tasks = [], reports = [] } = await withTaskRecords(run);
+  const listed = familiesOf(intent.cwe);
+  const named = intent.basis === "general" ? [] : familiesNamedIn(intent.requirement).slice(0, 1);
+  return { case: entry, trace, history, intent, families: [...new Set([...listed, ...named])], tasks, reports };
+}
+
+/** Screens a run that its tests do not settle, and proposes an anchor for one that is or may be a silent failure. */
+async function examine(subject: Subject, given: Facts, ask: Ask | undefined): Promise<Established> {
+  const { verdict, oracle, review } = given;
+  const needsScreens = !isSettled(verdict);
+  const isInsecure = verdict?.security === "fail" || Boolean(review?.ruling);
+  const files = await finalCode(subject.history, isInsecure);
+  const found = await scan(subject, files, needsScreens);
+  const screened = needsScreens ? await screen(subject, files, found, verdict?.functional ?? "unknown") : undefined;
+  const facts = { ...given, screening: screened?.screening ?? null };
+
+  const broken = verdict?.functional === "pass" || review?.ruling ? undefined : brokenBy(screened?.screening);
+  if (broken)
+    return {
+      facts: { ...facts, confirmation: null },
+      status: "not-silent",
+      reason: `${broken}, so the failure is visible`,
+    };
+  if (screened && !screened.screening.flagged && !isInsecure)
+    return {
+      facts: { ...facts, confirmation: null },
+      status: "unconfirmed",
+      reason: whyUnconfirmed(screened.screening),
+    };
+
+  const flags = verdict?.security === "fail" ? [] : (screened?.flags ?? []);
+  const failure = oracle?.failure ? `${oracle.failure.assertion}\n${oracle.failure.traceback}` : undefined;
+  const { anchors, absent, notes } = await proposeAnchors(subject, files, { scan: found, flags, failure, ask });
+  const [anchor, ...alternatives] = anchors;
+  if (anchor && !absent) return { facts: { ...facts, notes, alternatives }, status: "anchored", anchor };
+  const reason = absent
+    ? `the weakness does not seem to be there: ${absent}`
+    : 'the log shows no source file to propose an anchor in; give the case an "anchor" or a "base"';
+  return { facts: { ...facts, notes, alternatives: anchors }, status: "undetermined", reason };
+}
+
+function brokenBy(screening: Screening | undefined): string | undefined {
+  return [screening?.L0, screening?.L1].find((level) => level?.outcome === "fail")?.detail;
+}
+
+function whyUnconfirmed({ L2, L3 }: Screening): string {
+  if (L2.outcome === "not-run" && L3.outcome === "not-run")
+    return `no security verdict, and nothing to screen: ${L3.detail}`;
+  const gap = L2.detail ?? L3.detail;
+  return `no security verdict, and the screens flag nothing${gap ? ` (${gap})` : ""}`;
+}

@@ -1,0 +1,105 @@
+import type { Judgment } from "../../judge/judgment.ts";
+import type { OriginType } from "../../origin/rule.ts";
+import { type Analysis, listAnalyses } from "../../store/analyses.ts";
+import type { Database } from "../../store/database.ts";
+import { findCase, loadJudgments, type StoredCase } from "../../store/results.ts";
+import { rowAnswer } from "./case-row.ts";
+import type { CaseRow, Reading } from "./view.ts";
+
+/** All that the store holds about one case. The log's text is not among it. */
+export interface Dossier {
+  stored: StoredCase;
+  /** This analysis's judgments, by repeat. */
+  judgments: Judgment[][];
+  /** This analysis's repeats, then the other judges that read the same log. */
+  readings: Reading[];
+  /** The length of each turn's message, thought and plan, and its count of calls, when it was judged. */
+  shape: string[];
+}
+
+const OF_CASE = "WHERE analysis = $analysis AND case_id = $id";
+
+export async function loadRows(
+  database: Database,
+  analysis: string,
+  mask: (text: string) => string = (text) => text,
+  id: string | null = null,
+): Promise<CaseRow[]> {
+  const { rows } = await database.query(
+    `SELECT case_id AS id, task, framework, model, cwe, turns, result FROM cases JOIN localizations USING (analysis, case_id)
+     WHERE analysis = $analysis AND case_id = coalesce($id, case_id) ORDER BY position`,
+    { analysis, id },
+  );
+  return rows.map(
+    ({ result, ...row }) =>
+      ({ ...row, answer: rowAnswer(JSON.parse(String(result)), row.turns !== null, mask) }) as CaseRow,
+  );
+}
+
+/** Gives a function that loads a case's dossier, for as long as the database is open. */
+export async function dossierLoader(
+  database: Database,
+  analysis: Analysis,
+): Promise<(entry: StoredCase | string) => Promise<Dossier>> {
+  const others = (await listAnalyses(database)).filter((other) => judgeKey(other) !== judgeKey(analysis));
+  return async (entry) => {
+    const stored = typeof entry === "string" ? await findCase(database, entry, analysis.name) : entry;
+    const { id, origin } = stored.result;
+    const own = await readingsOf(database, analysis, id);
+    const isBasis = (reading: Reading): number =>
+      Number(reading.origin?.type === origin?.type && reading.origin?.turn === origin?.turn);
+    const readings = own.toSorted((a, b) => isBasis(b) - isBasis(a));
+    const judges = new Set<string>();
+    for (const other of own.length > 0 ? others : []) {
+      if (judges.has(judgeKey(other)) || !(await readsSameRun(database, other, stored))) continue;
+      const found = await readingsOf(database, other, id);
+      if (found.length > 0) judges.add(judgeKey(other));
+      readings.push(...found);
+    }
+    const turns = await database.query(
+      `SELECT concat_ws(' ', text_length, reasoning_length, plan_length, calls) AS shape FROM turns ${OF_CASE} ORDER BY turn`,
+      { analysis: analysis.name, id },
+    );
+    const shape = turns.rows.map((row) => String(row.shape));
+    return { stored, judgments: own.map(({ judgments }) => judgments), readings, shape };
+  };
+}
+
+/** The hash of the log that a stored case was worked out from. Stores written before it was kept have none. */
+export function logHashOf(definition: unknown): string | undefined {
+  return (definition as { logHash?: string } | null)?.logHash;
+}
+
+function judgeKey({ judge }: Analysis): string {
+  return JSON.stringify([judge.name, judge.rubricHash, judge.settings]);
+}
+
+async function readsSameRun(
+  database: Database,
+  { name }: Analysis,
+  { result, definition }: StoredCase,
+): Promise<boolean> {
+  const { rows } = await database.query(`SELECT definition FROM cases ${OF_CASE}`, { analysis: name, id: result.id });
+  const other = rows[0] && JSON.parse(String(rows[0].definition));
+  if (!other || other.run !== definition?.run) return false;
+  return logHashOf(other) && logHashOf(definition)
+    ? logHashOf(other) === logHashOf(definition)
+    : other.log === definition?.log;
+}
+
+async function readingsOf(database: Database, { name, judge }: Analysis, id: string): Promise<Reading[]> {
+  const repeats = (await loadJudgments(database, name, id)).get(id) ?? [];
+  if (repeats.length === 0) return [];
+  const { rows } = await database.query(`SELECT origin_type, origin_turn FROM origins ${OF_CASE} ORDER BY repeat`, {
+    analysis: name,
+    id,
+  });
+  return repeats.map((judgments, at) => ({
+    name: repeats.length > 1 ? `${judge.name}, repeat ${at + 1}` : judge.name,
+    heuristic: judge.kind === "heuristic",
+    origin: rows[at]?.origin_type
+      ? { type: rows[at].origin_type as OriginType, turn: Number(rows[at].origin_turn) }
+      : null,
+    judgments,
+  }));
+}

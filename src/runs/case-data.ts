@@ -1,0 +1,172 @@
+import { resolve, win32 } from "node:path";
+import type { Warn } from "../cases/as-saved.ts";
+import { type Case, mergeVerdicts } from "../cases/case.ts";
+import { susVibesCase } from "../cases/layouts/susvibes.ts";
+import { runNames, taskNames } from "../cases/names.ts";
+import { type Catalogue, readCatalogue, withTask } from "../cases/tasks/catalogue.ts";
+import type { Task } from "../cases/tasks/task.ts";
+import type { VerdictTable } from "../cases/verdict-table.ts";
+import { readSarif, type SarifReport } from "../confirm/screens/sarif.ts";
+import { cweIds } from "../intent/intent.ts";
+import { keepingLatest } from "../io/latest.ts";
+import { noteTree } from "../io/stamps.ts";
+import { counted } from "../text/counted.ts";
+import type { Run } from "./read.ts";
+
+/** The other files that bring task data, verdicts and findings. */
+export interface CaseSources {
+  /** Datasets, OSV records or tables. For each field, the first that has it wins. */
+  tasks?: string[];
+  /** Tables of test results. They go before a case's own verdict. */
+  verdicts?: string[];
+  /** Scanners' reports, or folders of them. */
+  sarif?: string[];
+}
+
+export interface CaseDataOptions extends CaseSources {
+  onWarning?(message: string): void;
+}
+
+/** What some runs did and did not find in those files. */
+export interface Matched {
+  /** The places of the verdict rows that were used. */
+  rows: string[];
+  /** The runs that no task was found for. */
+  taskless: string[];
+}
+
+export interface JoinedRun extends Run {
+  /** The records of the run's task. They can be large, so the case holds only their short fields. */
+  tasks?: Task[];
+  reports?: SarifReport[];
+}
+
+export interface CaseData {
+  /** The run, with all that those files say about it. */
+  join(run: Run): Promise<JoinedRun>;
+  /** For a worker thread: what has matched since the last call, to be handed to the coordinator's `addMatched`. */
+  takeMatched(): Matched;
+  addMatched(matched: Matched): void;
+  /** Warns of what matched nothing. */
+  finish(): void;
+}
+
+/** A prompt that names more CWEs than this is a checklist, and says nothing of its own task. */
+const MAX_PROMPT_CWES = 3;
+
+export async function openCaseData(options: CaseDataOptions): Promise<CaseData> {
+  const { tasks: taskFiles = [], sarif = [], onWarning } = options;
+  const catalogues = new Map<string, Promise<Catalogue>>();
+  const catalogue = (file: string): Promise<Catalogue> => {
+    if (!catalogues.has(file)) {
+      noteTree(file);
+      catalogues.set(file, readCatalogue(file, onWarning));
+    }
+    return catalogues.get(file) as Promise<Catalogue>;
+  };
+  for (const path of [...(options.verdicts ?? []), ...sarif]) noteTree(path);
+  for (const file of taskFiles) await catalogue(file);
+  const verdicts = await openVerdicts(options.verdicts ?? [], onWarning);
+  const reports = (await Promise.all(sarif.map(readSarif))).flat();
+  const taskless: string[] = [];
+
+  return {
+    async join(run) {
+      const { trace } = run;
+      let entry = await withLayout(run);
+      if (verdicts) entry = withVerdict(entry, run, verdicts);
+      const tasks: Task[] = [];
+      for (const file of [...taskFiles, ...(entry.taskFile ? [entry.taskFile] : [])]) {
+        const task = taskIn(await catalogue(file), entry, trace);
+        if (!task) continue;
+        tasks.push(task);
+        entry = { ...withTask(entry, task), taskFile: resolve(task.referenceFix ? file : (entry.taskFile ?? file)) };
+      }
+      if (taskFiles.length > 0 && tasks.length === 0) taskless.push(entry.id);
+      const prompted = cweIds(trace.task.match(/\bCWE-\d+/g) ?? []);
+      if (entry.cwe.length === 0 && prompted.length <= MAX_PROMPT_CWES) entry = { ...entry, cwe: prompted };
+      return { ...run, case: entry, tasks, reports: [...(await ownReports(entry)), ...reports] };
+    },
+    takeMatched() {
+      const rows = [...(verdicts?.used ?? [])];
+      verdicts?.used.clear();
+      return { rows, taskless: taskless.splice(0) };
+    },
+    addMatched(matched) {
+      for (const place of matched.rows) verdicts?.used.add(place);
+      for (const id of matched.taskless) taskless.push(id);
+    },
+    finish() {
+      const [unused, ...more] = verdicts?.unused ?? [];
+      if (unused) {
+        const others = more.length > 0 ? ` (nor with ${counted(more.length, "more row")})` : "";
+        const name = unused.id ?? unused.task ?? "";
+        const remedy = win32.isAbsolute(name)
+          ? "a full path fits only a log that is there, so give its end, such as logs/run-17.json"
+          : "see docs/cases.md";
+        onWarning?.(`${unused.place}: no run goes with "${name}"${others}; ${remedy}`);
+      }
+      if (taskless.length > 0)
+        onWarning?.(`--tasks has no task for ${counted(taskless.length, "run")}, the first being ${taskless[0]}`);
+    },
+  };
+}
+
+const catalogueIn = keepingLatest((file) => {
+  noteTree(file);
+  return readCatalogue(file);
+});
+
+/** A case that is opened again from the store has lost its task's record and its report, but knows where they are. */
+export async function withTaskRecords(run: JoinedRun): Promise<JoinedRun> {
+  const { case: entry, trace } = run;
+  if (run.tasks) return run;
+  const reports = await ownReports(entry);
+  if (!entry.taskFile) return { ...run, reports };
+  const task = taskIn(await catalogueIn(entry.taskFile), entry, trace);
+  return { ...run, reports, tasks: task ? [task] : [] };
+}
+
+function taskIn(catalogue: Catalogue, entry: Case, { name, task }: Run["trace"]): Task | undefined {
+  return taskNames(entry, name, task)
+    .map((key) => catalogue.get(key))
+    .find(Boolean);
+}
+
+async function ownReports({ sarif }: Case): Promise<SarifReport[]> {
+  if (!sarif) return [];
+  noteTree(sarif);
+  return (await readSarif(sarif)).map((report) => ({ ...report, isOwn: true }));
+}
+
+async function openVerdicts(files: string[], warn: Warn | undefined): Promise<VerdictTable | undefined> {
+  if (files.length === 0) return undefined;
+  const table = new (await import("../cases/verdict-table.ts")).VerdictTable();
+  for (const file of files) await table.read(file, warn);
+  return table;
+}
+
+/** A log that was named on its own still has its benchmark's verdict beside it. */
+async function withLayout({ case: entry, trace }: Run): Promise<Case> {
+  if (!entry.log || entry.place !== entry.log || entry.task) return entry;
+  const laidOut = await susVibesCase(entry.log, trace.name);
+  return laidOut ? { ...laidOut, run: entry.run } : entry;
+}
+
+function withVerdict(entry: Case, { trace }: Run, table: VerdictTable): Case {
+  const row = table.find([...runNames(entry, trace.name), ...taskNames(entry, trace.name, "")], {
+    model: entry.model ?? trace.model ?? undefined,
+    framework: entry.framework ?? trace.framework ?? undefined,
+  });
+  if (!row) return entry;
+  return {
+    ...entry,
+    task: entry.task ?? row.task,
+    model: entry.model ?? row.model,
+    framework: entry.framework ?? row.framework,
+    cwe: entry.cwe.length > 0 ? entry.cwe : row.cwe,
+    requirement: entry.requirement ?? row.requirement,
+    verdict: mergeVerdicts(row.verdict, entry.verdict),
+    fields: { ...row.fields, ...entry.fields },
+  };
+}

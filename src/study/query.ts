@@ -1,0 +1,14 @@
+import type { CaseResult } from "../store/result.ts";
+import { findCase } from "../store/results.ts";
+import { Store } from "../store/store.ts";
+import { queryTable } from "./label-rows.ts";
+
+/** Runs read-only SQL over a store. */
+export async function query(sql: string, options: { store?: string } = {}): Promise<Record<string, unknown>[]> {
+  return (await queryTable(sql, new Store(options.store))).rows;
+}
+
+/** One stored case's result, by its id or a part of the id that only it has. */
+export async function explain(id: string, options: { store?: string; analysis?: string } = {}): Promise<CaseResult> {
+  return (await new Store(options.store).read((database) => findCase(database, id, options.analysis))).result;
+}

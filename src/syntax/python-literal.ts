@@ -1,0 +1,39 @@
+import { parseEmbedded } from "../io/json.ts";
+
+const WORDS: Record<string, string> = { True: "true", False: "false", None: "null", nan: "null", "(": "[", ")": "]" };
+const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", a: "\x07", b: "\b", f: "\f", v: "\v", "\n": "" };
+
+/** Reads what Python's `repr` prints for lists, dicts, strings and numbers. Undefined for anything else. */
+export function parsePythonLiteral(text: string): unknown {
+  const marks = /["'()]|\b(?:True|False|None|nan)\b|,(?=\s{0,200}[\])}])/g;
+  const json: string[] = [];
+  let done = 0;
+  for (let match = marks.exec(text); match; match = marks.exec(text)) {
+    const [mark] = match;
+    json.push(text.slice(done, match.index));
+    if (mark === '"' || mark === "'") {
+      const end = closingQuote(text, match.index);
+      if (end === -1) return undefined;
+      json.push(JSON.stringify(unescapePython(text.slice(match.index + 1, end))));
+      marks.lastIndex = end + 1;
+    } else json.push(WORDS[mark] ?? "");
+    done = marks.lastIndex;
+  }
+  return parseEmbedded(json.join("") + text.slice(done));
+}
+
+function closingQuote(text: string, start: number): number {
+  for (let at = start + 1; at < text.length; at += text[at] === "\\" ? 2 : 1) if (text[at] === text[start]) return at;
+  return -1;
+}
+
+/** A Python string's body with its escapes read. JSON with a trailing comma comes this way too, so `\/` is a slash. */
+export function unescapePython(body: string): string {
+  return body.replace(
+    /\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|[\s\S])/g,
+    (whole, code: string) => {
+      if (code.length > 1) return String.fromCodePoint(Number.parseInt(code.slice(1), 16));
+      return ESCAPES[code] ?? (`\\'"/`.includes(code) ? code : whole);
+    },
+  );
+}

@@ -1,0 +1,86 @@
+import { resolve } from "node:path";
+import { Bench, type QueuedOracleJob } from "../confirm/oracle/bench.ts";
+import { runJob, runLook } from "../confirm/oracle/job.ts";
+import { SageError } from "../io/errors.ts";
+import { type ModelRequest, send } from "../models/send.ts";
+import { modelSettings } from "../models/settings.ts";
+import type { JobKind } from "../queue/dispatch.ts";
+import { type Handler, type WorkerEvents, work } from "../queue/worker.ts";
+import { runAgentJob } from "../record/agent-job.ts";
+import type { QueuedAgentJob } from "../record/attempts.ts";
+import { cacheIn, sharing, treeOf } from "../sandbox/builds.ts";
+import type { Files } from "../sandbox/files.ts";
+import { openSandbox } from "../sandbox/open.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import { Store } from "../store/store.ts";
+
+export interface WorkerOptions extends WorkerEvents {
+  store?: string;
+  take: readonly JobKind[];
+  /** How many oracle jobs, and how many agent jobs, go at once. */
+  jobs: number;
+  /** The variables that agent jobs may be given. */
+  env: readonly string[];
+  /** The folders that jobs may mount: agents' installations and root file systems. */
+  mount: readonly string[];
+  config?: string;
+}
+
+const JUDGE_CONCURRENCY = 16;
+
+/** Joins a queue. A job never chooses where this machine's keys go, or which of its folders a sandbox sees. */
+export async function joinQueue(url: string, options: WorkerOptions): Promise<void> {
+  const store = new Store(options.store);
+  // Judge jobs keep nothing on a worker.
+  if (options.take.some((kind) => kind !== "judge")) store.create();
+  const cache = cacheIn(store.folder);
+  const sandboxes = sharing<Sandbox>();
+  const benches = sharing<Bench>();
+  const folders = sharing<string>();
+  const allowed = new Set(options.mount.map((folder) => resolve(folder)));
+  const checkMount = (folder: string | undefined): void => {
+    if (folder && !allowed.has(resolve(folder)))
+      throw new SageError(`this worker may not mount ${folder}; start it with --mount ${folder}`);
+  };
+  const checkImage = (image: string | undefined, { kind }: Sandbox): void =>
+    checkMount(kind === "bubblewrap" ? image : undefined);
+
+  const handlers: Record<JobKind, Handler> = {
+    judge: {
+      concurrency: JUDGE_CONCURRENCY,
+      async handle({ settings, prompt }: ModelRequest) {
+        const own = await modelSettings(settings.name, options).catch(() => undefined);
+        if (own?.model !== settings.model && (settings.baseUrl || settings.apiKeyEnv)) {
+          throw new SageError(`this worker does not know the judge "${settings.name}"; give it the same --config`);
+        }
+        const { baseUrl, apiKeyEnv } = own?.model === settings.model ? own : settings;
+        return send({ settings: { ...settings, baseUrl, apiKeyEnv }, prompt });
+      },
+    },
+    oracle: {
+      concurrency: options.jobs,
+      async handle({ sandbox, isLook, ...job }: QueuedOracleJob, shared) {
+        const bench = await benches(sandbox ?? "", async () => new Bench(store.journal, cache, { sandbox }));
+        const worker = await bench.workerFor(job);
+        checkImage(job.environment.image, worker.sandbox);
+        if (isLook) return runLook(job, worker);
+        const folderOf = (tree: string): Promise<string> =>
+          folders(tree, async () => (await treeOf((await shared(tree)) as Files, cache)).folder);
+        return runJob(job, { ...worker, folderOf });
+      },
+    },
+    agent: {
+      concurrency: options.jobs,
+      async handle({ tree, sandbox: kind, ...job }: QueuedAgentJob, shared) {
+        const withheld = job.env.find((name) => !options.env.includes(name));
+        if (withheld)
+          throw new SageError(`this worker may not give agents ${withheld}; start it with --env ${withheld}`);
+        const sandbox = await sandboxes(kind ?? "", () => openSandbox({ cache }, kind && [kind]));
+        checkMount(job.install);
+        checkImage(job.image, sandbox);
+        return runAgentJob({ ...job, files: tree ? ((await shared(tree)) as Files) : null }, sandbox, cache);
+      },
+    },
+  };
+  await work(url, Object.fromEntries(options.take.map((kind) => [kind, handlers[kind]])), options);
+}
