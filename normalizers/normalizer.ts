@@ -24,6 +24,8 @@ export interface Normalizer {
   format: string;
   /** The format's name for people. */
   title: string;
+  /** Change it whenever the reader changes. With it, sage does not read an unchanged log again. */
+  version?: string;
   /** Its files are runs when they are named, and are passed over when a folder is searched. */
   onlyNamed?: boolean;
   /** A folder that is recognised is one log, and is not searched further. */

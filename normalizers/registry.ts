@@ -1,34 +1,73 @@
 import { describeError, SageError } from "../src/io/errors.ts";
 import type { Trace } from "../src/trace/trace.ts";
 import { agentless } from "./agentless/agentless.ts";
+import { aiderChat } from "./aider/chat-history.ts";
+import { aiderLlmHistory } from "./aider/llm-history.ts";
 import { atif } from "./atif/atif.ts";
 import { autocoderover } from "./autocoderover/autocoderover.ts";
 import { autogen } from "./autogen/autogen.ts";
 import { canonical } from "./canonical/canonical.ts";
 import { chatdev } from "./chatdev/chatdev.ts";
-import { CODING_AGENTS } from "./coding-agents.ts";
+import { claudeCode } from "./claude-code/claude-code.ts";
+import { cline } from "./cline/cline.ts";
+import { codexExec } from "./codex/exec-stream.ts";
+import { codexRollout } from "./codex/rollout.ts";
 import { crewai } from "./crewai/crewai.ts";
 import { barePatch, finalOnly } from "./final-only/final-only.ts";
+import { geminiCli } from "./gemini-cli/gemini-cli.ts";
 import { inspect } from "./inspect/inspect.ts";
 import { langgraph } from "./langgraph/langgraph.ts";
 import { holdsData, opensAsData } from "./log/documents.ts";
 import { OpenLog } from "./log/log.ts";
 import { anthropicMessages, openaiChat, openaiResponses } from "./messages/lists.ts";
 import { metagpt } from "./metagpt/metagpt.ts";
+import { miniSweAgent } from "./mini-swe-agent/mini-swe-agent.ts";
 import type { Log, Normalizer } from "./normalizer.ts";
+import { openCode } from "./opencode/opencode.ts";
+import { openHandsCompletions } from "./openhands/completions.ts";
+import { openHands } from "./openhands/openhands.ts";
 import { otel } from "./otel/otel.ts";
 import { recording } from "./recording/recording.ts";
 import { susvibes } from "./susvibes/susvibes.ts";
+import { sweAgent } from "./swe-agent/swe-agent.ts";
+import { traeAgent } from "./trae-agent/trae-agent.ts";
 
-/** From the most particular to the most general: the first that recognises a log reads it. */
+/** The first format that recognises a log reads it, so particular formats come before the general ones that they resemble. */
 const BUILT_IN: Normalizer[] = [
-  ...[canonical, recording, atif, inspect, otel, agentless, autocoderover, chatdev, metagpt],
-  ...CODING_AGENTS,
-  ...[susvibes, crewai, autogen, langgraph, openaiResponses, anthropicMessages, openaiChat],
-  ...[finalOnly, barePatch],
+  canonical,
+  recording,
+  atif,
+  inspect,
+  otel,
+  agentless,
+  autocoderover,
+  chatdev,
+  metagpt,
+  aiderChat,
+  aiderLlmHistory,
+  codexRollout,
+  codexExec,
+  openCode,
+  claudeCode,
+  geminiCli,
+  cline,
+  miniSweAgent,
+  sweAgent,
+  traeAgent,
+  openHands,
+  openHandsCompletions,
+  susvibes,
+  crewai,
+  autogen,
+  langgraph,
+  openaiResponses,
+  anthropicMessages,
+  openaiChat,
+  finalOnly,
+  barePatch,
 ];
 
-const registered: Normalizer[] = [];
+const custom: Normalizer[] = [];
 
 /** Adds a format of your own, which is tried before those of sage. Returns a function that takes it away again. */
 export function registerNormalizer(normalizer: Normalizer): () => void {
@@ -39,18 +78,23 @@ export function registerNormalizer(normalizer: Normalizer): () => void {
   if (normalizers().some((other) => other.format === format)) {
     throw new SageError(`there is a format "${format}" already; give yours another name`);
   }
-  registered.unshift(normalizer);
+  custom.unshift(normalizer);
   return () => {
-    if (registered.includes(normalizer)) registered.splice(registered.indexOf(normalizer), 1);
+    if (custom.includes(normalizer)) custom.splice(custom.indexOf(normalizer), 1);
   };
 }
 
+/** The normalizers that users have added. */
+export function registered(): readonly Normalizer[] {
+  return custom;
+}
+
 export function hasRegistered(): boolean {
-  return registered.length > 0;
+  return custom.length > 0;
 }
 
 export function normalizers(): Normalizer[] {
-  return [...registered, ...BUILT_IN];
+  return [...custom, ...BUILT_IN];
 }
 
 export function normalizerNamed(format: string): Normalizer {

@@ -6,7 +6,6 @@ import { errorCode, SageError } from "../../src/io/errors.ts";
 import { sha256 } from "../../src/io/hash.ts";
 import { type JsonLine, parseJson, parseJsonLine } from "../../src/io/json.ts";
 import { LIMITS, tooLarge } from "../../src/io/limits.ts";
-import { noteRead } from "../../src/io/stamps.ts";
 import { decodeLines, decodeText } from "../../src/io/text.ts";
 import type { Log } from "../normalizer.ts";
 import { type Chunks, CutShort, gather, isCompressed, unpacked } from "./compressed.ts";
@@ -35,6 +34,9 @@ export class OpenLog implements Log {
   /** The other files that were read through this log, by their relative path. Their content is not kept. */
   readonly #parts = new Map<string, () => Promise<string>>();
 
+  /** One set is shared by a log and by every log that is opened through it. */
+  #opened: Set<string>;
+
   readonly path: string;
   readonly head: string;
   readonly entries: readonly string[] | undefined;
@@ -44,6 +46,12 @@ export class OpenLog implements Log {
     this.head = withNewlines(head);
     this.entries = entries;
     this.#content = content;
+    this.#opened = new Set([path]);
+  }
+
+  /** This log's path, and every path that was looked for through it or its parts, whether or not anything is there. */
+  get opened(): ReadonlySet<string> {
+    return this.#opened;
   }
 
   #unpacked(): AsyncGenerator<Uint8Array> {
@@ -92,12 +100,14 @@ export class OpenLog implements Log {
     if (this.path === STANDARD_INPUT || relative.includes("\0")) return undefined;
     const path = join(this.entries ? this.path : dirname(this.path), relative);
     for (const ending of ["", ".gz", ".zst"]) {
-      noteRead(path + ending);
+      this.#opened.add(path + ending);
       // A name inside a log must not make sage wait on a pipe or a device.
       const status = await stat(path + ending).catch(() => undefined);
       if (!status?.isFile() && !status?.isDirectory()) continue;
       const part = await openLog(path + ending).catch(() => undefined);
-      if (part) this.#parts.set(relative, part.#laterHash());
+      if (!part) return undefined;
+      part.#opened = this.#opened;
+      this.#parts.set(relative, part.#laterHash());
       return part;
     }
     return undefined;
@@ -129,7 +139,10 @@ export class OpenLog implements Log {
   async withLongHead(): Promise<OpenLog | undefined> {
     if (this.entries || (this.#content.size ?? Number.POSITIVE_INFINITY) <= HEAD_BYTES) return undefined;
     const head = await headOf(this.#unpacked(), LONG_HEAD_BYTES);
-    return head.length > this.head.length ? new OpenLog(this.path, head, this.#content) : undefined;
+    if (head.length <= this.head.length) return undefined;
+    const longer = new OpenLog(this.path, head, this.#content);
+    longer.#opened = this.#opened;
+    return longer;
   }
 }
 
@@ -151,7 +164,6 @@ export async function logFromBytes(path: string, bytes: Buffer): Promise<OpenLog
 /** Opens a file, a folder, a pipe, or with "-" standard input. */
 export async function openLog(path: string): Promise<OpenLog> {
   if (path === STANDARD_INPUT) return logFromBytes(path, await drain(path));
-  noteRead(path);
   // A study is thousands of small files, and handing each step to another thread costs more than the step.
   const status = statSync(path);
   if (status.isDirectory()) return logFromText(path, "", (await readdir(path)).sort());

@@ -3,7 +3,6 @@ import { readFile } from "node:fs/promises";
 import { StringDecoder } from "node:string_decoder";
 import { SageError } from "./errors.ts";
 import { LIMITS, tooLarge } from "./limits.ts";
-import { noteRead } from "./stamps.ts";
 
 const SAMPLE_BYTES = 4096;
 /** A crash can leave UTF-8 with a zero byte after a space, but not at several places. */
@@ -60,7 +59,6 @@ export function decodeText(bytes: Buffer): string {
 }
 
 export async function readText(path: string): Promise<string> {
-  noteRead(path);
   const bytes = await readFile(path);
   refuseUtf32(bytes, path);
   return decodeText(bytes);

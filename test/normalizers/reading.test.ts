@@ -192,3 +192,12 @@ test("Python's repr is read", () => {
   expect(parsePythonLiteral('["a\\/b \\u00C9",]')).toEqual(["a/b É"]);
   expect(parsePythonLiteral("[open('x')]")).toBeUndefined();
 });
+
+test("a log lists every path that was looked for through it or its parts", async () => {
+  const folder = scratch({ "run/a.json": "{}", "run/sub/b.json": "{}" });
+  const log = await openLog(join(folder, "run/a.json"));
+  await (await log.open("sub"))?.open("b.json");
+  await log.open("c");
+  const names = ["a.json", "sub", "sub/b.json", "c", "c.gz", "c.zst"];
+  expect([...log.opened]).toEqual(names.map((name) => join(folder, "run", name)));
+});
