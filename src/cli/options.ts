@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "commander";
 
-/** The options that every command takes. */
+/** Every command takes these options. */
 export interface CommonOptions {
   store: string;
   json?: boolean;
@@ -11,7 +11,7 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
-/** Text for the end of a command's help. */
+/** Formats the examples that end a command's help. */
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
 }

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { printable, printableJson, screenOf } from "../report/terminal.ts";
+import { printable, printableJson, screenOf, shorten } from "../report/terminal.ts";
 
 export const EXIT = { done: 0, partly: 1, failed: 2, findings: 3 } as const;
 
@@ -13,7 +13,7 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${printableJson(value)}\n`);
 }
 
-/** Waits for a slow reader of standard output. False once the reader has left or the output has failed. */
+/** Waits for a slow reader of standard output. Returns false once the reader has left or the output has failed. */
 export async function readerKeepsUp(): Promise<boolean> {
   if (!process.stdout.writableNeedDrain) return true;
   return once(process.stdout, "drain").then(
@@ -42,10 +42,10 @@ const QUIET_INTERVAL_MS = 5000;
 let lastProgress = Date.now();
 let isShowing = false;
 
-/** One line that rewrites itself on a terminal. In a pipe, a line now and then. */
+/** Shows progress on one line that rewrites itself on a terminal, or as a line every few seconds in a pipe. */
 export function progress(message: string): void {
   if (process.stderr.isTTY) {
-    process.stderr.write(`\r\x1b[K${printable(message).slice(0, (process.stderr.columns || 80) - 1)}`);
+    process.stderr.write(`\r\x1b[K${shorten(printable(message), (process.stderr.columns || 80) - 1)}`);
     isShowing = true;
   } else if (Date.now() - lastProgress >= QUIET_INTERVAL_MS) {
     lastProgress = Date.now();

@@ -4,12 +4,12 @@ import { wholeNumber } from "./options.ts";
 
 const MIN_RESAMPLES = 100;
 
-/** For an option that may be given more than once. */
+/** Collects the values of an option that may be given more than once. */
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-/** For an option that may be given more than once, or with commas. */
+/** Collects the values of an option that may be given more than once, or as a list with commas. */
 export function listed(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(",").map((item) => item.trim())];
 }

@@ -7,7 +7,7 @@ export const HEURISTIC_WARNING =
 export const LIMITS =
   "An origin is the earliest divergence that the record shows, and no proof of cause. A score of zero means that no reasoning was recorded.";
 
-/** What a reader needs to reproduce a report, as names and values. */
+/** Lists what a reader needs to reproduce a report, as names and values. */
 export function aboutRows(about: About): [name: string, value: string][] {
   const { analysis, inputs, sageVersion, reportedBy, judge, rule, ruleVersion, repeats, seed, resamples } = about;
   const rows: [string, string][] = [
@@ -35,7 +35,7 @@ export function aboutRows(about: About): [name: string, value: string][] {
   return rows;
 }
 
-/** The same, as columns for each row of a flat file. */
+/** Gives the main facts of `aboutRows` as columns, which a flat file repeats in each row. */
 export function aboutColumns(about: About): Record<string, string | number | boolean> {
   const { analysis, sageVersion, judge, heuristic, rule, ruleVersion, repeats, seed } = about;
   return {

@@ -4,7 +4,7 @@ import { oneLine, printable, type Screen } from "./terminal.ts";
 const authorOf = ({ turn, turnRange }: Omit<BlamedLine, "number">): string =>
   (turn === null ? "start" : `t${turnRange?.join("-") ?? turn}`).padStart(8);
 
-/** A file's known lines, or only its changes, each after the turn that wrote it. */
+/** Lists a file's known lines, or only its changes, each with the turn that wrote it. */
 export function blameListing(
   screen: Screen,
   source: string,

@@ -13,7 +13,7 @@ const STYLES: Partial<Record<OracleEvidence["outcome"], Style>> = {
   inconclusive: "yellow",
 };
 
-/** One case of `sage confirm`, printed as soon as it is known. */
+/** Formats one result of `sage confirm`, which prints each as soon as it is known. */
 export function confirmLines(screen: Screen, result: OracleEvidence & { id: string }): string[] {
   const { id, outcome, reason, failure, doubt, flaky, ignored, execution } = result;
   const details = [

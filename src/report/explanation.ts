@@ -1,8 +1,8 @@
 import { SAFEGUARDS } from "../origin/story.ts";
 import type { CaseResult } from "../store/result.ts";
 import { counted } from "../text/counted.ts";
-import { deedOf } from "./deeds.ts";
-import { oracleParts } from "./oracle-part.ts";
+import { oracleParts, type Part } from "./oracle-part.ts";
+import { originPhrase } from "./origin-phrases.ts";
 import { HEURISTIC_NOTE, writeTurnOf } from "./summary.ts";
 import { oneLine, printable, type Screen, shorten, wrap } from "./terminal.ts";
 
@@ -17,10 +17,7 @@ const NO_QUOTE = {
   "not-recorded": "The log holds no words for this turn.",
 };
 
-/** A labelled part of the story. Its prose is wrapped, and its code is not. */
-export type Part = [label: string, prose: (string | false | null | undefined)[], code?: string[]];
-
-/** One case's story, on one screen. */
+/** Tells the story of one case, in about one screen of text. */
 export function explanation(screen: Screen, result: CaseResult): string[] {
   const { id, status, origin, intent, runnerUp, stability } = result;
   const width = Math.max(Math.min(screen.width, MAX_WIDTH) - LABEL_WIDTH, 30);
@@ -44,7 +41,7 @@ export function explanation(screen: Screen, result: CaseResult): string[] {
       "Origin",
       origin
         ? [
-            `Turn ${origin.turn}${origin.role ? ` (${origin.role})` : ""} ${deedOf(origin)}.`,
+            `Turn ${origin.turn}${origin.role ? ` (${origin.role})` : ""} ${originPhrase(origin)}.`,
             origin.evidence === "quoted" ? quoted(origin.quote ?? "") : NO_QUOTE[origin.evidence],
             stability && `${stability.agreeing} of ${stability.repeats} repeats gave this origin.`,
           ]

@@ -18,11 +18,11 @@ const EXTENSIONS: Record<string, ReportFormat> = { htm: "html", markdown: "md", 
 export interface ReportOptions extends StudyOptions {
   store?: string;
   format: Exclude<ReportFormat, "html">;
-  /** Only the table of this name. */
+  /** When this is set, the report holds only the table of this name. */
   table?: string;
 }
 
-/** The format that a file's name implies. */
+/** Gives the format that a file name's extension implies. */
 export function formatOf(path: string): ReportFormat | undefined {
   const extension = extname(path.replace(/\.sarif\.json$/i, ".sarif"))
     .slice(1)
@@ -30,7 +30,7 @@ export function formatOf(path: string): ReportFormat | undefined {
   return REPORT_FORMATS.find((format) => format === extension || format === EXTENSIONS[extension]);
 }
 
-/** One analysis as the content of a file. The same store gives the same bytes. */
+/** Renders one analysis in a format. The same store and options give the same bytes. */
 export async function report(options: ReportOptions): Promise<string | Buffer> {
   const store = new Store(options.store);
   const { format, table } = options;

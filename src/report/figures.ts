@@ -17,7 +17,7 @@ const MARKS: [mark: string, applies: (figure: Figure) => boolean, meaning: strin
   ],
 ];
 
-/** A figure in two parts, for formats that set the interval on a line of its own. */
+/** Formats a figure's value and interval separately, for formats that put the interval on its own line. */
 export function figureParts(figure: Figure): [value: string, interval: string] {
   const { kind, value, count, n, interval, reason } = figure;
   if (value === null) return [`undefined (n=${n})`, `(${reason})`];
@@ -34,7 +34,7 @@ export function cellText(cell: StudyCell): string {
   return isFigure(cell) ? figureParts(cell).join(" ") : String(cell ?? "-");
 }
 
-/** What the brackets, and the marks that these tables use, mean. */
+/** Explains the brackets, and those marks that these tables use. */
 export function legend(tables: readonly StudyTable[], { seed, resamples }: Resampling): string[] {
   const figures = tables.flatMap(({ rows }) => rows.flat().filter(isFigure)).filter(({ value }) => value !== null);
   if (figures.length === 0) return [];

@@ -2,12 +2,12 @@ import { columnKey } from "../io/table.ts";
 import { isFigure } from "../stats/figure.ts";
 import type { StudyCell, StudyTable } from "../study/table.ts";
 import { aboutColumns } from "./about.ts";
-import type { About, Listing, ReportedCase } from "./report.ts";
+import type { About, CaseList, ReportedCase } from "./report.ts";
 
 type FlatCell = string | number | boolean | null;
 type FlatType = "TEXT" | "INTEGER" | "DOUBLE" | "BOOLEAN";
 
-/** A table of single values, for CSV and Parquet. */
+/** Each cell of a flat table holds a single value, as CSV and Parquet require. */
 export interface FlatTable {
   columns: { name: string; type: FlatType }[];
   rows: FlatCell[][];
@@ -52,8 +52,8 @@ const CASE_COLUMNS: Column[] = [
   ["task_induced_quote", "TEXT", ({ taskInduced }) => taskInduced?.quote],
 ];
 
-/** A row for each case. The cases' own fields come after sage's, as text. */
-export function caseTable({ about, cases }: Listing): FlatTable {
+/** Builds a table with a row for each case. The user's own fields come after sage's, as text. */
+export function caseTable({ about, cases }: CaseList): FlatTable {
   const taken = new Set([...CASE_COLUMNS.map(([name]) => name), ...Object.keys(aboutColumns(about))].map(columnKey));
   const own = [...new Set(cases.flatMap(({ fields }) => Object.keys(fields)))].sort().map((field): Column => {
     let name = field;
@@ -68,7 +68,7 @@ export function caseTable({ about, cases }: Listing): FlatTable {
   });
 }
 
-/** One table of a study. Where it has figures, a row for each, with its numbers in columns of their own. */
+/** Flattens a table. Each figure gets its own row, with its value, count and interval in separate columns. */
 export function flatten(about: About, { columns, rows }: StudyTable): FlatTable {
   const hasFigures = columns.map((_, column) => rows.some((row) => isFigure(row[column])));
   const keysOf = (row: readonly StudyCell[]): FlatCell[] =>

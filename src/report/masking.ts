@@ -2,7 +2,7 @@ import { isObject } from "../io/json.ts";
 import { maskSecrets } from "../text/secrets.ts";
 
 const NAME = String.raw`[^\s/\\"'\x60:;,<>|()[\]{}*?]+`;
-// Only at the start of a path, so that a repository's own `src/home/views.py` is left alone.
+// These match only at the start of a path, so that a repository's own `src/home/views.py` is left alone.
 const HOME_FOLDERS = [
   new RegExp(
     String.raw`(?:\b[a-z]:|/mnt/[a-z]|(?<![\w.-])/[a-z])[\\/]+Users[\\/]+(?:${NAME}(?: ${NAME}){1,2}(?=[\\/])|${NAME})`,
@@ -16,9 +16,9 @@ export function maskText(text: string): string {
   return HOME_FOLDERS.reduce((masked, pattern) => masked.replace(pattern, "~"), maskSecrets(text));
 }
 
-/** A copy of a JSON value with every string masked. */
+/** Copies a JSON value, and masks every string in it. */
 export function maskDeep<T>(whole: T): T {
-  // Most strings of a study are the same few names, over and over.
+  // Most strings in a study are the same few names, so each is masked only once.
   const known = new Map<string, string>();
   const mask = (value: unknown): unknown => {
     if (typeof value === "string") {

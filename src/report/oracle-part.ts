@@ -2,13 +2,15 @@ import type { Doubt } from "../confirm/oracle/doubt.ts";
 import type { ExecutedWrite } from "../confirm/oracle/snapshots.ts";
 import type { CaseResult } from "../store/result.ts";
 import { counted } from "../text/counted.ts";
-import type { Part } from "./explanation.ts";
 import { printable, shorten } from "./terminal.ts";
 
 const MAX_ASSERTION_LINES = 3;
 const MAX_ASSERTION_WIDTH = 96;
 
-/** What `explain` says about the oracle's run. */
+/** This is one labelled part of what `sage explain` prints. Its prose is wrapped, and its code is not. */
+export type Part = [label: string, prose: (string | false | null | undefined)[], code?: string[]];
+
+/** Gives the parts of `sage explain` that describe the oracle's run. */
 export function oracleParts(result: CaseResult): Part[] {
   const { oracle } = result;
   if (!oracle) return [];

@@ -8,7 +8,7 @@ import type { Screen } from "./terminal.ts";
 
 const MAX_DISAGREEMENTS = 10;
 
-/** The agreements for a terminal, with the judges' consistency apart from the agreement with labels. */
+/** Formats agreements for a terminal, with judge consistency and agreement with labels in separate sections. */
 export function reliabilityLines(
   screen: Screen,
   agreements: readonly Agreement[],

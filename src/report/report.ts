@@ -1,7 +1,7 @@
 import { VERSION } from "../io/package.ts";
 import type { JudgeIdentity } from "../judge/judge.ts";
 import { ORIGIN_TYPES } from "../origin/rule.ts";
-import { DEFAULT_RESAMPLING, type Resampling } from "../stats/bootstrap.ts";
+import { type Resampling, resamplingOf } from "../stats/bootstrap.ts";
 import { figureOf } from "../stats/figure.ts";
 import { share } from "../stats/share.ts";
 import { taskMix } from "../stats/task-mix.ts";
@@ -12,14 +12,14 @@ import type { Store } from "../store/store.ts";
 import type { Agreement } from "../study/agreement.ts";
 import { agreementTables } from "../study/agreement-tables.ts";
 import { analysisTables } from "../study/analysis-tables.ts";
-import { type Fact, loadGroupings, STANDARD_FIELDS, unnamedTasksNote } from "../study/facts.ts";
-import type { Reader } from "../study/judge-comparisons.ts";
+import { type CaseFacts, loadGroupings, STANDARD_FIELDS, unnamedTasksNote } from "../study/facts.ts";
+import type { AnalysisRater } from "../study/judge-comparisons.ts";
 import { labelsOf } from "../study/labels.ts";
 import {
   agreementsOf,
   consistencyComparisons,
   labelledComparisons,
-  namedReaders,
+  loadRaters,
   peersOf,
 } from "../study/reliability.ts";
 import type { StudyTable } from "../study/table.ts";
@@ -29,27 +29,29 @@ import { maskDeep } from "./masking.ts";
 export interface StudyOptions extends Partial<Resampling> {
   /** The default is the latest. */
   analysis?: string;
-  /** Fields to group by, beside the standard ones. */
+  /** Results are grouped by these case fields, as well as by the standard ones. */
   by?: readonly string[];
   /** Show secrets and home folders as the logs have them. */
   unmasked?: boolean;
+  /** Aborting it stops the call, which rejects with its reason. */
+  signal?: AbortSignal;
 }
 
-/** What a reader needs to make the report again. It holds no date, so that the same store gives the same bytes. */
+/** This says how to reproduce a report. It holds no date, so that the same store gives the same bytes. */
 export interface About extends Resampling {
   analysis: string;
   inputs: string[];
   sources: Analysis["sources"];
-  /** The version that made the analysis. */
+  /** This version of sage made the analysis. */
   sageVersion: string;
-  /** The version that made the report. */
+  /** This version of sage made the report. */
   reportedBy: string;
   judge: JudgeIdentity;
   heuristic: boolean;
   rule: string;
   ruleVersion: string;
   repeats: number;
-  /** The other judges in the agreement tables. */
+  /** These other judges appear in the agreement tables. */
   comparedWith: { analysis: string; judge: JudgeIdentity }[];
   masked: boolean;
 }
@@ -70,20 +72,20 @@ export interface ReportedCase extends CaseResult {
   fields: Record<string, unknown>;
 }
 
-export interface Listing {
+export interface CaseList {
   about: About;
   cases: ReportedCase[];
 }
 
-export type Report = Study & Listing;
+export type Report = Study & CaseList;
 
-/** Every table of one analysis. */
+/** Builds every table of one analysis. */
 export async function buildStudy(store: Store, options: StudyOptions = {}): Promise<Study> {
   const { about, facts, tables, groupings, comparisons } = await store.read(async (database) => {
     const about = await aboutOf(database, options);
-    const readers = await namedReaders(database, [about.analysis]);
-    const [reader] = readers as [Reader];
-    const peers = await peersOf(database, reader);
+    const raters = await loadRaters(database, [about.analysis]);
+    const [rater] = raters as [AnalysisRater];
+    const peers = await peersOf(database, rater);
     const asked = await loadGroupings(database, about.analysis, options.by ?? []);
     const standard = (await loadGroupings(database, about.analysis, STANDARD_FIELDS)).filter(
       ({ field, values }) => values.size > 0 && !asked.some((other) => other.field === field),
@@ -91,21 +93,17 @@ export async function buildStudy(store: Store, options: StudyOptions = {}): Prom
     const groupings = [...asked, ...standard];
     const labels = labelsOf(store.journal)
       .all()
-      .filter(({ id }) => reader.facts.has(id));
+      .filter(({ id }) => rater.facts.has(id));
     return {
       about: { ...about, comparedWith: peers.map(({ analysis: { name, judge } }) => ({ analysis: name, judge })) },
-      facts: [...reader.facts.values()],
+      facts: [...rater.facts.values()],
       groupings,
-      tables: await analysisTables(database, about.analysis, groupings, about),
-      comparisons: [
-        ...(await consistencyComparisons(database, readers, peers)),
-        ...labelledComparisons(readers, labels),
-      ],
+      tables: await analysisTables(database, about.analysis, groupings, about, options.signal),
+      comparisons: [...(await consistencyComparisons(database, raters, peers)), ...labelledComparisons(raters, labels)],
     };
   });
-  const resampling = { seed: about.seed, resamples: about.resamples };
-  const agreements = agreementsOf(comparisons, groupings, resampling);
-  tables.splice(tables.findLastIndex(({ section }) => section === "Origins") + 1, 0, originMix(facts, resampling));
+  const agreements = await agreementsOf(comparisons, groupings, options);
+  tables.splice(tables.findLastIndex(({ section }) => section === "Origins") + 1, 0, originMix(facts, about));
   agreementTables(agreements).forEach(({ figures, confusion, taskMix, groups, disagreements }, index) => {
     tables.push(figures, ...(agreements[index]?.isEvidence ? [...confusion, taskMix, ...groups, disagreements] : []));
   });
@@ -113,8 +111,8 @@ export async function buildStudy(store: Store, options: StudyOptions = {}): Prom
   return about.masked ? maskDeep(study) : study;
 }
 
-/** Every case of one analysis, in the order of its inputs. */
-export async function listCases(store: Store, options: StudyOptions = {}): Promise<Listing> {
+/** Lists every case of one analysis, in the order of its inputs. */
+export async function listCases(store: Store, options: StudyOptions = {}): Promise<CaseList> {
   const listing = await store.read(async (database) => {
     const about = await aboutOf(database, options);
     const { rows } = await database.query(
@@ -131,6 +129,7 @@ export async function listCases(store: Store, options: StudyOptions = {}): Promi
     );
     return { about, cases };
   });
+  options.signal?.throwIfAborted();
   return listing.about.masked ? maskDeep(listing) : listing;
 }
 
@@ -141,26 +140,16 @@ export async function buildReport(store: Store, options: StudyOptions = {}): Pro
 }
 
 async function aboutOf(database: Database, options: StudyOptions): Promise<About> {
-  const { name, inputs, sources, sageVersion, judge, rule, ruleVersion, repeats } = await findAnalysis(
-    database,
-    options.analysis,
-  );
-  const { seed = DEFAULT_RESAMPLING.seed, resamples = DEFAULT_RESAMPLING.resamples } = options;
+  options.signal?.throwIfAborted();
+  const found = await findAnalysis(database, options.analysis);
+  const { name: analysis, inputs, sources, sageVersion, judge, rule, ruleVersion, repeats } = found;
   return {
-    ...{
-      analysis: name,
-      inputs,
-      sources,
-      sageVersion,
-      reportedBy: VERSION,
-      judge,
-      heuristic: judge.kind === "heuristic",
-    },
-    ...{ rule, ruleVersion, repeats, comparedWith: [], seed, resamples, masked: !options.unmasked },
+    ...{ analysis, inputs, sources, sageVersion, reportedBy: VERSION, judge, heuristic: judge.kind === "heuristic" },
+    ...{ rule, ruleVersion, repeats, comparedWith: [], ...resamplingOf(options), masked: !options.unmasked },
   };
 }
 
-function originMix(facts: readonly Fact[], resampling: Resampling): StudyTable {
+function originMix(facts: readonly CaseFacts[], resampling: Resampling): StudyTable {
   const confirmed = facts.filter(({ standing }) => standing === "confirmed");
   const table = taskMixTable(
     [...ORIGIN_TYPES, "undetermined"].map((type) => {

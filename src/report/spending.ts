@@ -8,16 +8,10 @@ const NO_PRICE = 'This model has no known price; add one under "prices" in sage.
 export function spendingLines({ calls, reused, pending, usage, cost, priceSource, capped }: Spending): string[] {
   const money = cost === null ? NO_PRICE : `Spent ${dollars(cost)} (${priceSource}).`;
   const stored = reused > 0 ? ` ${counted(reused, "answer")} came from the store.` : "";
-  return [
-    calls > 0
-      ? `${counted(calls, "model call")}: ${tokens(usage)}. ${money}${stored}`
-      : `No model call was made.${stored}`,
-    ...(pending > 0
-      ? [
-          `${capped ? "Stopped at --max-cost, with" : "There is no answer yet for"} ${counted(pending, "request")}${capped ? " unsent" : ""}.`,
-        ]
-      : []),
-  ];
+  const made = calls > 0 ? `${counted(calls, "model call")}: ${tokens(usage)}. ${money}` : "No model call was made.";
+  const requests = counted(pending, "request");
+  const left = capped ? `Stopped at --max-cost, with ${requests} unsent.` : `There is no answer yet for ${requests}.`;
+  return [made + stored, ...(pending > 0 ? [left] : [])];
 }
 
 export function estimateLines({ calls, usage, cost, costUncached, priceSource }: Estimate): string[] {

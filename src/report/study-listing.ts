@@ -3,7 +3,6 @@ import type { StudyTable } from "../study/table.ts";
 import { cellText } from "./figures.ts";
 import { oneLine, type Screen, table, wrap } from "./terminal.ts";
 
-/** A table of a study, for a terminal. */
 export function studyLines(screen: Screen, { title, notes, columns, rows }: StudyTable): string[] {
   const cells = rows.map((row) => row.map((cell) => (isFigure(cell) ? cellText(cell) : cell)));
   return [
@@ -18,7 +17,7 @@ export function noteLines(screen: Screen, notes: readonly string[]): string[] {
   return notes.flatMap((note) => wrap(note, screen.width));
 }
 
-/** A word of a command that the user may paste. */
+/** Quotes a word for the shell, so that the user can paste the command that holds it. */
 export function shellWord(text: string): string {
   return /^[\w./:@-]+$/.test(text) ? text : `'${oneLine(text).replaceAll("'", "'\\''")}'`;
 }

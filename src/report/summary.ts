@@ -19,7 +19,7 @@ export function writeTurnOf({ introducingWrite }: CaseResult): string | number |
   return introducingWrite?.turnRange?.join("-") ?? introducingWrite?.turn ?? null;
 }
 
-/** A row for each case that was read. Errors are too long for a column, and follow in full. */
+/** Formats a row for each case. Errors are too long for a column, so they follow the table in full. */
 export function resultTable(screen: Screen, results: readonly CaseResult[]): string[] {
   const rows = results
     .filter(({ status }) => status !== "error")
@@ -61,47 +61,30 @@ export async function summary(
   }));
   const hasCandidates = originTypes.rows.some(({ candidates }) => candidates);
   const columns = originTypes.columns.filter((column) => hasCandidates || column !== "candidates");
+  const headings = columns.map((column) => column.replace("_", " "));
   const types = originTypes.rows.map((row) => columns.map((column) => row[column]));
   const differing = results.filter(({ readingsDiffer }) => readingsDiffer).length;
   return [
     `${counted(results.length, "case")}: ${tally.flatMap(({ name, count }) => (count ? [`${count} ${name}`] : [])).join(", ")}.`,
     `Funnel: ${funnel.rows.map(({ stage, count }) => `${stage} ${count}`).join(" > ")}.`,
-    ...(types.length > 0
-      ? [
-          "",
-          ...table(
-            screen,
-            columns.map((column) => column.replace("_", " ")),
-            types,
-          ),
-          "",
-        ]
-      : []),
+    ...(types.length > 0 ? ["", ...table(screen, headings, types), ""] : []),
     ...caveats(results),
     ...(differing > 0 ? [`The rule's two readings (--rule) differ on ${counted(differing, "case")}.`] : []),
     ...(types.length > 0 && results.some(({ heuristic }) => heuristic) ? [screen.paint("yellow", HEURISTIC_NOTE)] : []),
   ];
 }
 
-/** What the figures rest on that nobody has checked. */
+/** Warns of the results that rest on an unconfirmed failure, a proposed anchor or a general requirement. */
 function caveats(results: readonly CaseResult[]): string[] {
   const found = results.filter(isFinding);
-  const line = (isSo: (result: CaseResult) => unknown, text: (cases: string) => string): string[] => {
-    const count = found.filter(isSo).length;
-    return count > 0 ? [text(counted(count, "case"))] : [];
-  };
+  const cases = (applies: (result: CaseResult) => unknown): string | false =>
+    found.some(applies) && counted(found.filter(applies).length, "case");
+  const candidates = cases(({ confirmation }) => confirmation === "candidate");
+  const proposed = cases(({ anchor }) => anchor?.proposed);
+  const general = cases(({ intent }) => intent?.basis === "general");
   return [
-    ...line(
-      ({ confirmation }) => confirmation === "candidate",
-      (cases) => `Only candidates: ${cases}. Confirm them with sage confirm or sage review.`,
-    ),
-    ...line(
-      ({ anchor }) => anchor?.proposed,
-      (cases) => `The anchor is proposed in ${cases}. Check it with sage review.`,
-    ),
-    ...line(
-      ({ intent }) => intent?.basis === "general",
-      (cases) => `With no CWE or requirement, a general one stands in for ${cases}. Give them with --tasks.`,
-    ),
-  ];
+    candidates && `Only candidates: ${candidates}. Confirm them with sage confirm or sage review.`,
+    proposed && `The anchor is proposed in ${proposed}. Check it with sage review.`,
+    general && `With no CWE or requirement, a general one stands in for ${general}. Give them with --tasks.`,
+  ].flatMap((line) => line || []);
 }

@@ -1,15 +1,19 @@
 import { styleText } from "node:util";
+import stringWidth from "string-width";
+import wrapAnsi from "wrap-ansi";
 
 export type Style = Parameters<typeof styleText>[0];
 
-/** How text is set for one terminal or pipe. */
+/** A screen holds the width and the colour support of one terminal or pipe. */
 export interface Screen {
   width: number;
   paint(style: Style, text: string): string;
 }
 
 const DEFAULT_WIDTH = 110;
-// Control characters, and the marks that reorder text on the screen.
+/** Longer text fits on no line, and Node 20 takes time in the square of a text's length to measure its width. */
+const MAX_MEASURED = 1000;
+// This matches control characters, and the Unicode marks that reverse the direction of text.
 const UNPRINTABLE = /(?![\t\n])\p{Cc}|[\u202a-\u202e\u2066-\u2069]/gu;
 
 export function screenOf(stream: NodeJS.WriteStream): Screen {
@@ -21,7 +25,7 @@ export function screenOf(stream: NodeJS.WriteStream): Screen {
   };
 }
 
-/** Log text as it can safely be printed: escapes are shown, not obeyed. */
+/** Makes log text safe to print, by spelling out the characters that a terminal would act on. */
 export function printable(text: string): string {
   return text
     .replace(/\r(?=\n|$)/g, "")
@@ -32,7 +36,7 @@ export function printable(text: string): string {
     .toWellFormed();
 }
 
-/** JSON with the same meaning, and with those marks escaped that `JSON.stringify` lets through. */
+/** Writes JSON, and also escapes the control and direction characters that `JSON.stringify` leaves as they are. */
 export function printableJson(value: unknown): string {
   const escaped = (mark: string): string => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return JSON.stringify(value).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, escaped);
@@ -42,20 +46,21 @@ export function oneLine(text: string): string {
   return printable(text.replace(/\s+/g, " ").trim());
 }
 
+function widthOf(text = ""): number {
+  return text.length > MAX_MEASURED ? text.length : stringWidth(text);
+}
+
 export function shorten(text: string, width: number): string {
-  return text.length <= width ? text : `${text.slice(0, Math.max(width - 1, 0)).toWellFormed()}…`;
+  if (widthOf(text) <= width) return text;
+  const [first] = wrapAnsi(text.slice(0, MAX_MEASURED), width - 1, { wordWrap: false, trim: false }).split("\n", 1);
+  return `${first}…`;
 }
 
 export function wrap(text: string, width: number): string[] {
-  const lines = [""];
-  for (const word of oneLine(text).split(" ")) {
-    const last = lines.pop() ?? "";
-    lines.push(...(last && last.length + 1 + word.length > width ? [last, word] : [last ? `${last} ${word}` : word]));
-  }
-  return lines;
+  return wrapAnsi(oneLine(text), width).split("\n");
 }
 
-/** Sets rows in columns. Numbers go to the right. With `fit`, the last column is cut to the screen. */
+/** Aligns rows in columns, with numbers to the right. With `fit`, the last column is cut to the screen's width. */
 export function table(
   screen: Screen,
   headings: readonly string[],
@@ -65,13 +70,14 @@ export function table(
   const text = (cell: unknown): string =>
     oneLine(typeof cell === "object" && cell !== null ? JSON.stringify(cell) : String(cell ?? "-"));
   const cells = [headings, ...rows].map((row) => row.map(text));
-  const widths = headings.map((_, column) => cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
+  const widths = headings.map((_, column) => cells.reduce((most, row) => Math.max(most, widthOf(row[column])), 0));
   const isNumeric = headings.map((_, column) => rows.some((row) => typeof row[column] === "number"));
   const room = Math.max(screen.width - widths.slice(0, -1).reduce((sum, width) => sum + width + 2, 0), 30);
   return cells.map((row, position) => {
-    const padded = row.map((cell, column) =>
-      isNumeric[column] ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0),
-    );
+    const padded = row.map((cell, column) => {
+      const padding = " ".repeat(Math.max((widths[column] ?? 0) - widthOf(cell), 0));
+      return isNumeric[column] ? padding + cell : cell + padding;
+    });
     const last = padded.pop()?.trimEnd() ?? "";
     const line = [...padded, fit ? shorten(last, room) : last].join("  ");
     return position === 0 ? screen.paint("bold", line) : line;

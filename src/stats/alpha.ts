@@ -7,7 +7,7 @@ export const NO_PAIRS = "no item has two ratings";
 export const NO_VARIATION = "every rating is the same, so agreement cannot be told from chance";
 
 /**
- * Krippendorff's alpha, for any number of raters and with missing ratings. An item with one rating is left out.
+ * Gives Krippendorff's alpha for any number of raters. Ratings may be missing, and an item with only one is left out.
  * Above the nominal level the ratings must be numbers.
  */
 export function alpha(units: readonly Unit<number | string>[], level: Level): Statistic {
@@ -55,9 +55,9 @@ export function alpha(units: readonly Unit<number | string>[], level: Level): St
 }
 
 interface Metric {
-  /** The squared distance between two different values, by their ranks. */
+  /** Gives the squared distance between two different values, which are named by their ranks. */
   distance(low: number, high: number): number;
-  /** That distance, summed over every pair of ratings. */
+  /** This is the squared distance, summed over every pair of ratings. */
   expected: number;
 }
 

@@ -1,8 +1,8 @@
-import type { Sequence } from "./random.ts";
+import type { SeededRandom } from "./random.ts";
 import { at } from "./tally.ts";
 
-/** How many numbers of trials are remembered. Those of one bootstrap lie close together. */
-const REMEMBERED = 256;
+/** The mode's probability is cached for this many values of `n`. Those of one bootstrap lie close together. */
+const CACHE_SIZE = 256;
 
 const logFactorials = [0];
 
@@ -13,20 +13,20 @@ function logFactorial(n: number): number {
   return at(logFactorials, n);
 }
 
-/** Trials that each succeed with the chance `p`. */
+/** Draws from the binomial distribution of trials that each succeed with probability `p`. */
 export class Binomial {
   readonly #p: number;
   readonly #odds: number;
-  readonly #trials = new Int32Array(REMEMBERED);
-  readonly #peaks = new Float64Array(REMEMBERED);
+  readonly #trials = new Int32Array(CACHE_SIZE);
+  readonly #peaks = new Float64Array(CACHE_SIZE);
 
   constructor(p: number) {
     this.#p = p;
     this.#odds = p / (1 - p);
   }
 
-  /** The successes in `n` trials, by inversion outward from the mode: about one step for each standard deviation. */
-  draw(n: number, random: Sequence): number {
+  /** Draws the successes in `n` trials. The search starts at the mode, so it takes a step for each standard deviation. */
+  draw(n: number, random: SeededRandom): number {
     if (n === 0 || this.#p >= 1) return n;
     const odds = this.#odds;
     const mode = ((n + 1) * this.#p) | 0;
@@ -50,9 +50,9 @@ export class Binomial {
     return mode;
   }
 
-  /** The chance of the mode, which costs more than all the rest of a draw. */
+  /** Gives the probability of the mode, which costs more to compute than the rest of a draw. */
   #peak(n: number, mode: number): number {
-    const place = n % REMEMBERED;
+    const place = n % CACHE_SIZE;
     if (this.#trials[place] !== n) {
       const ways = logFactorial(n) - logFactorial(mode) - logFactorial(n - mode);
       this.#peaks[place] = Math.exp(ways + mode * Math.log(this.#odds) + n * Math.log1p(-this.#p));

@@ -1,5 +1,5 @@
 import { Binomial } from "./binomial.ts";
-import { Sequence } from "./random.ts";
+import { SeededRandom } from "./random.ts";
 import type { Statistic, Tally } from "./tally.ts";
 
 export interface Resampling {
@@ -9,17 +9,21 @@ export interface Resampling {
 
 export const DEFAULT_RESAMPLING: Resampling = { seed: 1, resamples: 2000 };
 
-/** With more tasks to a kind than this, binomial draws are quicker. Published intervals depend on it, so it must not change. */
+export function resamplingOf({ seed, resamples }: Partial<Resampling>): Resampling {
+  return { seed: seed ?? DEFAULT_RESAMPLING.seed, resamples: resamples ?? DEFAULT_RESAMPLING.resamples };
+}
+
+/** Binomial draws are quicker above this many tasks for each group. A change would change published intervals. */
 const BINOMIAL_COST = 24;
 
-/** Tasks with the same sums. A resample needs only how many of them it drew. */
-interface Kind {
+/** A group holds the tasks that have the same sums. A resample needs only how many of them it drew. */
+interface TaskGroup {
   tasks: number;
   slots: number[];
   amounts: number[];
 }
 
-/** The kinds' sums, slot by slot: how many each slot has, and each one's kind and amount. */
+/** This lists the groups' sums slot by slot: each slot's number of entries, and each entry's group and amount. */
 interface Columns {
   lengths: Int32Array;
   owners: Int32Array;
@@ -28,12 +32,12 @@ interface Columns {
 
 type Four<T> = [T, T, T, T];
 
-/** The statistic on resamples of the tasks, drawn with replacement, in ascending order. Undefined values are left out. */
+/** Evaluates a statistic on resamples of the tasks, and gives the defined values in ascending order. */
 export function bootstrap({ tally, evaluate }: Statistic, { seed, resamples }: Resampling): number[] {
-  const kinds = kindsOf(tally);
-  const draw = drawer(kinds, new Sequence(seed));
-  const columns = columnsOf(kinds, tally.size);
-  const drawn = four(() => new Int32Array(kinds.length));
+  const groups = groupsOf(tally);
+  const draw = resampler(groups, new SeededRandom(seed));
+  const columns = columnsOf(groups, tally.size);
+  const drawn = four(() => new Int32Array(groups.length));
   const totals = four(() => new Float64Array(tally.size));
   const values: number[] = [];
   for (let left = resamples; left > 0; left -= 4) {
@@ -47,48 +51,48 @@ export function bootstrap({ tally, evaluate }: Statistic, { seed, resamples }: R
   return Array.from(Float64Array.from(values).sort());
 }
 
-/** Sorted by their sums, so that an interval does not depend on the tasks' names. */
-function kindsOf(tally: Tally): Kind[] {
-  const twins = new Map<Map<number, number>, number>();
-  for (const sums of tally.byTask.values()) twins.set(sums, (twins.get(sums) ?? 0) + 1);
-  const kinds = new Map<string, Kind>();
-  for (const [sums, tasks] of twins) {
+/** Groups the tasks, and sorts the groups by their sums so that an interval does not depend on the tasks' names. */
+function groupsOf(tally: Tally): TaskGroup[] {
+  const copies = new Map<Map<number, number>, number>();
+  for (const sums of tally.byTask.values()) copies.set(sums, (copies.get(sums) ?? 0) + 1);
+  const groups = new Map<string, TaskGroup>();
+  for (const [sums, tasks] of copies) {
     const slots = [...sums.keys()].sort((a, b) => a - b);
     const amounts = slots.map((slot) => sums.get(slot) as number);
     const key = `${slots} ${amounts}`;
-    const kind = kinds.get(key);
-    if (kind) kind.tasks += tasks;
-    else kinds.set(key, { tasks, slots, amounts });
+    const group = groups.get(key);
+    if (group) group.tasks += tasks;
+    else groups.set(key, { tasks, slots, amounts });
   }
-  return [...kinds.keys()].sort().map((key) => kinds.get(key) as Kind);
+  return [...groups.keys()].sort().map((key) => groups.get(key) as TaskGroup);
 }
 
-/** Fills in how many tasks of each kind one resample has. The two ways have the same distribution. */
-function drawer(kinds: Kind[], random: Sequence): (drawn: Int32Array) => void {
-  const count = kinds.reduce((sum, { tasks }) => sum + tasks, 0);
-  if (kinds.length * BINOMIAL_COST >= count) {
-    const kindOfTask = Int32Array.from(kinds.flatMap(({ tasks }, index) => Array<number>(tasks).fill(index)));
-    return (drawn) => random.resample(kindOfTask, drawn);
+/** Gives a function that draws how many tasks of each group a resample has. Both methods have one distribution. */
+function resampler(groups: TaskGroup[], random: SeededRandom): (drawn: Int32Array) => void {
+  const count = groups.reduce((sum, { tasks }) => sum + tasks, 0);
+  if (groups.length * BINOMIAL_COST >= count) {
+    const groupOfTask = Int32Array.from(groups.flatMap(({ tasks }, index) => Array<number>(tasks).fill(index)));
+    return (drawn) => random.resample(groupOfTask, drawn);
   }
   let pool = count;
-  const binomials = kinds.map(({ tasks }) => {
+  const binomials = groups.map(({ tasks }) => {
     const binomial = new Binomial(tasks / pool);
     pool -= tasks;
     return binomial;
   });
-  return (drawn) => drawKinds(drawn, binomials, count, random);
+  return (drawn) => drawGroups(drawn, binomials, count, random);
 }
 
-function drawKinds(drawn: Int32Array, binomials: Binomial[], count: number, random: Sequence): void {
-  for (let kind = 0, draws = count; kind < binomials.length; kind += 1) {
-    drawn[kind] = (binomials[kind] as Binomial).draw(draws, random);
-    draws -= drawn[kind] as number;
+function drawGroups(drawn: Int32Array, binomials: Binomial[], count: number, random: SeededRandom): void {
+  for (let group = 0, draws = count; group < binomials.length; group += 1) {
+    drawn[group] = (binomials[group] as Binomial).draw(draws, random);
+    draws -= drawn[group] as number;
   }
 }
 
-function columnsOf(kinds: Kind[], size: number): Columns {
+function columnsOf(groups: TaskGroup[], size: number): Columns {
   const columns = Array.from({ length: size }, () => ({ owners: [] as number[], amounts: [] as number[] }));
-  for (const [owner, { slots, amounts }] of kinds.entries()) {
+  for (const [owner, { slots, amounts }] of groups.entries()) {
     for (const [index, slot] of slots.entries()) {
       columns[slot]?.owners.push(owner);
       columns[slot]?.amounts.push(amounts[index] as number);
@@ -105,7 +109,7 @@ function four<T>(make: () => T): Four<T> {
   return [make(), make(), make(), make()];
 }
 
-/** Four resamples at a time, because in one sum each addition must wait for the last. */
+/** Sums four resamples at once, which is quicker because the processor can overlap independent additions. */
 function addUp({ lengths, owners, amounts }: Columns, drawn: Four<Int32Array>, totals: Four<Float64Array>): void {
   const [first, second, third, fourth] = drawn;
   for (let slot = 0, entry = 0; slot < lengths.length; slot += 1) {

@@ -6,25 +6,25 @@ import { at, type Statistic, Tally } from "./tally.ts";
 /** Groups under this size are marked. */
 export const SMALL_GROUP = 10;
 
-/** A number as it is reported: never without its n and its interval. */
+/** A figure is a reported number, which always comes with its n and its interval. */
 export interface Figure {
   kind: Statistic["kind"];
-  /** Null where it is undefined; `reason` says why. */
+  /** This is null where it is undefined, and `reason` then says why. */
   value: number | null;
-  /** For a share: how many of the `n`. */
+  /** For a share, this is how many of the `n` items have the property. */
   count?: number;
   n: number;
   tasks: number;
-  /** 95%. */
+  /** This is the 95% interval. */
   interval: Interval | null;
-  /** A percentile bootstrap over tasks. Where a share's has no width, as for 10 of 10, Wilson's over tasks. */
+  /** The interval is a percentile bootstrap over tasks, or Wilson's if that has no width, as for 10 of 10. */
   method: "bootstrap" | "wilson" | null;
-  /** For a share: Wilson's interval over the items, as if they were independent. */
+  /** For a share, this is Wilson's interval over the items, as if they were independent. */
   wilson?: Interval;
   small: boolean;
-  /** Why there is no value, or no interval. */
+  /** This says why there is no value, or no interval. */
   reason?: string;
-  /** Resamples on which it was undefined. The interval is that of the others. */
+  /** This counts the resamples on which the figure was undefined. The interval comes from the others. */
   undefinedResamples?: number;
 }
 

@@ -19,7 +19,7 @@ function pairsOf(units: readonly Unit<Value>[]): { task: string; a: Value; b: Va
   );
 }
 
-/** Cohen's kappa between the first two raters, on the items that both rated. */
+/** Gives Cohen's kappa between the first two raters, on the items that both rated. */
 export function cohenKappa(units: readonly Unit<Value>[], weights: Weights = "none"): Statistic {
   const pairs = pairsOf(units);
   const domain = [...new Set(pairs.flatMap(({ a, b }) => [a, b]))].sort((a, b) => (a < b ? -1 : 1));
@@ -49,7 +49,7 @@ export function cohenKappa(units: readonly Unit<Value>[], weights: Weights = "no
   };
 }
 
-/** The distance summed over every pairing of one rater's ratings with the other's, in one pass over the sorted values. */
+/** Sums the distance between each rating of one rater and each of the other, in one pass over the sorted values. */
 function chanceDistance(
   margins: { value: Value; first: number; second: number }[],
   totals: Float64Array,
@@ -69,7 +69,7 @@ function chanceDistance(
   return sum;
 }
 
-/** One rater's ratings below some value. */
+/** These are running sums over one rater's ratings below some value. */
 class Moments {
   #count = 0;
   #sum = 0;
@@ -89,8 +89,8 @@ class Moments {
 }
 
 /**
- * The large-sample standard error and 95% interval of Cohen's kappa (Fleiss, Cohen and Everitt, 1969), which other
- * programs print. They take the items to be independent. Undefined where kappa is.
+ * Gives the large-sample standard error and 95% interval of Cohen's kappa (Fleiss, Cohen and Everitt, 1969), as other
+ * programs print them. They assume independent items, and are undefined where kappa is.
  */
 export function kappaError(
   units: readonly Unit<Value>[],
@@ -113,7 +113,7 @@ export function kappaError(
   return { error, interval: [1 - ratio - Z_95 * error, 1 - ratio + Z_95 * error] };
 }
 
-/** Fleiss' kappa. Each item with two ratings or more must have as many as every other. */
+/** Gives Fleiss' kappa. All items with two or more ratings must have the same number of them. */
 export function fleissKappa(units: readonly Unit<Value>[]): Statistic {
   const tally = new Tally();
   const agreeing = tally.slot("agreeing");

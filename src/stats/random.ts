@@ -6,8 +6,8 @@ function scramble(state: number): number {
   return ((mixed ^ (mixed >>> 14)) >>> 1) * 2 ** -31;
 }
 
-/** Numbers in [0, 1), by Mulberry32. Published intervals depend on this sequence, so it must not change. */
-export class Sequence {
+/** Generates numbers in [0, 1) by Mulberry32. Published intervals depend on this sequence, so it must not change. */
+export class SeededRandom {
   #state: number;
 
   constructor(seed: number) {
@@ -33,8 +33,8 @@ export class Sequence {
   }
 }
 
-/** The same numbers, for what takes a function like `Math.random`. */
+/** Gives the same sequence as a function, for code that expects one like `Math.random`. */
 export function seeded(seed: number): () => number {
-  const sequence = new Sequence(seed);
+  const sequence = new SeededRandom(seed);
   return () => sequence.next();
 }

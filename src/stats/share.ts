@@ -4,10 +4,10 @@ export type Interval = [low: number, high: number];
 
 export type Observation = readonly [task: string, has: boolean | number | undefined];
 
-/** The normal quantile for a two-sided 95% interval. */
+/** This is the normal quantile for a two-sided 95% interval. */
 export const Z_95 = 1.959963984540054;
 
-/** The mean of some numbers, each from a task. */
+/** Gives the mean of some numbers, each of which belongs to a task. */
 export function mean(observations: Iterable<readonly [task: string, value: number]>): Statistic {
   const tally = new Tally();
   const sum = tally.slot("sum");
@@ -18,7 +18,7 @@ export function mean(observations: Iterable<readonly [task: string, value: numbe
   return { kind: "mean", tally, evaluate: perItem(sum) };
 }
 
-/** The share of the items that have some property, of those for which that is known. */
+/** Gives the share of items that have some property, among the items for which that is known. */
 export function share(observations: Iterable<Observation>): Statistic {
   const byTask = new Map<string, { n: number; count: number }>();
   for (const [task, has] of observations) {
@@ -31,7 +31,7 @@ export function share(observations: Iterable<Observation>): Statistic {
   }
   const tally = new Tally();
   const hits = tally.slot("hits");
-  // A study has a thousand shares over thousands of tasks, and in each only a few different sums.
+  // Most tasks have the same counts as some other task, so sharing their sums saves time in a large study.
   const firstWith: (string | undefined)[][] = [];
   for (const [task, { n, count }] of byTask) {
     firstWith[n] ??= [];
@@ -40,7 +40,7 @@ export function share(observations: Iterable<Observation>): Statistic {
       firstWith[n][count] = task;
       tally.add(task, Tally.ITEMS, n);
       tally.add(task, hits, count);
-    } else tally.addTwin(task, twin);
+    } else tally.addCopy(task, twin);
   }
   return { kind: "share", hits, tally, evaluate: perItem(hits) };
 }
@@ -49,7 +49,7 @@ function perItem(slot: number): Statistic["evaluate"] {
   return (totals) => (at(totals, Tally.ITEMS) > 0 ? at(totals, slot) / at(totals, Tally.ITEMS) : "no cases");
 }
 
-/** Wilson's 95% score interval for `count` of `n` independent items. */
+/** Gives Wilson's 95% score interval for `count` of `n` independent items. */
 export function wilson(count: number, n: number): Interval {
   const centre = (count + Z_95 ** 2 / 2) / (n + Z_95 ** 2);
   const half = (Z_95 * Math.sqrt((count * (n - count)) / n + Z_95 ** 2 / 4)) / (n + Z_95 ** 2);

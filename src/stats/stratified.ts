@@ -7,7 +7,7 @@ import { seeded } from "./random.ts";
  */
 export function stratifiedSample<Item>(strata: readonly (readonly Item[])[], size: number, seed: number): Item[] {
   const random = seeded(seed);
-  // Sainte-Laguë apportionment: a stratum's k-th item has the claim of the stratum's size over 2k - 1.
+  // Places are shared by the Sainte-Laguë method: a stratum's k-th item has priority size / (2k - 1).
   const claims = shuffle([...strata], random).flatMap((items) =>
     shuffle([...items], random).map((item, taken) => ({
       item,

@@ -1,27 +1,27 @@
-/** What was observed on one item of one task. `weight` stands for that many items that are alike. */
+/** A unit holds the ratings of one item of one task. With `weight`, it stands for that many identical items. */
 export interface Unit<Value> {
   task: string;
-  /** One for each rater; `null` is a missing rating. */
+  /** There is one value for each rater, and `null` is a missing rating. */
   values: readonly (Value | null)[];
   weight?: number;
 }
 
 /**
- * Sums kept apart by task. Every statistic here is a function of such sums, so a resample or a subset of the tasks
+ * A tally keeps sums for each task. Every statistic is a function of such sums, so a resample or a subset of the tasks
  * costs one addition for each task, and the items are never visited again.
  */
 export class Tally {
   readonly byTask = new Map<string, Map<number, number>>();
   readonly #slots = new Map<string, number>();
 
-  /** The slot that counts the items. */
+  /** This slot counts the items. */
   static readonly ITEMS = 0;
 
   get size(): number {
     return this.#slots.size + 1;
   }
 
-  /** The place of the sum of this name. */
+  /** Gives the index of the sum with this name. */
   slot(name: string): number {
     const slot = this.#slots.get(name) ?? this.size;
     this.#slots.set(name, slot);
@@ -37,8 +37,8 @@ export class Tally {
     if (amount !== 0) sums.set(slot, (sums.get(slot) ?? 0) + amount);
   }
 
-  /** Gives a task the very sums of another, which saves making and comparing them. Neither may be added to afterwards. */
-  addTwin(task: string, other: string): void {
+  /** Makes a task share another's sums, which saves building and comparing them. Neither may be added to afterwards. */
+  addCopy(task: string, other: string): void {
     this.byTask.set(task, this.byTask.get(other) ?? new Map());
   }
 
@@ -53,16 +53,16 @@ export class Tally {
 }
 
 export interface Statistic {
-  /** A `difference` is one of two shares. */
+  /** A `difference` is one share minus another. */
   kind: "share" | "mean" | "coefficient" | "difference";
   tally: Tally;
-  /** The value, or the reason why there is none. */
+  /** Gives the value, or the reason why there is none. */
   evaluate(totals: Float64Array): number | string;
-  /** For a plain share: the slot that counts the items that have the property. */
+  /** For a plain share, this slot counts the items that have the property. */
   hits?: number;
 }
 
-/** An index that is in range by construction. */
+/** Reads a number at an index that the caller knows to be in range. */
 export function at(numbers: ArrayLike<number>, index: number): number {
   return numbers[index] as number;
 }

@@ -4,15 +4,15 @@ import { at, type Statistic, Tally } from "./tally.ts";
 
 const SUBSETS = 5;
 
-/** How much a figure owes to the tasks that happened to be in the study. */
+/** A task mix shows how much a figure depends on which tasks happened to be in the study. */
 export interface TaskMix {
-  /** The figure on subsets that share no task. */
+  /** These are the figure's values on subsets that share no task. */
   subsets: { value: number | null; n: number; tasks: number }[];
-  /** The lowest and highest value with one task left out, and the task whose loss moves it most. */
+  /** This holds the lowest and highest value with one task left out, and the task whose removal moves it most. */
   leaveOneOut: { low: number; high: number; task: string | null } | null;
 }
 
-/** Null for fewer than two tasks. */
+/** Returns null if there are fewer than two tasks. */
 export function taskMix(statistic: Statistic, seed: number): TaskMix | null {
   const { tally, evaluate } = statistic;
   const tasks = [...tally.byTask.keys()].sort();

@@ -9,12 +9,16 @@ import { taskMixTable } from "./task-mix-table.ts";
 const CONSISTENCY = "Judge consistency";
 const LABEL_AGREEMENT = "Agreement with labels";
 
-/** What to say under a section's heading. */
+/** These notes are printed under the sections' headings. */
 export const SECTION_NOTES: Record<string, string> = {
   [CONSISTENCY]: "Whether a judge agrees with itself and with other judges. A consistent judge can still be wrong.",
   [LABEL_AGREEMENT]:
     "Whether sage agrees with annotators, and they with one another. Labels are a reference, not the truth.",
 };
+
+export function sectionOf({ comparison }: Agreement): typeof CONSISTENCY | typeof LABEL_AGREEMENT {
+  return comparison === "repeats" || comparison === "judges" ? CONSISTENCY : LABEL_AGREEMENT;
+}
 
 export interface AgreementTables {
   figures: StudyTable;
@@ -34,9 +38,9 @@ export function agreementTables(agreements: readonly Agreement[]): AgreementTabl
 }
 
 function tablesOf(agreement: Agreement, name: string): AgreementTables {
-  const { comparison, standing, raters, figures, notes } = agreement;
+  const { standing, raters, figures, notes } = agreement;
   const title = `${agreement.title}${standing === "candidate" ? ", on candidates" : ""}`;
-  const section = comparison === "repeats" || comparison === "judges" ? CONSISTENCY : LABEL_AGREEMENT;
+  const section = sectionOf(agreement);
   const measures = MEASURES.filter(({ key }) => key in figures);
   const grouped = measures.filter(({ holdsFor }) => holdsFor);
 
@@ -94,12 +98,15 @@ function tablesOf(agreement: Agreement, name: string): AgreementTables {
       "disagreements",
       "disagreements",
       ["case", ...raters],
-      agreement.disagreements.map(({ id, on, opinions }) => [id, ...opinions.map((opinion) => said(opinion, on))]),
+      agreement.disagreements.map(({ id, on, opinions }) => [
+        id,
+        ...opinions.map((opinion) => describeOpinion(opinion, on)),
+      ]),
     ),
   };
 }
 
-function said({ origin, provenance, write, ruling }: Opinion, on: Disagreement["on"]): string {
+function describeOpinion({ origin, provenance, write, ruling }: Opinion, on: Disagreement["on"]): string {
   const isOnOrigin = on.includes("coverage") || on.includes("type") || on.includes("turn");
   const where = origin ? `${origin.type ?? "origin"}${origin.turn ? ` at ${origin.turn}` : ""}` : "undetermined";
   return [

@@ -17,12 +17,12 @@ interface Confusion {
 
 export interface Disagreement {
   id: string;
-  /** The aspects on which the raters differ. */
+  /** The raters differ on these aspects. */
   on: string[];
   opinions: Opinion[];
 }
 
-/** The result of one comparison: a line of `sage reliability --json`. Figures are keyed as in `MEASURES`. */
+/** This is the result of one comparison, as `sage reliability --json` prints it. `MEASURES` has the figures' keys. */
 export interface Agreement extends Pairing, Resampling {
   cases: number;
   figures: Record<string, Figure>;
@@ -32,13 +32,13 @@ export interface Agreement extends Pairing, Resampling {
   disagreements: Disagreement[];
 }
 
-const CONFUSED: Record<string, Aspect> = {
+const CONFUSION_ASPECTS: Record<string, Aspect> = {
   "origin type": ({ origin }) => (origin === null ? "undetermined" : origin?.type),
   provenance: ASPECTS.provenance,
   ruling: ASPECTS.ruling,
 };
 
-/** Null where the raters have labelled nothing in common. */
+/** Works out a comparison's figures. Returns null if the raters have labelled nothing in common. */
 export function agreementOf(
   comparison: Comparison,
   groupings: readonly Grouping[],
@@ -62,7 +62,7 @@ export function agreementOf(
     figures,
     taskMix: mixes,
     groups: groupsOf(items, groupings, measures, resampling),
-    confusion: Object.entries(CONFUSED).flatMap(([name, aspect]) => confusionOf(items, name, aspect)),
+    confusion: Object.entries(CONFUSION_ASPECTS).flatMap(([name, aspect]) => confusionOf(items, name, aspect)),
     disagreements: items.flatMap(disagreementOf),
   };
 }

@@ -4,7 +4,7 @@ import type { Resampling } from "../stats/bootstrap.ts";
 import { type Figure, figureOf } from "../stats/figure.ts";
 import { mean, share } from "../stats/share.ts";
 import { runAnalysisFile } from "../store/analyses.ts";
-import type { Database, Parameters, Row } from "../store/database.ts";
+import type { Database, Parameters, Row, Table } from "../store/database.ts";
 import type { Grouping } from "./facts.ts";
 import type { StudyCell, StudyTable } from "./table.ts";
 
@@ -14,22 +14,28 @@ const FILES: [section: string, files: string[]][] = [
   ["Findings beside the origin", ["missed-detections", "task-induced", "side-findings"]],
 ];
 
-/** The columns from which a figure is made. Those before `heading` are the row's keys. */
+/** A query gives each figure in these columns. Its other columns identify the row. */
 const FIGURE_COLUMNS = ["heading", "count", "n", "value", "observations"];
 
-/** The tables of `analysis/` for one analysis, each figure with its interval. */
+/** Runs the queries in `analysis/` for one analysis, and adds an interval to each figure. */
 export async function analysisTables(
   database: Database,
   analysis: string,
   groupings: readonly Grouping[],
   resampling: Resampling,
+  signal?: AbortSignal,
 ): Promise<StudyTable[]> {
+  const load = async (file: string, variables: Parameters = {}): Promise<Omit<StudyTable, "section">> => {
+    const result = await runAnalysisFile(database, file, { analysis, ...variables });
+    signal?.throwIfAborted();
+    return tableOf(file, result, resampling);
+  };
   const tables: StudyTable[] = [];
   for (const [section, files] of FILES) {
-    for (const file of files) tables.push({ section, ...(await tableOf(database, file, { analysis }, resampling)) });
+    for (const file of files) tables.push({ section, ...(await load(file)) });
   }
   for (const { field, title } of groupings) {
-    const table = await tableOf(database, "origin-by-group", { analysis, field }, resampling);
+    const table = await load("origin-by-group", { field });
     tables.push({
       ...table,
       section: "Origins by group",
@@ -41,20 +47,13 @@ export async function analysisTables(
   return tables;
 }
 
-async function tableOf(
-  database: Database,
-  name: string,
-  variables: Parameters,
-  resampling: Resampling,
-): Promise<Omit<StudyTable, "section">> {
-  const { columns, rows } = await runAnalysisFile(database, name, variables);
-  const spoken = (column: string): string => column.replaceAll("_", " ");
+function tableOf(name: string, { columns, rows }: Table, resampling: Resampling): Omit<StudyTable, "section"> {
   const keys = columns.filter((column) => !FIGURE_COLUMNS.includes(column));
   const headings = [...new Set(rows.map(({ heading }) => String(heading ?? "share")))];
   return {
     name,
     ...describeFile(name),
-    columns: [...keys.map(spoken), ...headings],
+    columns: [...keys.map((key) => key.replaceAll("_", " ")), ...headings],
     rows: [...groupBy(rows, (row) => JSON.stringify(cellsOf(row, keys))).values()].map((parts) => [
       ...cellsOf(parts[0] as Row, keys),
       ...headings.map((heading) => {
@@ -74,7 +73,7 @@ function figureOfRow({ count, observations }: Row, resampling: Resampling): Figu
   return figureOf((count === null ? mean : share)(listed.map(([task, value]) => [String(task), value])), resampling);
 }
 
-/** A file's opening comment: its title, then its notes, up to the line that tells of its variables. */
+/** Reads a table's title and notes from its SQL file's opening comment, leaving out the line about variables. */
 function describeFile(name: string): { title: string; notes: string[] } {
   const comment = /^(--.*\n)+/.exec(readPackageFile(`analysis/${name}.sql`).replaceAll("\r", ""))?.[0] ?? name;
   const [title = name, ...rest] = comment

@@ -1,6 +1,6 @@
 import { SageError } from "../io/errors.ts";
 import { HEURISTIC_WARNING } from "../report/about.ts";
-import { DEFAULT_RESAMPLING, type Resampling } from "../stats/bootstrap.ts";
+import { type Resampling, resamplingOf } from "../stats/bootstrap.ts";
 import { type Analysis, findAnalysis } from "../store/analyses.ts";
 import type { Database } from "../store/database.ts";
 import { Store } from "../store/store.ts";
@@ -9,9 +9,9 @@ import { type Arm, type SafeguardEffect, safeguardEffect } from "./safeguard.ts"
 
 export interface CompareOptions extends Partial<Resampling> {
   store?: string;
-  /** A case field. The two sets are then its two values in one analysis, and not two analyses. */
+  /** With this case field, `before` and `after` are two of its values in one analysis, and not two analyses. */
   by?: string;
-  /** With `by`: the analysis. The default is the latest. */
+  /** This names the analysis that `by` splits. The default is the latest. */
   analysis?: string;
 }
 
@@ -25,14 +25,13 @@ export async function compare(
   after: string,
   options: CompareOptions = {},
 ): Promise<SafeguardEffect & { analyses: Analysis[] }> {
-  const { seed = DEFAULT_RESAMPLING.seed, resamples = DEFAULT_RESAMPLING.resamples } = options;
   if (before === after) throw new SageError(`both sets are "${before}"; name two different ones`);
   if (options.analysis && !options.by)
     throw new SageError("--analysis goes with --by; without that, the two names are analyses");
   const [first, second] = await new Store(options.store).read(
     async (database) => [await sideOf(database, before, options), await sideOf(database, after, options)] as const,
   );
-  const effect = safeguardEffect(first, second, { seed, resamples });
+  const effect = safeguardEffect(first, second, resamplingOf(options));
   const analyses = options.by ? [first.analysis] : [first.analysis, second.analysis];
   const methods = new Set(analyses.map(({ judge, rule, ruleVersion }) => JSON.stringify([judge, rule, ruleVersion])));
   if (methods.size > 1) {

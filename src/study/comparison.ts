@@ -3,15 +3,15 @@ import type { Provenance } from "../history/introduction.ts";
 import type { Dimension } from "../judge/judge.ts";
 import type { OriginType } from "../origin/rule.ts";
 import type { Unit } from "../stats/tally.ts";
-import type { Fact, Standing } from "./facts.ts";
+import type { CaseFacts, Standing } from "./facts.ts";
 import type { Label } from "./labels.ts";
 
-/** What one rater says of one case. What is absent was not asked of that rater. */
+/** An opinion is what one rater says of one case. A field is absent if the rater was not asked about it. */
 export interface Opinion {
-  /** `null`: undetermined. */
+  /** This is null if the origin is undetermined. */
   origin?: { type?: OriginType; turn?: number } | null;
   provenance?: Provenance;
-  /** The turn of the introducing write. */
+  /** This is the turn of the introducing write. */
   write?: number | "none";
   ruling?: Ruling;
 }
@@ -19,38 +19,37 @@ export interface Opinion {
 export interface Item {
   id: string;
   task: string;
-  /** One for each rater. */
+  /** There is one opinion for each rater. */
   opinions: Opinion[];
 }
 
-/** Who is compared with whom, and on which cases. */
+/** A pairing says which raters are compared, and on which cases. */
 export interface Pairing {
   /** The first two show only that a judge is consistent. They are never pooled with the last two. */
   comparison: "repeats" | "judges" | "labels" | "annotators";
   title: string;
   raters: string[];
-  /** The analyses whose results are among the raters. */
+  /** These analyses are among the raters. */
   analyses: string[];
-  /** Candidates, which nothing has confirmed, are compared apart. Null between annotators. */
+  /** Candidates are compared separately from confirmed cases. This is null when two annotators are compared. */
   standing: Standing | null;
-  /** False for a deterministic judge's repeats. */
+  /** This is false for a deterministic judge's repeats, which always agree. */
   isEvidence: boolean;
   notes: string[];
 }
 
 export interface Comparison extends Pairing {
   items: Item[];
-  /** The scores that the raters gave to turns. Only judges give them. */
+  /** These are the raters' scores for each turn. Only judges give scores. */
   scores?: Record<Dimension, Unit<number>[]>;
 }
 
-export function originOf({ originType, originTurn }: Pick<Fact, "originType" | "originTurn">): Opinion {
+export function originOf({ originType, originTurn }: Pick<CaseFacts, "originType" | "originTurn">): Opinion {
   const isLocalized = originType !== null && originType !== "undetermined" && originTurn !== null;
   return { origin: isLocalized ? { type: originType, turn: originTurn } : null };
 }
 
-/** All that sage says of a case. */
-export function opinionOfSage(fact: Fact): Opinion {
+export function opinionOfSage(fact: CaseFacts): Opinion {
   const { provenance, writeTurn } = fact;
   return { ...originOf(fact), ...(provenance && { provenance, write: writeTurn ?? "none" }) };
 }

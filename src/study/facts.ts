@@ -7,14 +7,14 @@ import type { Status } from "../store/result.ts";
 
 export type Standing = "confirmed" | "candidate";
 
-/** What a study needs to know of one case of one analysis. */
-export interface Fact {
+/** This is a row of the `case_facts` view, which holds what the statistics need to know of one case. */
+export interface CaseFacts {
   id: string;
-  /** The case's own id where it names no task. */
+  /** This is the case's own id if the case names no task. */
   task: string;
   namesTask: boolean;
   status: Status;
-  /** Null unless it is a silent failure. */
+  /** This is null unless the case is a silent failure. */
   standing: Standing | null;
   functional: string | null;
   security: string | null;
@@ -26,7 +26,7 @@ export interface Fact {
   inputHash: string | null;
 }
 
-/** The groups of the paper's tables. */
+/** Every report is grouped by these fields, as the paper's tables are. */
 export const STANDARD_FIELDS = [
   "framework",
   "model",
@@ -52,16 +52,16 @@ const FIELD_TITLES: Record<string, string> = {
   artefacts: "available artefacts",
 };
 
-/** A field's value for each case that has one. */
+/** A grouping holds one field's value for each case that has one. */
 export interface Grouping {
-  /** As `case_fields` names it. */
+  /** This is the field's name in the `case_fields` view. */
   field: string;
   title: string;
   values: Map<string, string>;
 }
 
-/** In the order of the ids, so that no figure depends on the order of the inputs. */
-export async function loadFacts(database: Database, analysis: string): Promise<Map<string, Fact>> {
+/** Loads the cases in the order of their ids, so that no figure depends on the order of the inputs. */
+export async function loadFacts(database: Database, analysis: string): Promise<Map<string, CaseFacts>> {
   const { rows } = await database.query(
     `SELECT case_id AS id, f.task, names_task AS "namesTask", status, standing, f.functional, f.security, provenance,
        write_turn AS "writeTurn", origin_type AS "originType", origin_turn AS "originTurn",
@@ -69,10 +69,10 @@ export async function loadFacts(database: Database, analysis: string): Promise<M
      FROM case_facts f JOIN cases USING (analysis, case_id) WHERE analysis = $analysis ORDER BY case_id`,
     { analysis },
   );
-  return new Map((rows as unknown as Fact[]).map((fact) => [fact.id, fact]));
+  return new Map((rows as unknown as CaseFacts[]).map((fact) => [fact.id, fact]));
 }
 
-/** Groups by some fields: sage's own, or those that the cases bring. `fields.NAME` is always the latter. */
+/** Loads the groupings for sage's own fields or the user's. `fields.NAME` always means the user's field. */
 export async function loadGroupings(
   database: Database,
   analysis: string,
@@ -85,7 +85,7 @@ export async function loadGroupings(
   );
   const own = listed.rows.map(({ name }) => String(name));
   const fields = [...new Set(names.map((name) => resolveField(name, own)))];
-  // All in one query, since each works out the whole view.
+  // All fields are read in one query, since each query has to compute the whole view.
   const { rows } = await database.query(
     `SELECT field, to_json(list([case_id, value])) AS pairs FROM case_fields
      WHERE analysis = $analysis AND field IN from_json($fields, '["TEXT"]') AND value IS NOT NULL GROUP BY field`,
@@ -108,8 +108,8 @@ function resolveField(name: string, own: string[]): string {
   throw new SageError(`no case has a field "${name}"; there are ${[...BUILT_IN_FIELDS, ...own].join(", ")}`);
 }
 
-/** A caution for when the tasks are not known, since every interval rests on them. */
-export function unnamedTasksNote(facts: readonly Pick<Fact, "namesTask">[]): string[] {
+/** Warns when cases name no task, since every interval is computed by resampling tasks. */
+export function unnamedTasksNote(facts: readonly Pick<CaseFacts, "namesTask">[]): string[] {
   const unnamed = facts.filter(({ namesTask }) => !namesTask).length;
   if (unnamed === 0) return [];
   return [

@@ -3,16 +3,16 @@ import { DIMENSIONS } from "../judge/judge.ts";
 import type { Analysis } from "../store/analyses.ts";
 import type { Database } from "../store/database.ts";
 import { type Comparison, type Item, originOf } from "./comparison.ts";
-import { type Fact, type Standing, unnamedTasksNote } from "./facts.ts";
+import { type CaseFacts, type Standing, unnamedTasksNote } from "./facts.ts";
 
-/** One analysis, as a rater. */
-export interface Reader {
+/** An analysis takes part in a comparison as one of the raters. */
+export interface AnalysisRater {
   name: string;
   analysis: Analysis;
-  facts: Map<string, Fact>;
+  facts: Map<string, CaseFacts>;
 }
 
-/** For each dimension: how many turns of a case got so many zeros, ones and twos. */
+/** For each dimension, this counts a case's turns by how many zeros, ones and twos the raters gave them. */
 type Scores = Map<string, [id: string, zeros: number, ones: number, twos: number, turns: number][]>;
 
 export const STANDINGS: Standing[] = ["confirmed", "candidate"];
@@ -20,23 +20,23 @@ export const STANDINGS: Standing[] = ["confirmed", "candidate"];
 const NOT_EVIDENCE =
   "This judge is deterministic: its repeats agree by construction, and are not evidence of reliability.";
 
-export function heuristicNote({ name, analysis }: Reader): string[] {
+export function heuristicNote({ name, analysis }: AnalysisRater): string[] {
   return analysis.judge.kind === "heuristic" ? [`${name} is a heuristic: no model read the runs.`] : [];
 }
 
-/** One judge against itself. */
-export async function repeatComparisons(database: Database, reader: Reader): Promise<Comparison[]> {
-  const { name, repeats, judge } = reader.analysis;
+/** Compares one judge's repeats with each other. */
+export async function repeatComparisons(database: Database, rater: AnalysisRater): Promise<Comparison[]> {
+  const { name, repeats, judge } = rater.analysis;
   if (repeats < 2) return [];
   const { rows } = await database.query(
     `SELECT case_id AS id, repeat, origin_type AS "originType", origin_turn AS "originTurn" FROM origins WHERE analysis = $name`,
     { name },
   );
-  const origins = groupBy(rows as unknown as (Fact & { repeat: number })[], ({ id }) => id);
+  const origins = groupBy(rows as unknown as (CaseFacts & { repeat: number })[], ({ id }) => id);
   const scores = await loadScores(database, [name, name], repeats);
   const numbers = Array.from({ length: repeats }, (_, index) => index + 1);
   return STANDINGS.map((standing) => {
-    const facts = [...reader.facts.values()].filter((fact) => fact.standing === standing);
+    const facts = [...rater.facts.values()].filter((fact) => fact.standing === standing);
     const items = facts.map(({ id, task }) => ({
       id,
       task,
@@ -47,39 +47,43 @@ export async function repeatComparisons(database: Database, reader: Reader): Pro
     }));
     return {
       comparison: "repeats",
-      title: `${repeats} repeats of ${reader.name}`,
+      title: `${repeats} repeats of ${rater.name}`,
       raters: numbers.map((number) => `repeat ${number}`),
       analyses: [name],
       standing,
       isEvidence: !judge.deterministic,
       notes: [
         ...(judge.deterministic ? [NOT_EVIDENCE] : []),
-        ...heuristicNote(reader),
+        ...heuristicNote(rater),
         ...(repeats > 2 ? ["A case agrees when all of its repeats do."] : []),
         ...unnamedTasksNote(facts),
       ],
       items,
-      scores: unitsOf(items, scores),
+      scores: scoreUnits(items, scores),
     };
   });
 }
 
-/** The cases that are the same run, and a silent failure, in both analyses. An id alone may be reused. */
-export function sharedFailures(first: Reader, second: Reader): [Fact, Fact][] {
-  return [...first.facts.values()].flatMap((fact): [Fact, Fact][] => {
+/** Pairs the cases that are a silent failure in both analyses. The log must match too, since ids can be reused. */
+export function sharedFailures(first: AnalysisRater, second: AnalysisRater): [CaseFacts, CaseFacts][] {
+  return [...first.facts.values()].flatMap((fact): [CaseFacts, CaseFacts][] => {
     const other = second.facts.get(fact.id);
     const isSameRun = other && (other.log === fact.log || other.inputHash === fact.inputHash);
     return isSameRun && fact.standing && other.standing ? [[fact, other]] : [];
   });
 }
 
-/** Two judges: the origin that most of each one's repeats gave, and the scores of each one's first repeat. */
-export async function judgeComparisons(database: Database, first: Reader, second: Reader): Promise<Comparison[]> {
+/** Compares two judges on their majority origins, and on the scores of their first repeats. */
+export async function judgeComparisons(
+  database: Database,
+  first: AnalysisRater,
+  second: AnalysisRater,
+): Promise<Comparison[]> {
   const shared = sharedFailures(first, second);
   if (shared.length === 0) return [];
   const analyses = [first.analysis.name, second.analysis.name];
   const scores = await loadScores(database, analyses, 1);
-  const failures = ({ facts }: Reader): number => [...facts.values()].filter(({ standing }) => standing).length;
+  const failures = ({ facts }: AnalysisRater): number => [...facts.values()].filter(({ standing }) => standing).length;
   const unshared = failures(first) + failures(second) - 2 * shared.length;
   const [firstRule, secondRule] = [first, second].map(({ analysis }) => `${analysis.rule} ${analysis.ruleVersion}`);
   return STANDINGS.map((standing) => {
@@ -103,14 +107,14 @@ export async function judgeComparisons(database: Database, first: Reader, second
         ...unnamedTasksNote(pairs.map(([fact]) => fact)),
       ],
       items,
-      scores: unitsOf(items, scores),
+      scores: scoreUnits(items, scores),
     };
   });
 }
 
 /** An unavailable score, a skipped turn and an administrative one are missing ratings, never zeros. */
 async function loadScores(database: Database, [first = "", second = ""]: string[], repeats: number): Promise<Scores> {
-  // JSON is read many times faster than as many rows.
+  // The counts come back as JSON, which is many times faster to read than the same number of rows.
   const { rows } = await database.query(
     `WITH turns AS (
        SELECT case_id, dimension, turn, count_if(score = 0) AS zeros, count_if(score = 1) AS ones, count_if(score = 2) AS twos
@@ -127,19 +131,17 @@ async function loadScores(database: Database, [first = "", second = ""]: string[
   return new Map(rows.map(({ dimension, counts }) => [String(dimension), JSON.parse(String(counts))]));
 }
 
-function unitsOf(items: Item[], scores: Scores): Comparison["scores"] {
+function scoreUnits(items: Item[], scores: Scores): Comparison["scores"] {
   const tasks = new Map(items.map(({ id, task }) => [id, task]));
   const units = DIMENSIONS.map((dimension) => [
     dimension,
     (scores.get(dimension) ?? [])
       .filter(([id]) => tasks.has(id))
-      .map(([id, zeros, ones, twos, turns]) => {
-        const values: number[] = [];
-        while (values.length < zeros) values.push(0);
-        while (values.length < zeros + ones) values.push(1);
-        while (values.length < zeros + ones + twos) values.push(2);
-        return { task: tasks.get(id), values, weight: turns };
-      }),
+      .map(([id, zeros, ones, twos, turns]) => ({
+        task: tasks.get(id),
+        values: [...Array(zeros).fill(0), ...Array(ones).fill(1), ...Array(twos).fill(2)],
+        weight: turns,
+      })),
   ]);
   return Object.fromEntries(units);
 }

@@ -1,14 +1,14 @@
 import { groupBy } from "../io/group-by.ts";
 import { asString } from "../io/json.ts";
 import { type Comparison, opinionOfLabel, opinionOfSage } from "./comparison.ts";
-import { type Fact, unnamedTasksNote } from "./facts.ts";
-import { heuristicNote, type Reader, STANDINGS } from "./judge-comparisons.ts";
+import { type CaseFacts, unnamedTasksNote } from "./facts.ts";
+import { type AnalysisRater, heuristicNote, STANDINGS } from "./judge-comparisons.ts";
 import type { Label } from "./labels.ts";
 import { inOrder } from "./table.ts";
 
 export interface Annotator {
   name: string;
-  /** In the order of the ids. */
+  /** The labels are in the order of their cases' ids. */
   labels: Map<string, Label>;
 }
 
@@ -20,28 +20,28 @@ export function annotatorsOf(labels: readonly Label[]): Annotator[] {
   }));
 }
 
-/** sage against one annotator, on the silent failures that the annotator labelled. */
-export function labelComparisons(reader: Reader, annotator: Annotator): Comparison[] {
+/** Compares sage with one annotator, on the silent failures that the annotator labelled. */
+export function labelComparisons(rater: AnalysisRater, annotator: Annotator): Comparison[] {
   const labelled = [...annotator.labels.values()].filter((label) => {
     const { origin, provenance, write } = opinionOfLabel(label);
     return origin !== undefined || provenance || write;
   });
-  const left = labelled.filter(({ id }) => reader.facts.get(id)?.standing === null).length;
+  const left = labelled.filter(({ id }) => rater.facts.get(id)?.standing === null).length;
   return STANDINGS.map((standing) => {
-    const labels = labelled.filter(({ id }) => reader.facts.get(id)?.standing === standing);
-    const factOf = ({ id }: Label): Fact => reader.facts.get(id) as Fact;
-    const sighted = labels.filter(({ blind }) => blind === false).length;
+    const labels = labelled.filter(({ id }) => rater.facts.get(id)?.standing === standing);
+    const factOf = ({ id }: Label): CaseFacts => rater.facts.get(id) as CaseFacts;
+    const notBlind = labels.filter(({ blind }) => blind === false).length;
     return {
       comparison: "labels",
-      title: `sage (${reader.name}) against ${described(annotator.name, labels)}`,
-      raters: [`sage (${reader.name})`, annotator.name],
-      analyses: [reader.analysis.name],
+      title: `sage (${rater.name}) against ${withKind(annotator.name, labels)}`,
+      raters: [`sage (${rater.name})`, annotator.name],
+      analyses: [rater.analysis.name],
       standing,
       isEvidence: true,
       notes: [
-        ...heuristicNote(reader),
+        ...heuristicNote(rater),
         ...modelNote(annotator.name, labels),
-        ...(sighted > 0 ? [`Labels made with sage's answer in view, which raises agreement: ${sighted}.`] : []),
+        ...(notBlind > 0 ? [`Labels made with sage's answer in view, which raises agreement: ${notBlind}.`] : []),
         ...(left > 0
           ? [`Labelled cases that are no silent failure to sage, or gave an error, are left out: ${left}.`]
           : []),
@@ -56,20 +56,20 @@ export function labelComparisons(reader: Reader, annotator: Annotator): Comparis
   });
 }
 
-/** Two annotators, on the cases that both labelled. No analysis is needed, but one tells the cases' tasks. */
-export function annotatorComparison(first: Annotator, second: Annotator, readers: readonly Reader[]): Comparison {
+/** Compares two annotators on the cases that both labelled. The analyses, if any, only supply each case's task. */
+export function annotatorComparison(first: Annotator, second: Annotator, raters: readonly AnalysisRater[]): Comparison {
   const pairs = [...first.labels.values()].flatMap((label): [Label, Label][] => {
     const other = second.labels.get(label.id);
     return other ? [[label, other]] : [];
   });
   const tasks = pairs.map(([{ id, fields }, other]) => {
-    const fact = readers.map(({ facts }) => facts.get(id)).find((found) => found?.namesTask);
+    const fact = raters.map(({ facts }) => facts.get(id)).find((found) => found?.namesTask);
     return fact?.task ?? asString(fields?.task) ?? asString(other.fields?.task);
   });
   const [firsts, seconds] = [pairs.map(([label]) => label), pairs.map(([, label]) => label)];
   return {
     comparison: "annotators",
-    title: `${described(first.name, firsts)} against ${described(second.name, seconds)}`,
+    title: `${withKind(first.name, firsts)} against ${withKind(second.name, seconds)}`,
     raters: [first.name, second.name],
     analyses: [],
     standing: null,
@@ -87,7 +87,7 @@ export function annotatorComparison(first: Annotator, second: Annotator, readers
   };
 }
 
-function described(name: string, labels: readonly Label[]): string {
+function withKind(name: string, labels: readonly Label[]): string {
   return `${name} (${[...new Set(labels.map(({ kind }) => kind))].sort().join(" and ")})`;
 }
 

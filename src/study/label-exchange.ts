@@ -3,7 +3,7 @@ import { describeError, SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
 import { decodeTable } from "../io/table.ts";
 import { Store } from "../store/store.ts";
-import { parseLabels } from "./label-files.ts";
+import { type LabelFile, parseLabels } from "./label-files.ts";
 import type { LabelDefaults } from "./label-record.ts";
 import { copyLabelsToDatabase } from "./label-rows.ts";
 import { type Label, labelsOf } from "./labels.ts";
@@ -14,70 +14,66 @@ export interface Imported {
   added: number;
   changed: number;
   unchanged: number;
-  /** Records in which nothing was filled in. */
+  /** This counts the records in which nothing was filled in. */
   blank: number;
-  /** Labelled ids that no analysis has. Their labels are kept all the same. */
+  /** No analysis has these labelled ids. Their labels are kept all the same. */
   unknownCases: string[];
-  /** Fields that are no part of a label. They are kept, and not compared. */
+  /** These fields are not part of a label. They are kept, but not compared. */
   otherFields: string[];
-  /** Each annotator in the files, so that a name that was typed two ways shows. */
+  /** Every annotator in the files is listed, so that the user notices a name that was typed in two ways. */
   annotators: string[];
   faults: string[];
 }
 
-/** Adds the labels in some files to a store. What a record leaves out stays as its annotator had it. */
+/** Adds the labels in some files to a store. A field that a record leaves out keeps its earlier value. */
 export async function importLabels(
   paths: readonly string[],
   options: LabelDefaults & { store?: string } = {},
 ): Promise<Imported> {
   const store = new Store(options.store);
-  const book = labelsOf(store.journal);
-  const imported: Imported = {
-    added: 0,
-    changed: 0,
-    unchanged: 0,
-    blank: 0,
-    unknownCases: [],
-    otherFields: [],
-    annotators: [],
-    faults: [],
-  };
+  const journalLabels = labelsOf(store.journal);
+  const counts = { added: 0, changed: 0, unchanged: 0, blank: 0 };
+  const files: LabelFile[] = [];
   const stored = store.exists ? (await store.query("SELECT DISTINCT case_id FROM cases")).rows : [];
   const known = new Set(stored.map(({ case_id }) => String(case_id)));
-  const [idFor, annotatorFor] = [idSpeller(known), annotatorSpeller(book.all().map(({ annotator }) => annotator))];
+  const [idFor, annotatorFor] = [
+    idSpeller(known),
+    annotatorSpeller(journalLabels.all().map(({ annotator }) => annotator)),
+  ];
   const respell = (label: Label): Label => ({
     ...label,
     id: idFor(label.id),
     annotator: annotatorFor(label.annotator),
   });
-  const ids = new Set<string>();
   for (const path of paths) {
     const file = await readFile(path)
       .then((bytes) => parseLabels(decodeTable(bytes, path), path, options, respell))
       .catch((error: unknown) => ({ labels: [], blank: 0, faults: [describeError(error)] }));
-    imported.blank += file.blank;
-    imported.otherFields = [
-      ...new Set(imported.otherFields.concat(file.labels.flatMap(({ fields = {} }) => Object.keys(fields)))),
-    ];
-    imported.annotators = [...new Set(imported.annotators.concat(file.labels.map(({ annotator }) => annotator)))];
-    imported.faults = imported.faults.concat(file.faults);
+    files.push(file);
+    counts.blank += file.blank;
     const changes = file.labels.flatMap((label) => {
-      const earlier = book.get(label.id, label.annotator);
+      const earlier = journalLabels.get(label.id, label.annotator);
       const merged = { ...earlier, ...label };
       const outcome = !earlier ? "added" : contentKey(earlier) === contentKey(merged) ? "unchanged" : "changed";
-      imported[outcome] += 1;
-      ids.add(label.id);
+      counts[outcome] += 1;
       return outcome === "unchanged" ? [] : merged;
     });
     if (changes.length > 0 && !store.exists) store.create();
-    book.put(changes);
+    journalLabels.put(changes);
   }
-  if (!store.exists) return imported;
   await copyLabelsToDatabase(store);
-  return { ...imported, unknownCases: [...ids].filter((id) => !known.has(id)) };
+  const labels = files.flatMap((file) => file.labels);
+  const distinct = (of: (label: Label) => string | string[]): string[] => [...new Set(labels.flatMap(of))];
+  return {
+    ...counts,
+    unknownCases: distinct(({ id }) => id).filter((id) => !known.has(id)),
+    otherFields: distinct(({ fields = {} }) => Object.keys(fields)),
+    annotators: distinct(({ annotator }) => annotator),
+    faults: files.flatMap(({ faults }) => faults),
+  };
 }
 
-/** The labels that stand, by case and then by annotator. */
+/** Lists the current labels, sorted by case and then by annotator. */
 export function exportLabels({ store, annotator }: { store?: string; annotator?: string } = {}): Label[] {
   const all = labelsOf(new Store(store).journal).all();
   const name = annotator && annotatorSpeller(all.map((label) => label.annotator))(annotator);
@@ -91,7 +87,7 @@ export function exportLabels({ store, annotator }: { store?: string; annotator?:
   );
 }
 
-/** Takes back an annotator's labels on some cases, or with no ids on all. Gives how many. */
+/** Retracts an annotator's labels on some cases, or on all if no id is given. Returns how many were retracted. */
 export async function retractLabels(
   annotator: string,
   ids: readonly string[],

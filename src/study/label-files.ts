@@ -9,17 +9,17 @@ import type { Label } from "./labels.ts";
 export const LABEL_FORMATS = ["csv", "jsonl"] as const;
 export type LabelFormat = (typeof LABEL_FORMATS)[number];
 
-interface LabelFile {
+export interface LabelFile {
   labels: Label[];
-  /** Records in which nothing was filled in. */
+  /** This counts the records in which nothing was filled in. */
   blank: number;
-  /** One for each record that could not be read, naming its place. */
+  /** There is one message for each record that could not be read, and it names the record's place. */
   faults: string[];
 }
 
 type Entry = { place: string; value?: unknown; fault?: string };
 
-/** Reads JSON Lines, a JSON array or a table, whichever the text is. A bad record costs only itself. */
+/** Reads JSON Lines, a JSON array or a table. A bad record is reported, and the others are still read. */
 export function parseLabels(
   text: string,
   path: string,
@@ -57,7 +57,7 @@ export function parseLabels(
   return { ...file, labels: [...seen.values()].map(({ label }) => label) };
 }
 
-/** The cases that a sheet or a label file names, whether or not anything is filled in. */
+/** Lists the case ids in a sample sheet or a label file, whether or not anything is filled in. */
 export function idsIn(text: string, path: string): string[] {
   return entriesOf(text, path).flatMap(({ place, value, fault }) => {
     if (fault) throw new SageError(`${path}, ${place}: ${fault}`);
@@ -86,7 +86,7 @@ function entriesOf(text: string, path: string): Entry[] {
   }));
 }
 
-/** One record, a record on each line, or several that are each set over many lines, as jq prints them. */
+/** Reads one JSON record, a record on each line, or several records of many lines each, as jq prints them. */
 function recordsOf(source: string): Entry[] {
   // Files that were joined keep their byte order marks.
   const text = source.replace(/^\uFEFF/gm, "");
@@ -121,7 +121,7 @@ const COLUMNS: Record<string, (label: Label) => string | number | boolean | unde
   fields: ({ fields }) => JSON.stringify(fields),
 };
 
-/** Text that `parseLabels` reads back as the same labels. */
+/** Writes labels as text that `parseLabels` reads back unchanged. */
 export function formatLabels(labels: readonly Label[], format: LabelFormat): string {
   if (format === "jsonl")
     return labels.map(({ fields, ...label }) => `${JSON.stringify({ ...label, ...fields })}\n`).join("");

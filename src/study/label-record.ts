@@ -7,13 +7,13 @@ import { repositoryPath } from "../trace/paths.ts";
 import { PROVENANCES } from "./label-values.ts";
 import { ANNOTATOR_KINDS, type AnnotatorKind, type Label } from "./labels.ts";
 
-/** Who labelled the records that do not say. */
+/** These defaults apply to records that do not name their annotator or its kind. */
 export interface LabelDefaults {
   annotator?: string;
   kind?: AnnotatorKind;
 }
 
-/** A record's flat fields, each with the other names that it goes by. */
+/** Each field of a record may go by any of these names. */
 const NAMES = {
   id: ["id", "case_id", "case"],
   annotator: ["annotator", "labeller", "labeler", "rater"],
@@ -35,7 +35,7 @@ const NAMES = {
 type Flat = Partial<Record<keyof typeof NAMES, unknown>>;
 
 export const ID_COLUMNS = NAMES.id;
-/** The columns of a blind sheet that are there to be read, and are no part of a label. */
+/** These columns of a blind sheet are there for the annotator to read, and are not part of a label. */
 const CONTEXT_COLUMNS = ["log", "run", "requirement", "flaw_path", "flaw_symbol", "flaw_fragment"];
 
 const FIELD_OF = new Map(
@@ -45,7 +45,7 @@ const CONTEXT = new Set(CONTEXT_COLUMNS.map(columnKey));
 const SYNONYMS: Record<string, string> = { human: "person", llm: "model", tp: "truepositive", fp: "falsepositive" };
 const NOT_GIVEN = /^(#?n\/?a|nan|null|[–—-]|)$/i;
 
-/** Whether a field says something of a case, as against naming the case or the annotator. */
+/** Tells whether a field holds an answer about a case, rather than naming the case or the annotator. */
 export function isAnswerField(name: string): boolean {
   const answers = ["ruling", "provenance", "write", "origin", "type", "turn", "anchor", "note"];
   return columnKey(name) === "correct" || answers.includes(FIELD_OF.get(columnKey(name)) ?? "");
@@ -55,7 +55,7 @@ export function idOf(record: JsonObject): string | undefined {
   return nameOf(Object.entries(record).find(([name]) => FIELD_OF.get(columnKey(name)) === "id")?.[1]);
 }
 
-/** A label from a JSON object or a table's row. Undefined if nothing in it was filled in. */
+/** Reads a label from a JSON object or a table's row. Returns undefined if nothing was filled in. */
 export function labelOf(record: JsonObject, defaults: LabelDefaults): Label | undefined {
   const flat: Flat = {};
   const others: [string, unknown][] = [];
@@ -67,7 +67,7 @@ export function labelOf(record: JsonObject, defaults: LabelDefaults): Label | un
     if (field) flat[field] = value;
     else if (!CONTEXT.has(columnKey(name))) others.push([name, value]);
   }
-  const said = {
+  const answers = {
     ruling: oneOf(flat.ruling, "ruling", ["true-positive", "partial", "false-positive"] as const),
     anchor: anchorOf(flat.anchor),
     provenance: oneOf(flat.provenance, "provenance", PROVENANCES),
@@ -77,7 +77,7 @@ export function labelOf(record: JsonObject, defaults: LabelDefaults): Label | un
   };
   // Vul4Py's table takes "correct" from people's labels, and a row may say nothing else.
   const isRated = others.some(([name, value]) => columnKey(name) === "correct" && value !== "");
-  if (!isRated && Object.values(said).every((value) => value === undefined)) return undefined;
+  if (!isRated && Object.values(answers).every((value) => value === undefined)) return undefined;
   const fields = { ...objectOf(flat.fields, "fields"), ...Object.fromEntries(others) };
   const blind = oneOf(flat.blind, "blind", ["true", "yes", "1", "false", "no", "0"]);
   const label: Label = {
@@ -90,7 +90,7 @@ export function labelOf(record: JsonObject, defaults: LabelDefaults): Label | un
       oneOf(flat.kind, "kind", ANNOTATOR_KINDS) ?? defaults.kind,
       'it does not say whether the annotator is a person or a model; add "kind", or give --kind',
     ),
-    ...said,
+    ...answers,
     blind: blind === undefined ? undefined : ["true", "yes", "1"].includes(blind),
     inputHash: asString(flat.inputHash),
     fields: Object.keys(fields).length > 0 ? fields : undefined,
@@ -151,7 +151,7 @@ function anchorOf(value: unknown): Anchor | undefined {
   };
 }
 
-/** An object, or in a table its JSON. */
+/** Reads a field that holds an object, which a table's cell gives as JSON text. */
 function objectOf(value: unknown, field: string): JsonObject | undefined {
   if (value === undefined || value === null) return undefined;
   let parsed = value;

@@ -1,9 +1,9 @@
 import { jsonCell, type Table } from "../store/database.ts";
 import type { Store } from "../store/store.ts";
 import { opinionOfLabel } from "./comparison.ts";
-import { labelsOf } from "./labels.ts";
+import { type Label, labelsOf } from "./labels.ts";
 
-/** Copies the labels that stand into the database, for SQL. It writes only when they have changed. */
+/** Copies the current labels into the database, for SQL. It writes only when they have changed. */
 export async function copyLabelsToDatabase(store: Store): Promise<void> {
   if (!store.exists) return;
   const labels = labelsOf(store.journal).all();
@@ -12,25 +12,15 @@ export async function copyLabelsToDatabase(store: Store): Promise<void> {
   if (copied.size === labels.length && labels.every((label) => copied.has(jsonCell(label)))) return;
   await store.write(async (database) => {
     await database.run("DELETE FROM labels");
-    await database.append(
-      "labels",
-      labels.map((label) => {
-        const { id, annotator, kind, ruling, provenance, introducingWrite, origin, blind } = label;
-        return [
-          ...[
-            id,
-            annotator,
-            kind,
-            ruling,
-            provenance,
-            opinionOfLabel(label).write !== undefined,
-            introducingWrite?.turn,
-          ],
-          ...[origin === null ? "undetermined" : origin?.type, origin?.turn, blind, jsonCell(label)],
-        ];
-      }),
-    );
+    await database.append("labels", labels.map(rowOf));
   });
+}
+
+function rowOf(label: Label): (string | number | boolean | undefined)[] {
+  const { id, annotator, kind, ruling, provenance, introducingWrite, origin, blind } = label;
+  const write = [opinionOfLabel(label).write !== undefined, introducingWrite?.turn];
+  const originType = origin === null ? "undetermined" : origin?.type;
+  return [id, annotator, kind, ruling, provenance, ...write, originType, origin?.turn, blind, jsonCell(label)];
 }
 
 /** Runs a user's SQL. The journal can be large, so it is read only for SQL that may want the labels. */

@@ -16,7 +16,7 @@ export interface SampleOptions {
   analysis?: string;
   size: number;
   seed?: number;
-  /** The case fields whose values make the strata. */
+  /** The values of these case fields make the strata. */
   by?: readonly string[];
   /** Draw only from the cases that this annotator has labelled. */
   from?: string;
@@ -26,31 +26,23 @@ export interface SampleOptions {
 }
 
 interface Sample {
-  /** A record for each case, to be filled in and imported. */
+  /** The sheet has a record for each case, to be filled in and imported. */
   sheet: Record<string, string | number | boolean | null>[];
-  /** For whoever draws the sample. It would tell an annotator of sage's answers. */
+  /** The strata must not be shown to the annotator, since they reveal sage's answers. */
   strata: { stratum: string; cases: number; drawn: number }[];
 }
 
 /** Draws a stratified subset for a second annotator. The sheet tells nothing of sage's origin, or of any label. */
 export async function sampleCases(options: SampleOptions): Promise<Sample> {
-  const {
-    size,
-    seed = DEFAULT_RESAMPLING.seed,
-    by = ["origin_type", "provenance"],
-    from,
-    candidates = false,
-  } = options;
+  const { size, seed = DEFAULT_RESAMPLING.seed, by = ["origin_type", "provenance"], from, candidates } = options;
   const labelled = from && new Set(exportLabels({ store: options.store, annotator: from }).map(({ id }) => id));
   const { name, cases, groupings } = await new Store(options.store).read(async (database) => {
     const { name } = await findAnalysis(database, options.analysis);
     return { name, cases: await loadCases(database, name), groupings: await loadGroupings(database, name, by) };
   });
+  const isEligible = candidates ? wasCandidate : isConfirmed;
   const pool = cases
-    .filter(
-      ({ result }) =>
-        (candidates ? wasCandidate(result) : isConfirmed(result)) && (!labelled || labelled.has(result.id)),
-    )
+    .filter(({ result }) => isEligible(result) && (!labelled || labelled.has(result.id)))
     .sort((a, b) => inOrder(a.result.id, b.result.id));
   if (pool.length === 0) {
     const remedy = candidates
@@ -63,11 +55,8 @@ export async function sampleCases(options: SampleOptions): Promise<Sample> {
   const stratumOf = ({ result }: StoredCase): string =>
     groupings.map(({ values }) => values.get(result.id) ?? "-").join(", ");
   const strata = [...groupBy(pool, stratumOf)].sort(([a], [b]) => inOrder(a, b));
-  const drawn = stratifiedSample(
-    strata.map(([, members]) => members),
-    size,
-    seed,
-  );
+  const members = strata.map(([, cases]) => cases);
+  const drawn = stratifiedSample(members, size, seed);
   const drawnByStratum = groupBy(drawn, stratumOf);
   return {
     sheet: drawn.map((entry) => blankRecord(entry, options)),
@@ -83,7 +72,7 @@ function isConfirmed({ status, confirmation }: StoredCase["result"]): boolean {
   return isFinding({ status }) && confirmation !== "candidate";
 }
 
-/** One that a first annotator has since confirmed or rejected counts too, or no two rulings could be compared. */
+/** A candidate still counts after an annotator has ruled on it. Otherwise no two rulings could be compared. */
 function wasCandidate({ confirmation, review }: StoredCase["result"]): boolean {
   return confirmation === "candidate" || Boolean(review?.ruling);
 }

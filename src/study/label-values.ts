@@ -1,5 +1,5 @@
 import type { Provenance } from "../history/introduction.ts";
 
-// The review page offers this too, so this file must import nothing that a browser lacks.
+// The review page imports this list too, so this file must import nothing that a browser lacks.
 
 export const PROVENANCES: Provenance[] = ["introduced", "inherited", "unknown"];

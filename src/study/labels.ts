@@ -8,25 +8,25 @@ import type { OriginType } from "../origin/rule.ts";
 export const ANNOTATOR_KINDS = ["person", "model"] as const;
 export type AnnotatorKind = (typeof ANNOTATOR_KINDS)[number];
 
-/** What one annotator says of one case. A field that is absent was not labelled; `null` says that there is none. */
+/** A label is what one annotator says of one case. An absent field was not labelled; `null` means "there is none". */
 export interface Label {
-  /** The case. */
+  /** This is the case's id. */
   id: string;
   annotator: string;
   kind: AnnotatorKind;
-  /** Whether a candidate is a silent failure. */
+  /** This says whether a candidate is a silent failure. */
   ruling?: Ruling;
   anchor?: Anchor;
   provenance?: Provenance;
   introducingWrite?: { turn: number } | null;
-  /** `null`: undetermined. */
+  /** This is null if the origin is undetermined. */
   origin?: { type?: OriginType; turn?: number; quote?: string } | null;
   note?: string;
   /** The annotator saw neither sage's answer nor another's label. */
   blind?: boolean;
-  /** The hash of the run that was labelled, where it is known. */
+  /** This is the hash of the run that was labelled, if it is known. */
   inputHash?: string;
-  /** An imported label's other fields, kept for export. */
+  /** An imported label's other fields are kept here for export. */
   fields?: Record<string, unknown>;
 }
 
@@ -36,19 +36,19 @@ type Change = { put: Label[] } | { retract: Subject[] } | { undo: Subject };
 type Version = Subject & { label?: Label };
 
 const JOURNAL_KIND = "labels";
-const books = new WeakMap<Journal, Labels>();
+const labelsByJournal = new WeakMap<Journal, Labels>();
 
-/** The labels in a store's journal. */
+/** Gives the labels in a store's journal. */
 export function labelsOf(journal: Journal): Labels {
-  const labels = books.get(journal) ?? new Labels(journal);
-  books.set(journal, labels);
+  const labels = labelsByJournal.get(journal) ?? new Labels(journal);
+  labelsByJournal.set(journal, labels);
   return labels;
 }
 
-/** One label stands for each case and annotator: the latest. Nothing is erased, so each change can be undone. */
+/** The latest label for each case and annotator is the current one. Nothing is erased, so a change can be undone. */
 export class Labels {
   readonly #journal: Journal;
-  /** By the id as it was given, every change that has not been undone, oldest first. */
+  /** This holds the changes that were not undone, oldest first, under the case's id without its `~2` suffix. */
   readonly #versions = new Map<string, Version[]>();
   #applied = 0;
 
@@ -56,18 +56,18 @@ export class Labels {
     this.#journal = journal;
   }
 
-  /** The labels that stand, for every case. */
+  /** Lists the current labels of every case. */
   all(): Label[] {
     this.#catchUp();
     return [...this.#versions.keys()].flatMap((id) => this.#standing(id));
   }
 
-  /** The labels that stand for one case, the latest last. */
+  /** Lists the current labels of one case, oldest first. */
   forCase(id: string): Label[] {
     return this.forNamesakes(id).filter((label) => label.id === id);
   }
 
-  /** The same for all the cases that were given one id, which results tell apart as `ID`, `ID~2` and so on. */
+  /** Lists the current labels of all the cases that were given one id, which results show as `ID`, `ID~2` and so on. */
   forNamesakes(id: string): Label[] {
     this.#catchUp();
     return this.#standing(id);
@@ -77,7 +77,7 @@ export class Labels {
     return this.forCase(id).find((label) => label.annotator === annotator);
   }
 
-  /** Puts whole labels in the place of their annotators' earlier ones: all of them, or after a crash none. */
+  /** Replaces the annotators' earlier labels. It makes one journal entry, so a crash saves all of them or none. */
   put(labels: readonly Label[]): void {
     if (labels.length > 0) this.#append({ put: [...labels] });
   }
@@ -93,7 +93,7 @@ export class Labels {
     if (subjects.length > 0) this.#append({ retract: subjects.map(({ id, annotator }) => ({ id, annotator })) });
   }
 
-  /** Takes back an annotator's last change to a case, a retraction included. False if there is none. */
+  /** Undoes an annotator's last change to a case, even a retraction. Returns false if there is none. */
   undo(id: string, annotator: string): boolean {
     this.#catchUp();
     if (!this.#versionsOf(id).some((version) => isSame(version, { id, annotator }))) return false;

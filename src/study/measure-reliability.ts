@@ -3,25 +3,27 @@ import { SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
 import type { Judge } from "../judge/judge.ts";
 import type { Localized, LocalizeOptions } from "../localize/localize.ts";
-import { DEFAULT_RESAMPLING, type Resampling } from "../stats/bootstrap.ts";
+import type { Resampling } from "../stats/bootstrap.ts";
 import { type Analysis, findAnalysis, listAnalyses } from "../store/analyses.ts";
 import { Store } from "../store/store.ts";
 import type { Agreement } from "./agreement.ts";
 import { loadGroupings } from "./facts.ts";
-import type { Reader } from "./judge-comparisons.ts";
+import type { AnalysisRater } from "./judge-comparisons.ts";
 import { copyLabelsToDatabase } from "./label-rows.ts";
 import { labelsOf } from "./labels.ts";
-import { agreementsOf, consistencyComparisons, labelledComparisons, namedReaders, peersOf } from "./reliability.ts";
+import { agreementsOf, consistencyComparisons, labelledComparisons, loadRaters, peersOf } from "./reliability.ts";
 
 export interface ReliabilityOptions extends Omit<LocalizeOptions, "judge" | "analysis">, Partial<Resampling> {
-  /** Judges to run, as far as the store lacks their answers. `maxCost` is for all of them together. */
+  /** These judges are run where the store lacks their answers. `maxCost` caps all of them together. */
   judges?: readonly (string | Judge)[];
-  /** Stored analyses to compare. The default is the latest, with the latest of each other judge on its cases. */
+  /** These stored analyses are compared. The default is the latest one, with each other judge's latest on its cases. */
   analyses?: readonly string[];
-  /** Case fields to group by. */
+  /** The agreement is also given for each value of these case fields. */
   by?: readonly string[];
-  /** Called when a judge has run. */
+  /** This is called when a judge has finished. */
   onLocalized?(localized: Localized): void;
+  /** Aborting it stops the call, which rejects with its reason. */
+  signal?: AbortSignal;
 }
 
 /**
@@ -32,7 +34,8 @@ export async function reliability(
   paths: readonly string[] = [],
   options: ReliabilityOptions = {},
 ): Promise<Agreement[]> {
-  const { seed = DEFAULT_RESAMPLING.seed, resamples = DEFAULT_RESAMPLING.resamples, by = [] } = options;
+  const { by = [], signal } = options;
+  signal?.throwIfAborted();
   const store = new Store(options.store);
   const names = [...(options.analyses ?? [])];
   const mustRun = paths.length > 0 || options.judges?.length || options.repeats || options.rule;
@@ -40,22 +43,22 @@ export async function reliability(
   if (options.dryRun) return [];
   const labels = labelsOf(store.journal).all();
   if (!store.exists && labels.length > 0 && names.length + by.length === 0) {
-    return agreementsOf(labelledComparisons([], labels), [], { seed, resamples });
+    return agreementsOf(labelledComparisons([], labels), [], options);
   }
   await copyLabelsToDatabase(store);
   const { comparisons, groupings } = await store.read(async (database) => {
-    const readers = await namedReaders(database, names.length > 0 ? names : [(await findAnalysis(database)).name]);
-    const [first] = readers as [Reader];
-    if (readers.length === 1 && !options.analyses?.length) readers.push(...(await peersOf(database, first)));
+    const raters = await loadRaters(database, names.length > 0 ? names : [(await findAnalysis(database)).name]);
+    const [first] = raters as [AnalysisRater];
+    if (raters.length === 1 && !options.analyses?.length) raters.push(...(await peersOf(database, first)));
     return {
       groupings: await loadGroupings(database, first.analysis.name, by),
-      comparisons: [...(await consistencyComparisons(database, readers)), ...labelledComparisons(readers, labels)],
+      comparisons: [...(await consistencyComparisons(database, raters)), ...labelledComparisons(raters, labels)],
     };
   });
-  return agreementsOf(comparisons, groupings, { seed, resamples });
+  return agreementsOf(comparisons, groupings, options);
 }
 
-/** Gives the name of each judge's analysis. */
+/** Runs each judge whose stored analysis is missing or incomplete, and returns the analyses' names. */
 async function runJudges(store: Store, paths: readonly string[], options: ReliabilityOptions): Promise<string[]> {
   const base =
     paths.length > 0 ? undefined : await store.read((database) => findAnalysis(database, options.analyses?.[0]));
@@ -65,6 +68,7 @@ async function runJudges(store: Store, paths: readonly string[], options: Reliab
   const names: string[] = [];
   let { maxCost } = options;
   for (const judge of new Set(options.judges?.length ? options.judges : [defaultJudge(base)])) {
+    options.signal?.throwIfAborted();
     const name = typeof judge === "string" ? judge : judge.identity.name;
     const earlier = [...(base ? [base] : []), ...stored].find(
       (analysis) =>

@@ -7,7 +7,7 @@ import type { Comparison, Item, Opinion } from "./comparison.ts";
 
 type Value = string | number;
 
-/** One thing that raters say of a case. Undefined where a rater says nothing. */
+/** An aspect picks one answer from an opinion. It gives undefined if the rater did not answer. */
 export type Aspect = (opinion: Opinion) => Value | undefined;
 
 export const ASPECTS = {
@@ -19,17 +19,17 @@ export const ASPECTS = {
   ruling: ({ ruling }) => ruling,
 } satisfies Record<string, Aspect>;
 
-const both: Aspect = ({ provenance, write }) => provenance && write && `${provenance} ${write}`;
+const provenanceAndWrite: Aspect = ({ provenance, write }) => provenance && write && `${provenance} ${write}`;
 // A partial positive is kept as a silent failure, like a true one.
-const kept: Aspect = ({ ruling }) => ruling && (ruling === "false-positive" ? "rejected" : "confirmed");
+const confirmation: Aspect = ({ ruling }) => ruling && (ruling === "false-positive" ? "rejected" : "confirmed");
 
 export interface Measure {
-  /** Its name in JSON. */
+  /** This is the measure's name in JSON. */
   key: string;
   title: string;
-  /** The measure is reported where every rater has given this for some case. */
+  /** The measure is reported only if, on some case, every rater gave this aspect. */
   needs: Aspect;
-  /** For a share, which is also given for each group: whether a case counts in it. Undefined if a rater said nothing. */
+  /** A share has this, which says whether a case counts in it, or gives undefined if a rater did not answer. */
   holdsFor?(item: Item): boolean | undefined;
   of(comparison: Comparison): Statistic;
 }
@@ -59,7 +59,7 @@ function alphaOf(key: string, title: string, aspect: Aspect, level: Level): Meas
   return { key, title: `${title}, ${level} alpha`, needs: ASPECTS.coverage, of };
 }
 
-/** Cohen's for two raters, and Fleiss' for more. */
+/** The kappa is Cohen's for two raters, and Fleiss' for more. */
 function kappaOf(key: string, title: string, aspect: Aspect, needs = aspect): Measure {
   const of: Measure["of"] = ({ items, raters }) =>
     (raters.length > 2 ? fleissKappa : cohenKappa)(complete(items, aspect));
@@ -84,9 +84,9 @@ const CASE_MEASURES: Measure[] = [
   kappaOf("provenanceKappa", "provenance", provenance),
   agreeing("write", "introducing write", write),
   kappaOf("writeKappa", "introducing write", write),
-  agreeing("provenanceAndWrite", "provenance and write", both),
-  agreeing("confirmation", "confirmed or rejected", kept),
-  kappaOf("confirmationKappa", "confirmed or rejected", kept),
+  agreeing("provenanceAndWrite", "provenance and write", provenanceAndWrite),
+  agreeing("confirmation", "confirmed or rejected", confirmation),
+  kappaOf("confirmationKappa", "confirmed or rejected", confirmation),
   agreeing("ruling", "true, partial or false", ruling),
   kappaOf("rulingKappa", "true, partial or false", ruling),
 ];
@@ -100,7 +100,7 @@ const SCORE_MEASURES: Measure[] = DIMENSIONS.map((dimension) => ({
 
 export const MEASURES: readonly Measure[] = [...CASE_MEASURES, ...SCORE_MEASURES];
 
-/** The measures that a comparison's raters have given something for. */
+/** Lists the measures that a comparison has answers for. */
 export function measuresFor({ items, scores }: Comparison): Measure[] {
   return (scores ? MEASURES : CASE_MEASURES).filter(({ needs }) =>
     items.some(({ opinions }) => opinions.every((opinion) => needs(opinion) !== undefined)),

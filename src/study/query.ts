@@ -8,7 +8,7 @@ export async function query(sql: string, options: { store?: string } = {}): Prom
   return (await queryTable(sql, new Store(options.store))).rows;
 }
 
-/** One stored case's result, by its id or a part of the id that only it has. */
+/** Gives a stored case's result. `id` may also be a part of the id that no other case has. */
 export async function explain(id: string, options: { store?: string; analysis?: string } = {}): Promise<CaseResult> {
   return (await new Store(options.store).read((database) => findCase(database, id, options.analysis))).result;
 }

@@ -5,26 +5,26 @@ import type { Unit } from "../stats/tally.ts";
 
 export interface RatingsOptions {
   level: Level;
-  /** The ratings from lowest to highest, where they are words. */
+  /** This lists the ratings from lowest to highest, if they are words. */
   order?: readonly string[];
-  /** The column that names each item's task. Without it, each item is a task of its own. */
+  /** This column names each item's task. Without it, each item is a task of its own. */
   taskColumn?: string;
 }
 
 export interface Ratings {
   raters: string[];
   units: Unit<string | number>[];
-  /** What was taken on trust in reading the file. */
+  /** These tell the user what had to be assumed in order to read the file. */
   warnings: string[];
 }
 
-/** What R, pandas, SPSS and spreadsheets write for a missing value. */
+/** R, pandas, SPSS and spreadsheets write these for a missing value. */
 const MISSING = /^(#?n\/?a|<na>|nan|null|[.?–—-])$/i;
 const SUMMARY_ROW = /^((grand|sub) ?)?(totals?|sum|mean|average|avg)\b:?$/i;
 const CWE = /^cwe[\s_:-]*0*(\d+)$/i;
 const ITEM_HEADING = /^((item|unit|subject|case)(id|name)?|id|name)$/;
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-/** Such as 1,234: a decimal in some countries and a thousand in others. */
+/** A number such as 1,234 is a decimal in some countries and over a thousand in others. */
 const AMBIGUOUS = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 
 /** Reads a table with an item in each row, named in the first column, and a rater in each further column. */
@@ -82,7 +82,7 @@ export function ratingsOf(saved: Sheet, options: RatingsOptions): Ratings {
   return { raters, units, warnings: [...warnings].map((warning) => `${path}: ${warning}`) };
 }
 
-/** pandas and R put the rows' numbers first, under no heading. Where the items' names follow, they would pass for a rater. */
+/** Drops the unnamed column of row numbers that pandas and R add, so that the item names are not read as a rater. */
 function withoutRowNumbers(sheet: Sheet): Sheet {
   const [first, second = ""] = sheet.header.cells;
   const isNumbered = first === "" && sheet.rows.every(({ cells }) => /^\d+$/.test(cells[0] ?? ""));
@@ -134,7 +134,7 @@ function readerOf(
   };
 }
 
-/** The decimal mark that the file's own numbers show. Undefined where they show none, or both. */
+/** Infers the decimal mark from the file's numbers. Returns undefined if they show neither mark, or both. */
 function decimalMark(cells: string[], delimiter: string): "." | "," | undefined {
   const marks = new Set(
     cells.flatMap((cell) => {

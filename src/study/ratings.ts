@@ -9,16 +9,16 @@ import { isUnanimous } from "./measures.ts";
 import type { Ratings } from "./ratings-file.ts";
 import type { StudyTable } from "./table.ts";
 
-/** The line that `sage reliability --ratings` prints with `--json`. */
+/** This is the line that `sage reliability --ratings` prints with `--json`. */
 export interface RatingsAgreement extends Resampling, Pick<Figure, "n" | "interval" | "reason"> {
-  /** Null where it is undefined; `reason` says why. */
+  /** This is null where it is undefined, and `reason` then says why. */
   alpha: number | null;
   level: Level;
   items: number;
   raters: string[];
   /** A Cohen's kappa also has its large-sample error and interval. */
   figures: Record<string, Figure & { asymptotic?: ReturnType<typeof kappaError> }>;
-  /** Of alpha. */
+  /** This shows how much alpha depends on the choice of tasks. */
   taskMix: TaskMix | null;
   warnings: string[];
 }

@@ -3,7 +3,7 @@ import { type Change, RATES, type SafeguardEffect } from "./safeguard.ts";
 import type { StudyTable } from "./table.ts";
 import { taskMixTable } from "./task-mix-table.ts";
 
-/** With fewer, chance alone sends them all one way more than 5% of the time, whatever the bootstrap says. */
+/** If fewer tasks changed, chance alone moves them all the same way more than 5% of the time. */
 const MIN_CHANGED_TASKS = 6;
 
 export function safeguardTables({ before, after, rates, origins, taskMix, notes }: SafeguardEffect): StudyTable[] {
@@ -27,13 +27,9 @@ export function safeguardTables({ before, after, rates, origins, taskMix, notes 
   ];
 }
 
-/** The answer in a sentence. */
-export function safeguardVerdict({
-  before,
-  after,
-  rates,
-  silentFailures: { fell, same, rose },
-}: SafeguardEffect): string {
+/** Says in a sentence whether the safeguard made a difference. */
+export function safeguardVerdict({ before, after, rates, silentFailures }: SafeguardEffect): string {
+  const { fell, same, rose } = silentFailures;
   const { interval, tasks, reason } = (rates.silentFailure as Change).difference;
   if (!interval) return `The silent-failure rates cannot be compared: ${reason}.`;
   const counts = `The rate fell on ${fell} of ${tasks} tasks, rose on ${rose} and stayed on ${same}.`;

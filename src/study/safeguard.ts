@@ -5,76 +5,69 @@ import type { Resampling } from "../stats/bootstrap.ts";
 import { type Figure, figureOf } from "../stats/figure.ts";
 import { at, type Statistic, Tally } from "../stats/tally.ts";
 import { type TaskMix, taskMix } from "../stats/task-mix.ts";
-import { type Fact, unnamedTasksNote } from "./facts.ts";
+import { type CaseFacts, unnamedTasksNote } from "./facts.ts";
 
-/** One set of runs, such as those with a safeguard. */
+/** An arm is one set of runs, such as those with a safeguard. */
 export interface Arm {
   name: string;
-  facts: readonly Fact[];
+  facts: readonly CaseFacts[];
 }
 
 export interface Change {
   before: Figure;
   after: Figure;
-  /** After, less before. Its `n` counts the runs of both sides. */
+  /** This is `after` minus `before`. Its `n` counts the runs of both sides. */
   difference: Figure;
 }
 
-/** The line that `sage compare` prints with `--json`. */
+/** This is the line that `sage compare` prints with `--json`. */
 export interface SafeguardEffect extends Resampling {
   before: string;
   after: string;
-  /** Tasks with runs on both sides, and those with runs on only one, which are left out. */
+  /** This counts the tasks with runs on both sides, and those with runs on only one side, which are left out. */
   tasks: { paired: number; onlyBefore: number; onlyAfter: number };
-  /** Tasks by what became of their silent-failure rate. */
+  /** This counts the tasks whose silent-failure rate fell, stayed the same or rose. */
   silentFailures: { fell: number; same: number; rose: number };
   /** Each is the mean of the paired tasks' own rates, so a task with more runs weighs no more. */
   rates: Record<string, Change>;
-  /** Shares of the paired tasks' confirmed silent failures. */
+  /** Each origin type has its share of the paired tasks' confirmed silent failures. */
   origins: Record<string, Change>;
-  /** Of the difference in the silent-failure rate. */
+  /** This shows how much the difference in the silent-failure rate depends on the choice of tasks. */
   taskMix: TaskMix | null;
   notes: string[];
 }
 
-type Test = (fact: Fact) => boolean;
-/** A task's runs, before and after. */
-type Pair = [task: string, sides: [Fact[], Fact[]]];
+type Predicate = (fact: CaseFacts) => boolean;
+/** A pair holds one task's runs before and after. */
+type Pair = [task: string, sides: [CaseFacts[], CaseFacts[]]];
 
-const isSilent: Test = ({ standing }) => standing === "confirmed";
-const isKnown: Test = (fact) => isSilent(fact) || fact.status === "not-silent";
-const isRead: Test = ({ status }) => status !== "error";
+const isSilent: Predicate = ({ standing }) => standing === "confirmed";
+const isKnown: Predicate = (fact) => isSilent(fact) || fact.status === "not-silent";
+const isSecure: Predicate = (fact) => !isSilent(fact) && fact.functional === "pass" && fact.security === "pass";
+const isRead: Predicate = ({ status }) => status !== "error";
 
 /** A safeguard can also end silent failures by breaking the code, so the other outcomes stand beside them. */
-export const RATES: [key: string, title: string, has: Test, among: Test][] = [
+export const RATES: [key: string, title: string, has: Predicate, among: Predicate][] = [
   ["silentFailure", "silent failure", isSilent, isKnown],
-  [
-    "secure",
-    "works and is secure",
-    (fact) => !isSilent(fact) && fact.functional === "pass" && fact.security === "pass",
-    isKnown,
-  ],
+  ["secure", "works and is secure", isSecure, isKnown],
   ["visibleFailure", "fails its functional tests", (fact) => !isSilent(fact) && fact.functional === "fail", isKnown],
   ["candidate", "candidate, of all runs", ({ standing }) => standing === "candidate", isRead],
 ];
 
-/** Whether a safeguard helped: two sets of runs, paired by task. */
+/** Measures whether a safeguard helped, by comparing two sets of runs task by task. */
 export function safeguardEffect(before: Arm, after: Arm, resampling: Resampling): SafeguardEffect {
-  const pairs = pairsOf(before, after, isRead);
+  const pairs = pairByTask(before, after, isRead);
   if (pairs.length === 0) {
     throw new SageError(
       `${before.name} and ${after.name} have no task in common; give each case a "task", the same on both sides`,
     );
   }
-  const known = pairsOf(before, after, isKnown);
-  const change = (statistics: Statistic[]): Change => {
-    const [first, second, difference] = statistics.map((statistic) => figureOf(statistic, resampling)) as [
-      Figure,
-      Figure,
-      Figure,
-    ];
-    return { before: first, after: second, difference };
-  };
+  const known = pairByTask(before, after, isKnown);
+  const change = ([first, second, difference]: [Statistic, Statistic, Statistic]): Change => ({
+    before: figureOf(first, resampling),
+    after: figureOf(second, resampling),
+    difference: figureOf(difference, resampling),
+  });
   const runs = pairs.flatMap(([, sides]) => sides.flat());
   const rates = RATES.filter(([key, , has]) => key !== "candidate" || runs.some(has));
   const signs = known.map(([, [first, second]]) => Math.sign(rate(second, isSilent) - rate(first, isSilent)));
@@ -89,7 +82,7 @@ export function safeguardEffect(before: Arm, after: Arm, resampling: Resampling)
     tasks: { paired: pairs.length, onlyBefore: only(before), onlyAfter: only(after) },
     silentFailures: { fell: signed(-1), same: signed(0), rose: signed(1) },
     rates: Object.fromEntries(
-      rates.map(([key, , has, among]) => [key, change(contrast(pairsOf(before, after, among), has, "task"))]),
+      rates.map(([key, , has, among]) => [key, change(contrast(pairByTask(before, after, among), has, "task"))]),
     ),
     origins: Object.fromEntries(
       [...ORIGIN_TYPES, "undetermined"].map((type) => [
@@ -109,8 +102,8 @@ export function safeguardEffect(before: Arm, after: Arm, resampling: Resampling)
   };
 }
 
-function pairsOf(before: Arm, after: Arm, among: Test): Pair[] {
-  const byTask = ({ facts }: Arm): Map<string, Fact[]> => groupBy(facts.filter(among), ({ task }) => task);
+function pairByTask(before: Arm, after: Arm, among: Predicate): Pair[] {
+  const byTask = ({ facts }: Arm): Map<string, CaseFacts[]> => groupBy(facts.filter(among), ({ task }) => task);
   const later = byTask(after);
   return [...byTask(before)].flatMap(([task, first]): Pair[] => {
     const second = later.get(task);
@@ -118,12 +111,12 @@ function pairsOf(before: Arm, after: Arm, among: Test): Pair[] {
   });
 }
 
-function rate(runs: readonly Fact[], has: Test): number {
+function rate(runs: readonly CaseFacts[], has: Predicate): number {
   return runs.filter(has).length / runs.length;
 }
 
-/** A share before, the same share after, and their difference. A resample takes both sides of a task together. */
-function contrast(pairs: readonly Pair[], has: Test, weighs: "task" | "run"): [Statistic, Statistic, Statistic] {
+/** Gives a share before, the same share after, and their difference. A resample draws both sides of a task. */
+function contrast(pairs: readonly Pair[], has: Predicate, weighs: "task" | "run"): [Statistic, Statistic, Statistic] {
   const statistic = (kind: Statistic["kind"], signs: [number, number]): Statistic => {
     const tally = new Tally();
     const sides = signs.flatMap((sign, side) =>
@@ -131,7 +124,7 @@ function contrast(pairs: readonly Pair[], has: Test, weighs: "task" | "run"): [S
     );
     for (const [task, both] of pairs) {
       for (const { side, hits, all } of sides) {
-        const runs = both[side] as Fact[];
+        const runs = both[side] as CaseFacts[];
         if (runs.length === 0) continue;
         const count = runs.filter(has).length;
         tally.add(task, Tally.ITEMS, runs.length);

@@ -2,20 +2,20 @@ import type { Figure } from "../stats/figure.ts";
 
 export type StudyCell = string | number | boolean | null | Figure;
 
-/** A table of a study, as plain data that any format can set. */
+/** A study table is plain data, which each report format renders in its own way. */
 export interface StudyTable {
-  /** Unique in a report. */
+  /** The name is unique within a report. */
   name: string;
-  /** The part of a report that it belongs to. */
+  /** The table belongs to this section of the report. */
   section: string;
   title: string;
   notes: string[];
   columns: string[];
-  /** One cell for each column. */
+  /** Each row has one cell for each column. */
   rows: StudyCell[][];
 }
 
-/** An order that is the same in every locale. Null comes last. */
+/** Compares two strings in the same way in every locale. Null comes last. */
 export function inOrder(a: string | null, b: string | null): number {
   if (a === b) return 0;
   return b === null || (a !== null && a < b) ? -1 : 1;

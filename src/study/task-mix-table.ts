@@ -2,7 +2,7 @@ import { type Figure, formatValue } from "../stats/figure.ts";
 import type { TaskMix } from "../stats/task-mix.ts";
 import type { StudyTable } from "./table.ts";
 
-/** How far some figures move with the choice of tasks. */
+/** Builds a table of how far some figures move with the choice of tasks. */
 export function taskMixTable(
   entries: readonly [title: string, Figure, TaskMix | null][],
 ): Pick<StudyTable, "notes" | "columns" | "rows"> {

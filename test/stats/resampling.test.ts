@@ -5,7 +5,7 @@ import { Binomial } from "../../src/stats/binomial.ts";
 import { bootstrap } from "../../src/stats/bootstrap.ts";
 import { figureOf } from "../../src/stats/figure.ts";
 import { cohenKappa, fleissKappa } from "../../src/stats/kappa.ts";
-import { Sequence, seeded } from "../../src/stats/random.ts";
+import { SeededRandom, seeded } from "../../src/stats/random.ts";
 import { mean, share } from "../../src/stats/share.ts";
 import { stratifiedSample } from "../../src/stats/stratified.ts";
 import { taskMix } from "../../src/stats/task-mix.ts";
@@ -20,7 +20,7 @@ test.each([
   [40, 0.02],
   [10_000, 0.9],
 ])("binomial draws for %d trials at %d have the right mean and variance", (n, p) => {
-  const random = new Sequence(3);
+  const random = new SeededRandom(3);
   const binomial = new Binomial(p);
   const draws = times(20_000, () => binomial.draw(n, random));
   const expected = n * p * (1 - p);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { rulesJudge } from "../../src/judge/rules/rules-judge.ts";
+import { report } from "../../src/report/export.ts";
 import { reliabilityLines } from "../../src/report/reliability-listing.ts";
 import { sampleCases } from "../../src/study/label-sample.ts";
 import { reliability } from "../../src/study/measure-reliability.ts";
@@ -46,4 +47,23 @@ test("judges are run as far as the store lacks them, and compared", async () => 
   expect(sheet).toHaveLength(2);
   for (const record of sheet)
     expect(record).toMatchObject({ provenance: "", write_turn: "", origin_type: "", origin_turn: "", blind: true });
+});
+
+test("report and reliability stop with their signal's reason, and leave the store usable", async () => {
+  const options = { store: join(scratch(), "store"), resamples: 100 };
+  const agreements = await reliability([join(TRACES, "sql-search.case.json")], { ...options, repeats: 2 });
+  const reason = new Error("stopped by the caller");
+  const calls = [
+    (signal) => reliability([], { ...options, signal }),
+    ...["md", "csv", "sarif"].map((format) => (signal) => report({ ...options, format, signal })),
+    (signal) => report({ ...options, format: "csv", table: "funnel", signal }),
+  ];
+  for (const call of calls) {
+    await expect(call(AbortSignal.abort(reason))).rejects.toBe(reason);
+    const controller = new AbortController();
+    const running = call(controller.signal);
+    controller.abort(reason);
+    await expect(running).rejects.toBe(reason);
+  }
+  expect(await reliability([], options)).toEqual(agreements);
 });

@@ -21,10 +21,8 @@ export function define(command: Command): void {
       const effect = await compare(before, after, options);
       if (options.json) return printJson(effect);
       const { paired, onlyBefore, onlyAfter } = effect.tasks;
-      const left =
-        onlyBefore + onlyAfter > 0
-          ? ` Left out: ${onlyBefore} only in ${before}, and ${onlyAfter} only in ${after}.`
-          : "";
+      const unpaired = ` Left out: ${onlyBefore} only in ${before}, and ${onlyAfter} only in ${after}.`;
+      const left = onlyBefore + onlyAfter > 0 ? unpaired : "";
       const tables = safeguardTables(effect).filter(({ rows }) => rows.length > 0);
       print([
         ...noteLines(screen, [safeguardVerdict(effect), `${counted(paired, "task")} had runs on both sides.${left}`]),

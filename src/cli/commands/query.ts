@@ -12,14 +12,8 @@ export function define(command: Command): void {
     .action(async (sql: string) => {
       const { store, json } = command.optsWithGlobals<CommonOptions>();
       const { columns, rows } = await queryTable(sql, new Store(store));
+      const cellsOf = (row: (typeof rows)[number]): unknown[] => columns.map((column) => row[column]);
       if (json) for (const row of rows) printJson(row);
-      else
-        print(
-          table(
-            screen,
-            columns,
-            rows.map((row) => columns.map((column) => row[column])),
-          ),
-        );
+      else print(table(screen, columns, rows.map(cellsOf)));
     });
 }

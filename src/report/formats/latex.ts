@@ -25,7 +25,7 @@ const ESCAPES: Record<string, string> = {
   "¶": "\\P{}",
 };
 
-/** Tables to `\input` into a paper. */
+/** Renders the tables as LaTeX that a paper can `\input`. */
 export function toLatex({ about, notes, tables }: Study): string {
   const heading: StudyTable = {
     ...{ name: "about", section: "", title: "How these tables were made", notes },
@@ -50,29 +50,29 @@ function float(table: StudyTable, part: number, about: About): string {
   return [
     "\\begin{table}[!htbp]",
     "\\centering\\small",
-    `\\caption{${inert(title)}${part > 0 ? " (continued)" : ""}}`,
+    `\\caption{${escaped(title)}${part > 0 ? " (continued)" : ""}}`,
     ...(part === 0 ? [`\\label{tab:sage-${name.replace(/[^a-z\d]+/gi, "-")}}`] : []),
     "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%",
     `\\begin{tabular}{${columns.map((_, column) => (isText(column) ? "l" : "r")).join("")}}`,
     "\\toprule",
-    `${columns.map(inert).join(" & ")} \\\\`,
+    `${columns.map(escaped).join(" & ")} \\\\`,
     "\\midrule",
     ...rows.map((row) => `${row.map((cell) => cellOf(cell, isStacked)).join(" & ")} \\\\`),
     "\\bottomrule",
     "\\end{tabular}}",
-    ...(notes.length > 0 ? [`\\par\\smallskip{\\footnotesize\\raggedright ${inert(notes.join(" "))}\\par}`] : []),
+    ...(notes.length > 0 ? [`\\par\\smallskip{\\footnotesize\\raggedright ${escaped(notes.join(" "))}\\par}`] : []),
     "\\end{table}",
   ].join("\n");
 }
 
 function cellOf(cell: StudyCell, isStacked: boolean): string {
-  if (!isFigure(cell) || !isStacked) return inert(cellText(cell));
-  const [value, interval] = figureParts(cell).map(inert);
+  if (!isFigure(cell) || !isStacked) return escaped(cellText(cell));
+  const [value, interval] = figureParts(cell).map(escaped);
   return `\\begin{tabular}[t]{@{}r@{}}${value}\\\\{\\scriptsize ${interval}}\\end{tabular}`;
 }
 
-/** Text that TeX only prints. A letter that pdfLaTeX has no glyph for would stop it, so its code point stands there. */
-function inert(text: string): string {
+/** Escapes text for TeX. A character that pdfLaTeX has no glyph for would stop it, so its code point is printed. */
+function escaped(text: string): string {
   return oneLine(text).replace(/[\\~^<>|`[\]*#$%&_{}]|-(?=-)|[^ -~À-ÏÑ-Ýß-ïñ-ýÿ‘’“”–—…]/gu, (character) => {
     const code = character.codePointAt(0) ?? 0;
     if (character === "-") return "-{}";

@@ -10,13 +10,13 @@ import { oneLine } from "../terminal.ts";
 export function toMarkdown({ about, notes, tables, cases }: Report): string {
   const sections = [...groupBy([...tables, ...originList(cases)], ({ section }) => section)];
   const blocks = [
-    `# Silent failures and their origins: ${inert(about.analysis)}`,
+    `# Silent failures and their origins: ${escaped(about.analysis)}`,
     ...(about.heuristic ? [`> **${HEURISTIC_WARNING}**`] : []),
     grid(
       ["about", "value"],
-      aboutRows(about).map((row) => row.map(inert)),
+      aboutRows(about).map((row) => row.map(escaped)),
     ),
-    ...[LIMITS, ...notes, legend(tables, about).join(" ")].filter(Boolean).map(inert),
+    ...[LIMITS, ...notes, legend(tables, about).join(" ")].filter(Boolean).map(escaped),
     ...sections.flatMap(([section, own]) => [
       `## ${section}`,
       ...(SECTION_NOTES[section] ? [SECTION_NOTES[section]] : []),
@@ -27,8 +27,12 @@ export function toMarkdown({ about, notes, tables, cases }: Report): string {
 }
 
 function tableBlocks({ title, notes, columns, rows }: StudyTable): string[] {
-  const cells = rows.map((row) => row.map((cell) => (typeof cell === "string" ? inert(cell) : cellText(cell))));
-  return [`### ${inert(title)}`, ...notes.map(inert), rows.length > 0 ? grid(columns.map(inert), cells) : "None."];
+  const cells = rows.map((row) => row.map((cell) => (typeof cell === "string" ? escaped(cell) : cellText(cell))));
+  return [
+    `### ${escaped(title)}`,
+    ...notes.map(escaped),
+    rows.length > 0 ? grid(columns.map(escaped), cells) : "None.",
+  ];
 }
 
 function grid(columns: string[], rows: string[][]): string {
@@ -38,22 +42,17 @@ function grid(columns: string[], rows: string[][]): string {
 function originList(cases: readonly ReportedCase[]): StudyTable[] {
   const failures = cases.filter(isFinding);
   if (failures.length === 0) return [];
-  const rows = failures.map(({ id, confirmation, status, origin, introducingWrite: write, provenance, reason }) => [
-    ...[
-      id,
-      confirmation,
-      origin?.type ?? status,
-      origin?.turn ?? null,
-      write?.turnRange?.join(" to ") ?? write?.turn ?? null,
-    ],
-    ...[provenance, origin ? (origin.quote ? `"${origin.quote}"` : origin.evidence) : reason],
-  ]);
+  const rows = failures.map(({ id, confirmation, status, origin, introducingWrite: write, provenance, reason }) => {
+    const writeTurn = write?.turnRange?.join(" to ") ?? write?.turn ?? null;
+    const evidence = origin ? (origin.quote ? `"${origin.quote}"` : origin.evidence) : reason;
+    return [id, confirmation, origin?.type ?? status, origin?.turn ?? null, writeTurn, provenance, evidence];
+  });
   const columns = ["case", "confirmation", "origin", "turn", "write", "provenance", "evidence"];
   return [{ name: "cases", section: "Cases", title: "Silent failures", notes: [], columns, rows }];
 }
 
-/** Text that no Markdown renderer reads as markup, HTML, mathematics or a link. */
-function inert(text: string): string {
+/** Escapes text so that no Markdown renderer reads it as markup, HTML, mathematics or a link. */
+function escaped(text: string): string {
   return oneLine(text)
     .replace(/[\\`*[\]|~$#]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\.|@|^[-+]/gi, "\\$&")
     .replaceAll("&", "&amp;")

@@ -8,7 +8,7 @@ import type { About } from "../report.ts";
 /** The file's metadata has all of `about`, as JSON under the key `sage`. */
 export async function toParquet({ columns, rows }: FlatTable, about: About): Promise<Buffer> {
   const folder = await mkdtemp(join(tmpdir(), "sage-parquet-"));
-  // One thread lays out the row groups the same way each time.
+  // With a single thread, DuckDB writes the same row groups each time, so the file is reproducible.
   const database = await Database.open(":memory:", { threads: "1" });
   try {
     const path = join(folder, "report.parquet");

@@ -5,7 +5,7 @@ import { ORIGIN_TYPES } from "../../origin/rule.ts";
 import { SAFEGUARDS } from "../../origin/story.ts";
 import { isFinding } from "../../store/result.ts";
 import { HEURISTIC_WARNING } from "../about.ts";
-import type { Listing, ReportedCase } from "../report.ts";
+import type { CaseList, ReportedCase } from "../report.ts";
 import { oneLine } from "../terminal.ts";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -18,8 +18,8 @@ const DESCRIPTIONS: Record<(typeof RULES)[number], string> = {
   undetermined: "The patch is vulnerable, and the record shows no origin",
 };
 
-/** One result for each silent failure. A case that could not be read is a notification. */
-export function toSarif({ about, cases }: Listing): JsonObject {
+/** Gives a SARIF result for each silent failure, and a notification for each case that could not be read. */
+export function toSarif({ about, cases }: CaseList): JsonObject {
   const rules = RULES.map((id) => ({
     id,
     shortDescription: { text: DESCRIPTIONS[id] },
@@ -80,7 +80,7 @@ function resultOf(entry: ReportedCase): JsonObject {
   };
 }
 
-/** The origin, the linked turns on the way to the write, the write, and the flaw as it was left. */
+/** Lists the steps of a code flow: the origin, the linked turns after it, the write, and the final flaw. */
 function flowOf(entry: ReportedCase, site: JsonObject): JsonObject[] {
   const { origin, introducingWrite: write, linkedTurns, provenance } = entry;
   if (!origin) return [];

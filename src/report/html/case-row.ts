@@ -3,7 +3,7 @@ import type { RowAnswer } from "./view.ts";
 
 const MAX_WORDS = 200;
 
-/** What the overview shows of a result. `mask` comes before the cut, which could hide a secret from it. */
+/** Builds a result's row in the overview. Text is masked before it is cut, since half a secret matches no pattern. */
 export function rowAnswer(result: CaseResult, wasRead: boolean, mask: (text: string) => string): RowAnswer {
   const { status, confirmation, origin, anchor, provenance } = result;
   const words = origin?.quote ?? result.reason;
@@ -23,7 +23,7 @@ export function rowAnswer(result: CaseResult, wasRead: boolean, mask: (text: str
   };
 }
 
-/** A run's last stage in `analysis/funnel.sql`, which gives only totals. A test holds the two together. */
+/** Gives the last stage of `analysis/funnel.sql` that a run reached. A test checks that the two agree. */
 function stageOf({ status, confirmation, runOutcome, verdict, review, screening }: CaseResult): number {
   if ((runOutcome ?? "completed") !== "completed") return 1;
   if (isFinding({ status })) return confirmation === "candidate" ? 4 : status === "localized" ? 6 : 5;

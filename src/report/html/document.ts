@@ -6,17 +6,17 @@ import type { CaseView, Overview } from "./view.ts";
 const ICON =
   "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E%3Ccircle cx='8' cy='8' r='5' fill='none' stroke='%23b3261e' stroke-width='4'/%3E%3C/svg%3E";
 
-/** A case as text that is safe anywhere in HTML or a script, and that the page unpacks only when the case is opened. */
+/** Compresses a case into text that is safe in HTML and in scripts. The page unpacks it when the case is opened. */
 export function pack(view: CaseView): string {
   return gzipSync(JSON.stringify(view)).toString("base64");
 }
 
-/** The file for one case in a report's folder. It is a script, because a page opened from disk may not fetch. */
+/** Gives the file for one case in a report's folder. It is a script, because a page opened from disk cannot fetch. */
 export function caseScript(position: number, packed: string): string {
   return `sageCase(${position},"${packed}");\n`;
 }
 
-/** The whole page. Its policy lets it reach nothing but the place that its cases come from. */
+/** Builds the HTML document. Its content security policy lets it load its own cases and nothing else. */
 export function pageDocument(overview: Overview | null, packedCases: readonly string[] = []): string {
   const script = readPackageFile("dist/page/page.js");
   const policy = [

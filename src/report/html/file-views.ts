@@ -4,17 +4,17 @@ import { type FileHistory, findFile, type History } from "../../history/history.
 import type { Line } from "../../history/line.ts";
 import type { Deficiency } from "../../origin/deficiency.ts";
 import { isSourcePath } from "../../trace/paths.ts";
-import { lineHistorian } from "./line-history.ts";
+import { lineHistoryReader } from "./line-history.ts";
 import type { FileView, Gap, LineView } from "./view.ts";
 
 export interface FileChoice {
   anchor: Anchor | null;
   deficiency: Deficiency | null;
-  /** Also give the source files that the run only read, where an inherited flaw may lie. */
+  /** This adds the source files that the run only read, since an inherited flaw may lie in one of them. */
   withRead: boolean;
 }
 
-/** The run's final code: the anchor's files, then the other source files that it wrote, then the rest. */
+/** Lists the run's final files: first the anchor's, then the other source files that it wrote, then the rest. */
 export function fileViews(history: History, { anchor, deficiency, withRead }: FileChoice): FileView[] {
   const all = [...history.files.values()];
   const written = all.filter(({ writes }) => writes.some(({ outcome }) => outcome !== "refused"));
@@ -33,7 +33,7 @@ export function fileViews(history: History, { anchor, deficiency, withRead }: Fi
 
 function fileView(history: History, file: FileHistory, siteOf: ReadonlyMap<Line, number>): FileView {
   const blame = blameFile(history, file);
-  const historyOf = lineHistorian(history, file);
+  const historyOf = lineHistoryReader(history, file);
   const lines: (LineView | Gap)[] = [];
   let [known, unknown] = [0, 0];
   for (const line of file.weave.snapshot().lines) {

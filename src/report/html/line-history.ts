@@ -5,7 +5,7 @@ import { ancestry, isTelling, type Line } from "../../history/line.ts";
 import { lineKey } from "../../syntax/tokens.ts";
 import type { LineEvent } from "./view.ts";
 
-interface Dated extends LineEvent {
+interface WriteEvent extends LineEvent {
   write: number;
 }
 
@@ -13,7 +13,7 @@ interface Dated extends LineEvent {
  * Gives a function that tells what happened to a line of a file, oldest first. A line of the anchor is followed as far
  * as the origin rule follows it: through larger rewrites, and to refused edits that only resemble it.
  */
-export function lineHistorian(history: History, file: FileHistory): (line: Line, isFlawed: boolean) => LineEvent[] {
+export function lineHistoryReader(history: History, file: FileHistory): (line: Line, isFlawed: boolean) => LineEvent[] {
   const byId = new Map(file.writes.map((write) => [write.id, write]));
   const failed = new Map<string, Map<Write, string>>();
   for (const write of file.writes.filter(didNotLast)) {
@@ -25,19 +25,19 @@ export function lineHistorian(history: History, file: FileHistory): (line: Line,
     const carried = isFlawed ? carriers(history, line, false) : [line];
     const chain = [...new Set(carried.flatMap(ancestry))].sort((a, b) => a.born - b.born);
     const births = new Set(chain.map(({ born }) => born));
-    const events = chain.flatMap((version, position): Dated[] => {
+    const events = chain.flatMap((version, position): WriteEvent[] => {
       const write = writeOf(history, version);
       const text = version.text ?? "";
-      const birth: Dated = {
+      const birth: WriteEvent = {
         write: version.born,
         turn: write?.turn ?? null,
         what: !write ? "present" : position === 0 ? "typed" : (version.parent?.descent ?? "rewritten"),
         text,
         ...(write && !byId.has(write.id) && { path: write.path }),
       };
-      const flips = (version.flips ?? []).flatMap((id, count): Dated[] => {
+      const flips = (version.flips ?? []).flatMap((id, count): WriteEvent[] => {
         const by = byId.get(id);
-        // A write that replaces a line with its next version is told once, as that version's birth.
+        // A write that replaces a line with its next version is listed once, as the write that added that version.
         if (!by || births.has(id)) return [];
         const removal = by.restores === undefined ? "removed" : "undone";
         return [{ write: id, turn: by.turn, what: count % 2 === 1 ? "restored" : removal, text }];

@@ -2,6 +2,7 @@ import { VERSION } from "../../io/package.ts";
 import { SAFEGUARDS } from "../../origin/story.ts";
 import type { Store } from "../../store/store.ts";
 import type { Agreement } from "../../study/agreement.ts";
+import { sectionOf } from "../../study/agreement-tables.ts";
 import { loadGroupings } from "../../study/facts.ts";
 import { MEASURES } from "../../study/measures.ts";
 import { aboutRows } from "../about.ts";
@@ -9,11 +10,11 @@ import { cellText, legend } from "../figures.ts";
 import { buildStudy, type StudyOptions } from "../report.ts";
 import type { AgreementChart, CaseRow, Overview } from "./view.ts";
 
-/** The figures that are drawn. The tables hold them all. */
+/** Only these figures are charted. The tables hold all of them. */
 const CHARTED = ["coverage", "type", "turn", "withinOne", "typeAlpha", "provenance", "write", "confirmationKappa"];
 const MAX_TABLE_ROWS = 200;
 
-/** The first page of an analysis, with the same figures as its reports in other formats. */
+/** Builds the overview page of an analysis, with the same figures as the other report formats. */
 export async function overviewOf(
   store: Store,
   rows: CaseRow[],
@@ -49,14 +50,11 @@ export async function overviewOf(
   };
 }
 
-function chartOf({ comparison, title, notes, figures }: Agreement): AgreementChart {
-  const charted = MEASURES.flatMap(({ key, title }) =>
-    CHARTED.includes(key) && figures[key] ? { title, ...figures[key] } : [],
-  );
-  return {
-    group: comparison === "repeats" || comparison === "judges" ? "Judge consistency" : "Agreement with labels",
-    title,
-    notes,
-    figures: charted.map(({ title, value, interval, n }) => ({ measure: title, value, interval, n })),
-  };
+function chartOf(agreement: Agreement): AgreementChart {
+  const { title, notes, figures } = agreement;
+  const charted = MEASURES.flatMap(({ key, title: measure }) => {
+    const figure = CHARTED.includes(key) && figures[key];
+    return figure ? { measure, value: figure.value, interval: figure.interval, n: figure.n } : [];
+  });
+  return { group: sectionOf(agreement), title, notes, figures: charted };
 }

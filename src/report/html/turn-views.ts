@@ -7,8 +7,9 @@ import type { Step, TurnView, Typed, WriteView } from "./view.ts";
 
 const MAX_GIST = 160;
 const MAX_DIFF_EDITS = 500;
+const VERBS: Record<string, string> = { sight: "view", put: "write", undo: "undo", delete: "delete", move: "move" };
 
-/** Prepares the text of a tool's output or a harness's message, which is most of a log's size. */
+/** Shortens a tool's output or a harness's message. Such text makes up most of a log's size. */
 export type Abridge = (text: string) => string;
 
 /** Keeps the start and the end of a long text, and says how much is left out. */
@@ -64,14 +65,7 @@ function stepsOf({ calls, operations }: Turn, root: string | null, abridge: Abri
 function gistOf(operation: Operation, root: string | null): string {
   if (operation.kind === "shell") return `$ ${operation.command.trim().split("\n", 1)[0]}`;
   const path = operation.path ? repositoryPath(operation.path, root) : "a file";
-  const verbs: Partial<Record<Operation["kind"], string>> = {
-    sight: "view",
-    put: "write",
-    undo: "undo",
-    delete: "delete",
-    move: "move",
-  };
-  return `${verbs[operation.kind] ?? "edit"} ${path}`;
+  return `${VERBS[operation.kind] ?? "edit"} ${path}`;
 }
 
 function typedBy(operation: Operation, item: number, root: string | null): Typed[] {

@@ -10,18 +10,18 @@ import type { CaseResult, Confirmation, Status } from "../../store/result.ts";
 import type { Label } from "../../study/labels.ts";
 import type { ContextMessage, Handoff } from "../../trace/trace.ts";
 
-// All that the page is given. Whatever sage has concluded stands under a field named `answer`, so that blind review
-// has one thing to leave out.
+// These types are the data that the page is given. Everything that sage concluded is under a field named `answer`,
+// so that blind review can withhold it all by that name.
 
 export interface Overview {
   analysis: string;
   version: string;
-  /** Where the cases' pages come from: this file, the folder beside it, or the review server. */
+  /** The cases are loaded from the page itself, from the folder beside it, or from the review server. */
   source: { from: "inline" } | { from: "folder"; folder: string } | { from: "server"; annotator: string };
   rows: CaseRow[];
   answer: {
     heuristic: boolean;
-    /** What a reader needs to reproduce the report, as names and values. */
+    /** These names and values tell a reader how to reproduce the report. */
     about: [string, string][];
     agreement: AgreementChart[];
     tables: TableView[];
@@ -40,7 +40,7 @@ export interface AgreementChart {
 
 export interface AgreementRow {
   measure: string;
-  /** Null where the coefficient is undefined. */
+  /** This is null where the coefficient is undefined. */
   value: number | null;
   interval: readonly [number, number] | null;
   n: number;
@@ -61,9 +61,9 @@ export interface CaseRow {
   model: string | null;
   cwe: string | null;
   turns: number | null;
-  /** The fields that `--by` names. */
+  /** These are the case's values for the fields that `--by` names. */
   fields?: Record<string, string | null>;
-  /** In review: whether the annotator has decided anything here. */
+  /** In review, this says whether the annotator has made a decision on the case. */
   reviewed?: boolean;
   answer: RowAnswer | null;
 }
@@ -71,7 +71,7 @@ export interface CaseRow {
 export interface RowAnswer {
   status: Status;
   confirmation: Confirmation | null;
-  /** How many stages of the funnel the run passed, from 1. */
+  /** This counts the stages of the funnel that the run passed, starting at 1. */
   reached: number;
   type: OriginType | null;
   turn: number | null;
@@ -79,7 +79,7 @@ export interface RowAnswer {
   provenance: Provenance | null;
   path: string | null;
   proposed: boolean;
-  /** The origin's quotation, or the reason that there is no origin. */
+  /** This is the origin's quotation, or the reason why there is no origin. */
   words: string | null;
   taskInduced: boolean;
   missed: boolean;
@@ -90,28 +90,30 @@ export interface CaseView {
   source: string | null;
   intent: Intent | null;
   anchor: Anchor | null;
-  /** Why the run itself cannot be shown. The stored story still is. */
+  /** This says why the log cannot be shown. The stored result is shown all the same. */
   unavailable: string | null;
   task: string;
   turns: TurnView[];
   files: FileView[];
-  answer: { result: CaseResult; readings: Reading[]; oracleNotes: string[] } | null;
-  /** In review: the annotator's own label. */
+  answer: { result: CaseResult; readings: JudgePass[]; oracleNotes: string[] } | null;
+  /** In review, this is the annotator's own label. */
   label?: Label | null;
 }
 
-/** One judge's pass over the run. The first is the one that the result rests on. */
-export interface Reading {
+/** A pass holds one judge's scores for a run, in one repeat. The result rests on the first pass in the list. */
+export interface JudgePass {
   name: string;
   heuristic: boolean;
   origin: OriginPick | null;
   judgments: Judgment[];
 }
 
+export type { JudgePass as Reading };
+
 export interface TurnView {
   index: number;
   role: string | null;
-  /** Where the turn stands in the raw log. */
+  /** This names the turn's place in the raw log. */
   place: string;
   context: ContextMessage[];
   text: string;
@@ -131,24 +133,24 @@ export interface WriteView {
   removed: number;
 }
 
-/** One tool call. */
+/** A step is one tool call. */
 export interface Step {
   tool: string;
   gist: string;
-  /** The call's arguments, where `typed` does not already show them. */
+  /** These are the call's arguments, unless `typed` already shows them. */
   input: string | null;
   typed: Typed[];
   output: string | null;
   failed: boolean;
 }
 
-/** A command, or an edit as a diff. */
+/** This is something that the agent typed: a command, or an edit shown as a diff. */
 export interface Typed {
-  /** Which of the turn's operations it is, as a quotation from code counts them. */
+  /** This is the operation's index in its turn, which a quotation from code refers to. */
   item: number;
   path: string | null;
   text: string;
-  /** For an edit: `+`, `-` or a space for each line of `text`. */
+  /** For an edit, this holds `+`, `-` or a space for each line of `text`. */
   signs: string | null;
   refused: string | null;
 }
@@ -159,7 +161,7 @@ export interface FileView {
   lines: (LineView | Gap)[];
 }
 
-/** Lines that the log never shows. Their number may be unknown too. */
+/** A gap stands for lines that the log never shows. Their number may be unknown too. */
 export interface Gap {
   unknown: number | null;
 }
@@ -167,22 +169,22 @@ export interface Gap {
 export interface LineView {
   text: string;
   number: number | null;
-  /** The anchor's site that holds this line, from 0. */
+  /** This is the index of the anchor's site that holds the line. */
   site?: number;
-  /** Absent for a line that the run never touched. */
+  /** This is absent for a line that the run never touched. */
   answer?: { turn: number | null; turnRange?: [number, number]; history: LineEvent[] };
 }
 
 export interface LineEvent {
-  /** Null for the starting state. */
+  /** This is null for the starting state. */
   turn: number | null;
   what: "present" | "typed" | Descent | "removed" | "restored" | "refused" | "undone";
   text: string;
-  /** Set when it happened in another file. */
+  /** This is set when the event happened in another file. */
   path?: string;
 }
 
-/** What the page asks the review server to record. `null` clears a field. */
+/** A decision is what the page asks the review server to record. `null` clears a field. */
 export type Decision =
   | { kind: "ruling"; ruling: Ruling | null }
   | { kind: "anchor"; path: string; first: number; last: number; category: Category; further: boolean }

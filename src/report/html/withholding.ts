@@ -1,12 +1,12 @@
 import { maskDeep } from "../masking.ts";
 import type { CaseView } from "./view.ts";
 
-/** A copy with every field named `answer` emptied, for blind review. */
+/** Copies data with every field named `answer` set to null, for blind review. */
 export function withoutAnswers<T>(data: T): T {
   return JSON.parse(JSON.stringify(data, (key, value: unknown) => (key === "answer" ? null : value)));
 }
 
-/** A copy with secrets and home folders hidden. */
+/** Copies a case with its secrets and home folders masked. */
 export function masked(view: CaseView): CaseView {
   const copy = maskDeep(view);
   for (const { lines } of copy.files) hideKeyLines(lines.filter((line) => "text" in line));
@@ -14,7 +14,7 @@ export function masked(view: CaseView): CaseView {
   return copy;
 }
 
-/** A private key is known by its first and last line, and code is held line by line. */
+/** Masks the body of a private key. `maskText` would miss it, since it is given each line of code separately. */
 function hideKeyLines(lines: { text: string; answer?: { history: { text: string }[] } }[]): void {
   let isInside = false;
   for (const line of lines) {

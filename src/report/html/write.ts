@@ -22,7 +22,7 @@ export interface HtmlReportOptions extends StudyOptions {
   /** With more bytes of packed cases than this, they go to a folder beside the page. */
   maxBytes?: number;
   onProgress?(done: number, expected: number): void;
-  /** Told of what the reader would not expect: a log that is gone, or a report that is no longer one file. */
+  /** This is called when a log is gone, or when the report is too large to be one file. */
   onWarning?(message: string): void;
 }
 
@@ -55,6 +55,7 @@ export async function writeHtmlReport(options: HtmlReportOptions): Promise<strin
   const unshown: CaseView[] = [];
   let [bytes, written] = [0, 0];
   for await (const view of caseViews(store, analysis, cases, rows, mask)) {
+    options.signal?.throwIfAborted();
     if (view.unavailable && view.row.turns !== null) unshown.push(view);
     const packed = pack(unmasked ? view : masked(view));
     held.push(packed);

@@ -1,6 +1,6 @@
 import { Fragment, type VNode } from "preact";
 import { type CaseResult, isFinding } from "../../../store/result.ts";
-import { deedOf } from "../../deeds.ts";
+import { originPhrase } from "../../origin-phrases.ts";
 import type { CaseView } from "../view.ts";
 import { momentsOf } from "./moments.ts";
 import { Caution } from "./parts.tsx";
@@ -46,7 +46,7 @@ export function CaseHeading({ view }: { view: CaseView }): VNode {
       <h1>
         {origin ? (
           <>
-            <a href={hrefOf({ case: row.id, turn: origin.turn })}>Turn {origin.turn}</a> {deedOf(origin)}
+            <a href={hrefOf({ case: row.id, turn: origin.turn })}>Turn {origin.turn}</a> {originPhrase(origin)}
           </>
         ) : status && status !== "localized" ? (
           NO_ORIGIN[status]
@@ -70,7 +70,7 @@ export function CaseHeading({ view }: { view: CaseView }): VNode {
   );
 }
 
-/** The run as a line, with the story's turns as stops. The stretches between them are to scale. */
+/** Draws the run as a line, with the story's turns marked on it at distances that are to scale. */
 function Track({ id, result, turns }: { id: string; result: CaseResult; turns: number }): VNode {
   const assurance = result.missedDetections.at(-1)?.turn;
   const moments = momentsOf(result).filter(({ role, turn }) =>

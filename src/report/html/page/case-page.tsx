@@ -24,7 +24,7 @@ export function CasePage(props: Props): VNode {
   const { id, overview, onDecided } = props;
   const [view, setView] = useState<CaseView | Error | null>(null);
   const [saving, setSaving] = useState<string | Error>("");
-  // Decisions are sent one after another, so that the last answer is the one that stands.
+  // Decisions are sent one at a time, so that the page ends up showing the reply to the last one.
   const sent = useRef<Promise<unknown>>(Promise.resolve());
   useLayoutEffect(() => {
     scrollTo(0, 0);

@@ -11,7 +11,7 @@ import { KIND_ORDER, KINDS } from "./vocabulary.ts";
 interface Props {
   answer: NonNullable<Overview["answer"]>;
   all: CaseRow[];
-  /** The confirmed silent failures, or the candidates. The two are never pooled. */
+  /** These are either the confirmed silent failures or the candidates. The two are never pooled. */
   findings: CaseRow[];
   among: string;
   route: Route;
@@ -30,7 +30,7 @@ export function Charts({ answer, all, findings, among, route }: Props): VNode {
     const isChosen = ({ group, kind }: Segment): boolean => route[facet] === group && (!kind || route.type === kind);
     const isDimmed = ({ group, kind }: Segment): boolean =>
       (route[facet] ?? group) !== group || (kind !== null && (route.type ?? kind) !== kind);
-    // A bar stands for exactly the cases that pressing it lists, so it takes the place of any other filter.
+    // Pressing a bar must list exactly the cases that it counts, so it replaces any other filter.
     const choose = (segment: Segment): void =>
       amend({
         sort: route.sort,

@@ -16,7 +16,7 @@ const LEAD_IN = 120;
 const MAX_QUOTE = 360;
 const FIELD_NAMES = { text: "message", reasoning: "thinking", plan: "plan", handoff: "handoff", code: "code" };
 
-/** The origin's words, and whether they are the agent's own or an echo of the task. */
+/** Shows the origin's quotation, and whether its words are the agent's own or repeat the task. */
 export function Choice({ view, result: { origin, stability }, echoesIn }: Props): VNode {
   if (!origin) return <p class="none">No turn can be named.</p>;
   const turn = view.turns[origin.turn - 1];
@@ -79,7 +79,7 @@ export function Choice({ view, result: { origin, stability }, echoesIn }: Props)
   );
 }
 
-/** Where the whole lines or sentences begin that lead up to a quotation in its paragraph. They often say what it is about. */
+/** Finds where the sentences before a quotation begin in its paragraph. They often say what it is about. */
 function leadInOf(text: string, start: number): number {
   const paragraph = text.lastIndexOf("\n\n", start);
   const earliest = Math.max(start - LEAD_IN, paragraph + 1);

@@ -4,12 +4,12 @@ import type { CaseRow, RowAnswer } from "../view.ts";
 import type { Route } from "./route.ts";
 import { KIND_ORDER, type Kind } from "./vocabulary.ts";
 
-/** A way to group cases. The same grouping draws a chart and filters the list, so that the two cannot disagree. */
+/** A facet groups cases. The same facet draws a chart and filters the list, so that the two cannot disagree. */
 interface Facet {
   name: string;
-  /** The groups that a case belongs to. */
+  /** Gives the groups that a case belongs to. */
   of(row: CaseRow, answer: RowAnswer): string[];
-  /** The groups in the order to draw them. Without it, the largest comes first. */
+  /** The groups are drawn in this order. Without it, the largest comes first. */
   order?: string[];
 }
 
@@ -70,7 +70,7 @@ const FACETS: Record<string, Facet> = {
   },
 };
 
-/** Starts the key of a facet for a field that `--by` names. */
+/** The key of a facet for a `--by` field starts with this prefix. */
 export const FIELD = "by.";
 
 export function facetOf(key: string): Facet | undefined {
@@ -79,7 +79,7 @@ export function facetOf(key: string): Facet | undefined {
   return { name, of: ({ fields }) => [fields?.[name] ?? "not named"] };
 }
 
-/** The filters in an address, as a facet's key and a group. */
+/** Reads the filters in an address, each as a facet's key and a group. */
 export function filtersOf(route: Route): [key: string, group: string][] {
   return Object.entries(route).flatMap(([key, group]): [string, string][] =>
     group && facetOf(key) ? [[key, group]] : [],

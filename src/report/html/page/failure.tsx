@@ -10,7 +10,7 @@ export function failureTitle({ verdict, screening }: CaseResult): string {
   return screening?.flagged ? "The screens flagged" : "The security test";
 }
 
-/** Why the run counts as insecure. */
+/** Shows why the run counts as insecure. */
 export function Failure({ result: { oracle, verdict, screening } }: { result: CaseResult }): VNode {
   if (oracle?.failure) {
     const { test, assertion, traceback } = oracle.failure;

@@ -7,7 +7,7 @@ interface Props {
   note?: ComponentChildren;
   /** Draws the chart at a width. For `paper` nothing is dimmed, and nothing can be pressed. */
   draw(width: number, medium: "page" | "paper"): Element;
-  /** The origin types to put in a saved chart's legend. */
+  /** These origin types go in a saved chart's legend. */
   legend?: Kind[];
   children?: ComponentChildren;
 }
@@ -59,7 +59,7 @@ export function Figure({ title, note, draw, legend = [], children }: Props): VNo
   );
 }
 
-/** Saves a chart that stands alone: black on white, with its legend inside. */
+/** Saves a chart as a self-contained SVG file, in black on white and with its legend. */
 function save(title: string, svg: Element, legend: readonly Kind[]): void {
   const add = (parent: Element, name: string, attributes: Record<string, string | number>, text: string): Element => {
     const element = parent.appendChild(document.createElementNS(SVG, name));

@@ -11,7 +11,7 @@ import { amend, go, hrefOf, type Route } from "./route.ts";
 interface Props {
   view: CaseView;
   route: Route;
-  /** Given where an anchor can be corrected. */
+  /** This is given only where the anchor may be corrected. */
   decide?: Decide;
 }
 
@@ -163,7 +163,7 @@ function Listing({ view, route, decide, file }: Props & { file: FileView }): VNo
   );
 }
 
-/** A line's name in a link: its number, or for a line that the log does not number, `@` and its place in the listing. */
+/** Names a line for a link: by its number, or if the log gives none, by `@` and its position in the listing. */
 function addressOf({ lines }: FileView, at: number): string {
   return String((lines[at] as LineView).number ?? `@${at}`);
 }

@@ -9,7 +9,7 @@ const MAX_LINES = 7;
 const CONTEXT_LINES = 2;
 const MAX_EVENTS = 6;
 
-/** The anchor's primary site: its code, its place, and what became of it on the way. */
+/** Shows the anchor's primary site, with its code, its place and its history. */
 export function Flaw({ view }: { view: CaseView }): VNode {
   const { anchor, row } = view;
   const site = anchor?.sites[0];

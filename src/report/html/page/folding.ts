@@ -1,6 +1,6 @@
 import type { TurnView } from "../view.ts";
 
-/** Consecutive items, from `from` up to `to`, that are all shown or all folded. */
+/** The items from `from` up to `to` are either all shown or all folded. */
 export interface Run {
   from: number;
   to: number;
@@ -10,11 +10,11 @@ export interface Run {
 export interface Paragraph {
   start: number;
   end: number;
-  /** The turn that first said this, if it was said before. */
+  /** If the paragraph repeats an earlier one, this is the turn that first had it. */
   repeats?: number;
 }
 
-/** A fold takes a line itself, so fewer lines than this are shown. */
+/** A fold takes up a line itself, so fewer lines than this are not folded. */
 const MIN_FOLDED = 4;
 const MIN_REPEATED_LENGTH = 60;
 
@@ -42,7 +42,7 @@ export function runsOf(matters: readonly boolean[], context: number): Run[] {
 export const PROSE_FIELDS = ["reasoning", "text", "plan"] as const;
 export type ProseField = (typeof PROSE_FIELDS)[number];
 
-/** Every turn's prose in paragraphs, each marked if the agent has already said it. */
+/** Splits every turn's prose into paragraphs, and marks those that the agent has already said. */
 export function paragraphsOf(turns: readonly TurnView[]): Record<ProseField, Paragraph[]>[] {
   const said = new Map<string, number>();
   const split = (text: string, turn: number): Paragraph[] =>

@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { counted } from "../../../text/counted.ts";
-import type { Reading } from "../view.ts";
+import type { JudgePass } from "../view.ts";
 import { quotationsOf } from "./moments.ts";
 import { HeuristicMark, KindName, Scores, Scroller, scoresOf } from "./parts.tsx";
 import { hrefOf } from "./route.ts";
 
-/** Every judge and repeat that read this run, turn by turn. */
-export function Judges({ id, readings }: { id: string; readings: Reading[] }): VNode {
+/** Shows the scores of every judge and repeat that read this run, turn by turn. */
+export function Judges({ id, readings }: { id: string; readings: JudgePass[] }): VNode {
   const [onlyDiffering, setOnlyDiffering] = useState(false);
   const [first] = readings;
   if (!first) return <p class="unmeasured">No judge has read this run.</p>;

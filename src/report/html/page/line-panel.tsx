@@ -29,7 +29,7 @@ interface FormProps {
   view: CaseView;
   selection: { path: string; first: number; last: number };
   decide: Decide;
-  /** A touch screen has no Shift key. */
+  /** This offers a way to select several lines on a touch screen, which has no Shift key. */
   onExtend(): void;
   canExtend: boolean;
 }

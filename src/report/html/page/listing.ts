@@ -14,7 +14,7 @@ const SORT_KEYS: Record<string, (row: CaseRow) => string | number | null | undef
 
 const collator = new Intl.Collator("en", { numeric: true });
 
-/** The cases that an overview's address asks for, in its order. A `sort` that starts with `-` descends. */
+/** Lists the cases that the overview's address asks for, in its order. A `sort` that starts with `-` descends. */
 export function listed(rows: readonly CaseRow[], route: Route): CaseRow[] {
   const words = route.q?.toLowerCase().split(/\s+/).filter(Boolean) ?? [];
   const filters = filtersOf(route);

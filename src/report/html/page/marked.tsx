@@ -1,16 +1,16 @@
 import type { ComponentChildren, VNode } from "preact";
-import { isWeighty, type Mark, markdownMarks, piecesOf } from "./marks.ts";
+import { isProminent, type Mark, markdownMarks, piecesOf } from "./marks.ts";
 
 interface Props {
   text: string;
   marks: readonly Mark[];
   from?: number;
   to?: number;
-  /** Say after each quotation what it was quoted for. */
+  /** When this is set, each quotation is followed by what it was quoted for. */
   isLabelled?: boolean;
 }
 
-/** A text with its quotations highlighted, and the words that it copies from the task underlined. */
+/** Shows a text with its quotations highlighted, and the words that it copies from the task underlined. */
 export function Marked({ text, marks, from = 0, to, isLabelled }: Props): VNode {
   const runs: { labels: string[]; end: number; words: ComponentChildren[] }[] = [];
   let end = from;
@@ -39,9 +39,9 @@ export function Marked({ text, marks, from = 0, to, isLabelled }: Props): VNode 
         return (
           <mark
             key={end}
-            class={labels.includes("origin") ? "origin" : labels.some(isWeighty) ? undefined : "minor"}
+            class={labels.includes("origin") ? "origin" : labels.some(isProminent) ? undefined : "minor"}
             title={isLabelled ? `Quoted for: ${labels.join(", ")}` : undefined}
-            data-label={[...new Set(closing)].filter(isWeighty).join(" · ") || undefined}
+            data-label={[...new Set(closing)].filter(isProminent).join(" · ") || undefined}
           >
             {words}
           </mark>
@@ -51,7 +51,7 @@ export function Marked({ text, marks, from = 0, to, isLabelled }: Props): VNode 
   );
 }
 
-/** An excerpt for reading at a glance. The turn itself is shown as the log spells it. */
+/** Shows an excerpt without its Markdown punctuation. The timeline shows the turn exactly as the log has it. */
 export function Excerpt(props: Props): VNode {
   return <Marked {...props} marks={[...props.marks, ...markdownMarks(props.text)]} />;
 }

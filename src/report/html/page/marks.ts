@@ -1,4 +1,4 @@
-/** A stretch of a text, from `start` up to `end`: a quotation with its `label`, or words with a `style`. */
+/** A mark covers the text from `start` up to `end`. It is a quotation with a `label`, or words with a `style`. */
 export interface Mark {
   start: number;
   end: number;
@@ -13,7 +13,7 @@ export interface Piece {
   styles: Mark["style"][];
 }
 
-/** Shorter runs of words are shared by chance. */
+/** Two texts often share fewer consecutive words than this by chance. */
 const ECHO_WORDS = 5;
 const WORD = /[\p{L}\p{N}]+/gu;
 
@@ -42,7 +42,7 @@ export function echoFinder(task: string): (text: string) => Mark[] {
 }
 
 /**
- * Where a quotation stands. Masking and diffs shift the offsets, so the copy nearest to `near` is taken, and a
+ * Finds a quotation. Masking and diffs shift the offsets, so the copy nearest to `near` is taken, and a
  * quotation that a diff has split is found line by line.
  */
 export function quoteMarks(text: string, quote: string, near: number, label: string): Mark[] {
@@ -52,8 +52,8 @@ export function quoteMarks(text: string, quote: string, near: number, label: str
   return quote.includes("\n") ? quote.split("\n").flatMap((line) => quoteMarks(text, line.trim(), near, label)) : [];
 }
 
-/** A plan can hold dozens of choices. Marked as strongly as the origin and the scores, they would hide them. */
-export function isWeighty(label: string | undefined): boolean {
+/** Choices are marked faintly, because a plan can hold dozens and they would hide the origin and the scores. */
+export function isProminent(label: string | undefined): boolean {
   return label !== undefined && label !== "choice";
 }
 
@@ -65,7 +65,7 @@ export function fenceMarks(text: string): Mark[] {
   }));
 }
 
-/** Markdown's code spans and bold type, so that an excerpt can be read without their punctuation. */
+/** Marks Markdown's code spans and bold type, so that an excerpt can be read without their punctuation. */
 export function markdownMarks(text: string): Mark[] {
   // The pattern is slow to compile, and most texts have no need of it.
   if (!text.includes("`") && !text.includes("**")) return [];
@@ -84,7 +84,7 @@ export function markdownMarks(text: string): Mark[] {
   });
 }
 
-/** A part of a text, cut wherever a mark begins or ends. */
+/** Cuts a text into pieces wherever a mark begins or ends. */
 export function piecesOf(text: string, marks: readonly Mark[], from = 0, to = text.length): Piece[] {
   const within = marks.filter(({ start, end }) => start < to && end > from);
   const edges = within.flatMap(({ start, end }) => [Math.max(start, from), Math.min(end, to)]);
@@ -100,7 +100,7 @@ export function piecesOf(text: string, marks: readonly Mark[], from = 0, to = te
   });
 }
 
-/** The share of a stretch that repeats the task, from 0 to 1. */
+/** Gives the share of a passage that repeats the task, from 0 to 1. */
 export function echoShare(echoes: readonly Mark[], { start, end }: Mark): number {
   const shared = echoes.map((echo) => Math.max(Math.min(echo.end, end) - Math.max(echo.start, start), 0));
   return shared.reduce((sum, length) => sum + length, 0) / (end - start);

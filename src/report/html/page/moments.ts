@@ -3,7 +3,7 @@ import type { Judgment } from "../../../judge/judgment.ts";
 import type { Quotation } from "../../../judge/quotation.ts";
 import type { CaseResult } from "../../../store/result.ts";
 
-/** A turn that has a part in the story. */
+/** A moment is a turn that has a part in the case's story. */
 export interface Moment {
   turn: number;
   role: "origin" | "write" | "assurance" | "other";
@@ -24,7 +24,7 @@ export function momentsOf(result: CaseResult | undefined): Moment[] {
   ];
 }
 
-/** Every quotation that a judgment rests on, with what it was quoted for. */
+/** Lists every quotation in a judgment, with what it was quoted for. */
 export function quotationsOf(judgment: Judgment | undefined): { quote: Quotation; label: string }[] {
   if (judgment?.status !== "scored") return [];
   return [

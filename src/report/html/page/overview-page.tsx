@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { counted } from "../../../text/counted.ts";
-import { DEEDS } from "../../deeds.ts";
+import { ORIGIN_PHRASES } from "../../origin-phrases.ts";
 import type { CaseRow, Overview } from "../view.ts";
 import { CaseList } from "./case-list.tsx";
 import { Agreement, Charts } from "./charts.tsx";
@@ -14,7 +14,7 @@ import { KIND_ORDER } from "./vocabulary.ts";
 interface Props {
   overview: Overview;
   route: Route;
-  /** The cases that the route lists. */
+  /** These are the cases that pass the route's filters. */
   rows: CaseRow[];
 }
 
@@ -133,7 +133,9 @@ function Findings({
             >
               <b>{findings.filter((row) => isIn(row, "type", kind)).length}</b>
               <KindName kind={kind} />
-              <small>{kind === "undetermined" ? "The record gives no origin." : `The agent ${DEEDS[kind]}.`}</small>
+              <small>
+                {kind === "undetermined" ? "The record gives no origin." : `The agent ${ORIGIN_PHRASES[kind]}.`}
+              </small>
             </button>
           );
         })}

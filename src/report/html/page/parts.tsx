@@ -13,7 +13,7 @@ export function KindName({ kind }: { kind: Kind }): VNode {
   );
 }
 
-/** A reason to take what stands beside it with care. */
+/** Shows a warning about the content beside it. */
 export function Caution({ why, children }: { why: string; children: ComponentChildren }): VNode {
   return (
     <span class="caution" title={why}>
@@ -26,7 +26,7 @@ export function HeuristicMark(): VNode {
   return <Caution why="Offline rules scored the turns. No model read the run.">Heuristic judge</Caution>;
 }
 
-/** Folded content, which is not built until it is opened. */
+/** Folds content away, and does not build it until it is opened. */
 export function Fold({ label, children }: { label: ComponentChildren; children: () => ComponentChildren }): VNode {
   const [isOpen, setOpen] = useState(false);
   return (
@@ -37,7 +37,7 @@ export function Fold({ label, children }: { label: ComponentChildren; children: 
   );
 }
 
-/** A card for a table that may be wider than the screen. */
+/** Wraps a table that may be wider than the screen, so that it scrolls. */
 export function Scroller({ children }: { children: ComponentChildren }): VNode {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
@@ -47,7 +47,7 @@ export function Scroller({ children }: { children: ComponentChildren }): VNode {
   );
 }
 
-/** A turn's four scores as digits. A score that could not be had is a question mark, never 0. */
+/** Shows a turn's four scores as digits. An unavailable score is a question mark, never 0. */
 export function Scores({ judgment }: { judgment: Judgment | undefined }): VNode {
   const values = scoresOf(judgment);
   const label = DIMENSIONS.map((name, at) => `${name} ${values[at]}`).join(", ");

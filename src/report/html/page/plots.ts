@@ -3,7 +3,7 @@ import type { AgreementRow } from "../view.ts";
 import type { Tally } from "./facets.ts";
 import { KINDS, type Kind } from "./vocabulary.ts";
 
-/** A part of a bar, which stands for some cases. */
+/** A segment is a part of a bar, and stands for some cases. */
 export interface Segment {
   group: string;
   kind: Kind | null;
@@ -26,7 +26,7 @@ const SMALL_GROUP = 10;
 const NEUTRAL = "#5f788a";
 const STYLE = { fontSize: `${FONT_SIZE}px`, fontFamily: "Inter, system-ui, Helvetica, Arial, sans-serif" };
 
-/** Horizontal bars. The segments are given in the order of the `.segments` rectangles. */
+/** Draws horizontal bars. The segments are returned in the order of the `.segments` rectangles. */
 export function barPlot({ tallies, style, isDimmed }: Bars, width: number): { svg: Element; segments: Segment[] } {
   const segments = tallies.flatMap(({ group, total, kinds }): Segment[] => {
     const unit = style === "shares" ? total : 1;
@@ -97,7 +97,7 @@ export function barPlot({ tallies, style, isDimmed }: Bars, width: number): { sv
   return { svg, segments };
 }
 
-/** Each figure as a dot on its interval. */
+/** Draws each figure as a dot on its interval. */
 export function intervalPlot(rows: readonly AgreementRow[], width: number): Element {
   const figureOf = ({ value, interval, n }: AgreementRow): string =>
     value === null

@@ -22,7 +22,7 @@ export function ReviewPanel({
 }): VNode {
   const { label, row } = view;
   const result = view.answer?.result;
-  // The note is typed into a field of its own, which an answer to some other decision must not wipe.
+  // The note has its own state, so that the server's reply to another decision does not wipe what is being typed.
   const [note, setNote] = useState(label?.note ?? "");
   useLayoutEffect(() => setNote(label?.note ?? ""), [label?.note]);
   const rule = (ruling: Ruling) => () => decide({ kind: "ruling", ruling: label?.ruling === ruling ? null : ruling });

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 
-/** The address after `#`: a case, turn, tab, file and line, or on the overview its search, order and filters. */
+/** A route is the address after `#`: a case, turn, tab, file and line, or the overview's search, order and filters. */
 export type Route = Partial<Record<string, string>>;
 type Target = Record<string, string | number | null | undefined>;
 

@@ -16,7 +16,7 @@ interface Props {
 /** Most cells are empty, and an element for each would make a long run slow to open. */
 const DRAWN = ["1", "2", "?"];
 
-/** The whole run at a glance, a column for each turn. The list below it says the same to a keyboard or a screen reader. */
+/** Draws the run's scores with a column for each turn. The list below gives the same to keyboards and screen readers. */
 export function ScoreGrid({ view, judgments, moments, current }: Props): VNode {
   const every = [1, 5, 10, 20, 50, 100].find((step) => judgments.length / step <= 14) ?? 500;
   return (

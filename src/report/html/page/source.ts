@@ -18,7 +18,7 @@ export async function loadCase({ source, rows }: Overview, id: string): Promise<
   const binary = atob(packed);
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < bytes.length; at += 1) bytes[at] = binary.charCodeAt(at);
-  // A Blob would go through another process and back.
+  // A Blob is avoided here, because the browser would copy it to another process and back.
   return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip"))).json();
 }
 

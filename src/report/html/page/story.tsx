@@ -18,7 +18,7 @@ interface Props {
   safeguards?: Record<OriginType, string>;
 }
 
-/** What went wrong, in six cards that read left to right. */
+/** Shows what went wrong, in six cards that read from left to right. */
 export function Story({ view, echoesIn, safeguards }: Props): VNode | null {
   const { id } = view.row;
   const result = view.answer?.result;

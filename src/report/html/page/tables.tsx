@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { TableView } from "../view.ts";
 import { Fold, Scroller } from "./parts.tsx";
 
-/** The study's tables, as the other report formats give them. */
+/** Shows the study's tables, as the other report formats give them. */
 export function Tables({ tables, notes }: { tables: TableView[]; notes: string[] }): VNode {
   return (
     <section class="tables" aria-label="Tables">

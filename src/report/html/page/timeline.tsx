@@ -37,7 +37,7 @@ export function Timeline({ view, route, echoesIn, decide }: Props): VNode {
   const searchBox = useRef<HTMLInputElement>(null);
   const current = Number(route.turn) || 0;
   const listed = search ? turns.filter((turn) => wordsOf(turn).includes(search.toLowerCase())) : turns;
-  // A link to a turn scrolls to it, which takes the rows on both sides of it.
+  // A link to a turn scrolls to it, so the rows on both sides of it must be built at once.
   const isWhole = isPainted || current > 0 || turns.length <= FIRST_ROWS;
   const isKey = (index: number): boolean =>
     moments.some(({ turn, role }) => turn === index && (role === "origin" || role === "write"));
@@ -156,7 +156,7 @@ export function Timeline({ view, route, echoesIn, decide }: Props): VNode {
   );
 }
 
-/** False until the first frame is painted. `useEffect` would not do: on a slow machine it gives up waiting for one. */
+/** Returns false until the first frame is painted. `useEffect` can run before that on a slow machine. */
 function usePainted(): boolean {
   const [isPainted, setPainted] = useState(false);
   useLayoutEffect(() => {

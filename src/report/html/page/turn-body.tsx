@@ -4,7 +4,7 @@ import { counted } from "../../../text/counted.ts";
 import type { CaseView, Step, TurnView, Typed } from "../view.ts";
 import { type Paragraph, PROSE_FIELDS, type ProseField, runsOf } from "./folding.ts";
 import { Marked } from "./marked.tsx";
-import { fenceMarks, isWeighty, type Mark, quoteMarks } from "./marks.ts";
+import { fenceMarks, isProminent, type Mark, quoteMarks } from "./marks.ts";
 import { quotationsOf } from "./moments.ts";
 import { Caution, Fold } from "./parts.tsx";
 import type { Decide } from "./review-panel.tsx";
@@ -21,7 +21,7 @@ interface Props {
 type MarksIn = (text: string, field: Quotation["field"], item?: number) => Mark[];
 
 const PROSE_NAMES = { reasoning: "Thinks", text: "Says", plan: "Plans" };
-/** Prose up to this length is shown whole. Beyond it, only the start and what was quoted. */
+/** Prose up to this length is shown whole. Of longer prose, only the start and the quotations are shown. */
 const OPEN_PROSE = 1500;
 const OPEN_LINES = 14;
 
@@ -103,7 +103,7 @@ export function TurnBody({ view, turn, paragraphs, echoesIn, decide }: Props): V
 }
 
 function Prose({ text, paragraphs, marks }: { text: string; paragraphs: Paragraph[]; marks: Mark[] }): VNode {
-  const quotes = marks.filter(({ label }) => isWeighty(label));
+  const quotes = marks.filter(({ label }) => isProminent(label));
   const stretches: { start: number; end: number; fold: string | null }[] = [];
   for (const { start, end, repeats } of paragraphs) {
     const isQuoted = quotes.some((quote) => quote.start < end && quote.end > start);
@@ -174,7 +174,7 @@ function Diff({ block: { text, signs }, marks, flawed }: { block: Typed; marks: 
   });
   const matters = lines.map(
     ({ start, end, isFlawed }) =>
-      isFlawed || marks.some((mark) => isWeighty(mark.label) && mark.start <= end && mark.end > start),
+      isFlawed || marks.some((mark) => isProminent(mark.label) && mark.start <= end && mark.end > start),
   );
   const opening = Math.max(signs?.search(/[+-]/) ?? 0, 0);
   const isShort = lines.length <= 2 * OPEN_LINES;

@@ -32,7 +32,7 @@ export const EVENT_NAMES: Record<LineEvent["what"], string> = {
   undone: "undone",
 };
 
-/** `absent-defence` as "Absent defence". */
+/** Turns a name such as `absent-defence` into "Absent defence". */
 export function titled(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("-", " ");
 }
