@@ -1,4 +1,4 @@
-import { stemmer } from "../io/stemmer.ts";
+import { stemLister, WORD } from "../text/stems.ts";
 import { STOP_WORDS } from "./rules/signals.ts";
 
 const SUFFIX = /(ations?|ating|ated|ates?|ions?|ing|ies|ed|es|ly|[esy])$/;
@@ -9,8 +9,7 @@ const CODE_NAME = /`([^`\n]{1,80})`|\b(\w*[A-Za-z]_\w+|_\w+|[A-Z]?[a-z]+[A-Z]\w*
 export type Terms = readonly string[];
 
 /** The stems of the words that carry meaning. Names in code are split, so `max_age` and "max age" agree. */
-export const termsOf: (text: string) => Terms = stemmer((word) => {
-  const lower = word.toLowerCase();
+export const termsOf: (text: string) => Terms = stemLister(WORD, (lower) => {
   const cut = lower.replace(SUFFIX, "");
   return lower.length < 2 || STOP_WORDS.has(lower) ? "" : (cut.length >= 3 ? cut : lower).replace(/iz$/, "is");
 });

@@ -1,7 +1,6 @@
 // Where the code takes a shortcut for speed, the plain way of saying it is the test.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { stemmer } from "../../src/io/stemmer.ts";
 import { sentencesOf } from "../../src/judge/terms.ts";
 import { findFragment } from "../../src/syntax/fragment.ts";
 import { tokenize } from "../../src/syntax/tokens.ts";
@@ -9,17 +8,6 @@ import { tokenize } from "../../src/syntax/tokens.ts";
 const textOf = (pieces, maxLength = 30) =>
   fc.array(fc.constantFrom(...pieces), { maxLength, size: "max" }).map((parts) => parts.join(""));
 const holds = (...property) => fc.assert(fc.property(...property), { seed: 11, numRuns: 400 });
-
-test.each([
-  [false, /[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g],
-  [true, /[A-Z]{2,}(?=s\b)|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g],
-])("the stemmer finds the words that a pattern does (plurals: %s)", (plurals, pattern) => {
-  const stemOf = (word) => (word === "b" ? "" : word.toLowerCase());
-  const stemsIn = stemmer(stemOf, { plurals });
-  holds(textOf([..."abstUVW019_ é✓", "__proto__"], 400), (text) => {
-    expect(stemsIn(text)).toEqual([...new Set((text.match(pattern) ?? []).map(stemOf).filter(Boolean))]);
-  });
-});
 
 test("sentences end where a pattern splits them", () => {
   holds(textOf(["ab", "C", ".", "?", " ", "\t", "`", "*", ")", "1"]), (line) => {

@@ -1,7 +1,7 @@
-import { stemmer } from "../../io/stemmer.ts";
+import { stemLister, WORD } from "../../text/stems.ts";
 
 /** Words that any requirement uses, and that say nothing about which code it means. */
-const EMPTY = new Set(
+const STOP_WORDS = new Set(
   `a an the and or nor not no never must may can cannot could should shall will would be been being is are was were has have had
   having do does to of in on at by for from with without into onto as so that such this these those it its their they them one any
   every each all only also even than then when where whether which whose who what whatever how if else about before after under over
@@ -11,6 +11,8 @@ const EMPTY = new Set(
     /\s+/,
   ),
 );
+/** This reads `URLs` as `URL`, and not as `UR` and `Ls`. */
+const WORD_OR_PLURAL = new RegExp(`[A-Z]{2,}(?=s\\b)|${WORD.source}`, "g");
 const MIN_PREFIX = 3;
 
 function stem(word: string): string {
@@ -19,9 +21,8 @@ function stem(word: string): string {
 }
 
 /** The distinct stems of the words in prose or code, with names split at underscores and capitals. */
-export const wordsIn: (text: string) => readonly string[] = stemmer(
-  (word) => (word.length < 2 || /\d/.test(word) || EMPTY.has(word.toLowerCase()) ? "" : stem(word.toLowerCase())),
-  { plurals: true },
+export const wordsIn = stemLister(WORD_OR_PLURAL, (word) =>
+  word.length < 2 || /\d/.test(word) || STOP_WORDS.has(word) ? "" : stem(word),
 );
 
 /** How well a word of code holds a word of prose: 1, or a half where code shortens it (`dir`) or runs it on (`makedirs`). */
