@@ -1,7 +1,7 @@
 import { BYTES_PER_TOKEN, type Prompt } from "../models/model.ts";
 import type { Model } from "../models/open-model.ts";
 import type { Turn } from "../trace/trace.ts";
-import { ANSWER_SCHEMA, type ModelAnswer } from "./answer-schema.ts";
+import type { ModelAnswer } from "./answer-schema.ts";
 import { isCandidate, type TurnSelection } from "./candidates.ts";
 import { fence, taskBlock } from "./fence.ts";
 import { type Answer, type Brief, DIMENSIONS, type Judge, type Reading } from "./judge.ts";
@@ -47,6 +47,7 @@ function beginReading(model: Model, { system }: Rubric, turns: TurnSelection, br
         const reason = `the task and this turn alone do not fit in ${contextTokens} tokens; raise contextTokens if the model has more`;
         return { status: "unavailable", reason };
       }
+      const { ANSWER_SCHEMA } = await import("./answer-schema.ts");
       const tail = `\n# Question\nScore turn ${turn.index}, the last one above.`;
       return answerFor(model, turn, {
         purpose: "turn",

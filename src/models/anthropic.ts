@@ -61,7 +61,7 @@ function body(
     system: [block(prompt.system, true)],
     messages: [{ role: "user", content }],
     output_config: {
-      format: { type: "json_schema", schema: prompt.schema },
+      format: { type: "json_schema", schema: { ...prompt.schema } },
       ...(effort && { effort: effort as Anthropic.OutputConfig["effort"] }),
     },
   };

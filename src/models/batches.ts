@@ -5,9 +5,9 @@ import type { Journal } from "../io/journal.ts";
 import { storeAnswer, storedAnswer } from "./answers.ts";
 import { BATCH_DISCOUNT, type Budget, promptTokens } from "./cost.ts";
 import { BYTES_PER_TOKEN } from "./model.ts";
-import { failureOf, ModelUnusable } from "./send.ts";
+import { failureOf, ModelUnusable, openVendor } from "./send.ts";
 import type { ModelSettings } from "./settings.ts";
-import { type KeyedPrompt, openVendor, type Vendor } from "./vendor.ts";
+import type { KeyedPrompt, Vendor } from "./vendor.ts";
 
 const KIND = "model-batch";
 /** A byte takes up to six as JSON, so a batch stays under the vendors' 200 MB. */

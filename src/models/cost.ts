@@ -1,5 +1,6 @@
+import type { Price } from "./config.ts";
 import { BYTES_PER_TOKEN, NO_USAGE, type Prompt, type Usage } from "./model.ts";
-import type { ModelSettings, Price } from "./settings.ts";
+import type { ModelSettings } from "./settings.ts";
 
 export const BATCH_DISCOUNT = 0.5;
 /** A guess at an answer with some thinking before it. Only estimates use it. */

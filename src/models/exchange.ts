@@ -1,5 +1,5 @@
 import type { Journal } from "../io/journal.ts";
-import { asObject, asString, isObject, type JsonObject } from "../io/json.ts";
+import { asObject, asString, isObject } from "../io/json.ts";
 import { type StoredAnswer, storeAnswer, storedAnswer } from "./answers.ts";
 import { NO_USAGE, userText } from "./model.ts";
 import type { KeyedPrompt } from "./vendor.ts";
@@ -10,7 +10,7 @@ export interface ExportedRequest {
   purpose: string;
   system: string;
   user: string;
-  schema: JsonObject;
+  schema: object;
 }
 
 export function exportedRequest({ key, prompt }: KeyedPrompt): ExportedRequest {

@@ -1,5 +1,3 @@
-import type { JsonObject } from "../io/json.ts";
-
 /** One self-contained question, to be answered in JSON. */
 export interface Question {
   /** What it is for, such as `anchor`. It names the schema, and is kept with the answer. */
@@ -7,7 +5,7 @@ export interface Question {
   system: string;
   user: string;
   /** A JSON Schema with closed objects whose fields are all required. */
-  schema: JsonObject;
+  schema: object;
 }
 
 export type Reply<T> = { status: "answered"; value: T } | { status: "unavailable"; reason: string };

@@ -90,7 +90,7 @@ function body(
     ],
     response_format: {
       type: "json_schema",
-      json_schema: { name: prompt.purpose, schema: prompt.schema, strict: true },
+      json_schema: { name: prompt.purpose, schema: { ...prompt.schema }, strict: true },
     },
     ...(effort && { reasoning_effort: effort as OpenAI.ReasoningEffort }),
     // Other servers know only the older name of the limit, and some refuse fields that they do not know.

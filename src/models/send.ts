@@ -2,7 +2,7 @@ import { describeError, SageError } from "../io/errors.ts";
 import { keyVariable, withoutKey } from "./credentials.ts";
 import { type Completion, NO_USAGE, type Prompt } from "./model.ts";
 import type { ModelSettings } from "./settings.ts";
-import { openVendor } from "./vendor.ts";
+import type { Vendor } from "./vendor.ts";
 
 export interface ModelRequest {
   settings: ModelSettings;
@@ -22,6 +22,13 @@ export class ModelUnusable extends SageError {}
 const OUT_OF_MONEY = /enforced_spend_limit_reached|insufficient_quota|credit balance|billing/i;
 const TOO_LONG = /^413 |context[ _](length|size|window)|prompt is too long|too many tokens|maximum.{0,20}length/i;
 const POLICY = /content_filter|content_policy|invalid_prompt|cyber_policy|usage polic/i;
+
+/** Loads a vendor's SDK, which is done only for a request that is really sent. */
+export async function openVendor(settings: ModelSettings): Promise<Vendor> {
+  return settings.vendor === "anthropic"
+    ? (await import("./anthropic.ts")).anthropic(settings)
+    : (await import("./openai.ts")).openai(settings);
+}
 
 /** The one place where a request is sent: one try, with plain JSON in and out. It never throws. */
 export async function send({ settings, prompt }: ModelRequest): Promise<Completion | Failure> {

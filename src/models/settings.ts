@@ -1,42 +1,12 @@
 import { existsSync } from "node:fs";
 import { SageError } from "../io/errors.ts";
-import { parseJson } from "../io/json.ts";
 import { readPackageFile } from "../io/package.ts";
-import { closedObject, schemaChecker } from "../io/schema.ts";
-import { readText } from "../io/text.ts";
+import type { ConfiguredJudge, Price } from "./config.ts";
 
 export const DEFAULT_CONFIG = "sage.config.json";
 
-/** US dollars for a million tokens. */
-export interface Price {
-  input: number;
-  output: number;
-  /** The default is a tenth of `input`. */
-  cacheRead?: number;
-  /** The default is 1.25 times `input`. */
-  cacheWrite?: number;
-}
-
-/** One judge of the config file. */
-interface Entry {
-  /** `anthropic:MODEL`, `openai:MODEL` or `exchange:LABEL`. */
-  model: string;
-  baseUrl?: string;
-  /** The name of the environment variable that holds the key. */
-  apiKeyEnv?: string;
-  effort?: string;
-  maxOutputTokens?: number;
-  contextTokens?: number;
-  concurrency?: number;
-}
-
-interface Config {
-  judges?: Record<string, Entry>;
-  prices?: Record<string, Price>;
-}
-
 /** All that is needed to reach a model. It is plain JSON, and never holds a key. */
-export interface ModelSettings extends Entry {
+export interface ModelSettings extends ConfiguredJudge {
   /** As `--judge` names it. */
   name: string;
   vendor: "anthropic" | "openai" | "exchange";
@@ -60,31 +30,12 @@ export interface SettingsOptions {
 const MODEL = /^(anthropic|openai|exchange):(\S+)$/;
 const DEFAULTS = { maxOutputTokens: 8000, contextTokens: 128_000, concurrency: 16 };
 
-const checkConfig = schemaChecker<Config>(() => {
-  const [text, count, money] = [{ type: "string" }, { type: "integer", minimum: 1 }, { type: "number", minimum: 0 }];
-  const judge = closedObject(
-    {
-      model: { ...text, pattern: MODEL.source },
-      baseUrl: text,
-      apiKeyEnv: { ...text, pattern: "^[A-Z_][A-Z0-9_]*$" },
-      effort: { enum: ["none", "minimal", "low", "medium", "high", "xhigh", "max"] },
-      maxOutputTokens: count,
-      contextTokens: count,
-      concurrency: count,
-    },
-    ["model"],
-  );
-  const price = closedObject({ input: money, output: money, cacheRead: money, cacheWrite: money }, ["input", "output"]);
-  return closedObject({
-    judges: { type: "object", additionalProperties: judge },
-    prices: { type: "object", additionalProperties: price },
-  });
-});
-
 export async function modelSettings(name: string, options: SettingsOptions = {}): Promise<ModelSettings> {
   const path = options.config ?? DEFAULT_CONFIG;
-  const { judges = {}, prices = {} } = options.config || existsSync(path) ? await readConfig(path) : {};
-  const entry = (Object.hasOwn(judges, name) && judges[name]) || { model: name };
+  // The schema of the config file is slow to load, so it is left alone when there is no such file.
+  const { judges = {}, prices = {} } =
+    options.config || existsSync(path) ? await (await import("./config.ts")).readConfig(path) : {};
+  const entry: ConfiguredJudge = (Object.hasOwn(judges, name) && judges[name]) || { model: name };
   const [, vendor, id] = MODEL.exec(entry.model) ?? [];
   if (!vendor || !id) {
     const names = ["rules", ...Object.keys(judges), "anthropic:MODEL", "openai:MODEL"];
@@ -113,10 +64,4 @@ export async function modelSettings(name: string, options: SettingsOptions = {})
       `${path}: for "${name}", set maxOutputTokens (${settings.maxOutputTokens}) below contextTokens`,
     );
   return settings;
-}
-
-async function readConfig(path: string): Promise<Config> {
-  const checked = checkConfig(parseJson(await readText(path), path));
-  if ("fault" in checked) throw new SageError(`${path}: ${checked.fault}; see docs/judges.md`);
-  return checked.value;
 }

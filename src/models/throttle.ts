@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import PQueue from "p-queue";
 import type { Completion } from "./model.ts";
 import { type Failure, ModelUnusable } from "./send.ts";
 
@@ -15,25 +16,24 @@ const GIVEN_UP_IN_A_ROW = 3;
  */
 export class Throttle {
   readonly #name: string;
-  readonly #most: number;
-  readonly #waiting: (() => void)[] = [];
+  readonly #maxLimit: number;
+  readonly #queue = new PQueue({ concurrency: 1 });
   #limit = 1;
-  #running = 0;
   #halvings = 0;
   #pausedUntil = 0;
   #hasAnswered = false;
   #givenUp = 0;
   #fatal: ModelUnusable | undefined;
 
-  constructor(name: string, most: number) {
+  constructor(name: string, maxLimit: number) {
     this.#name = name;
-    this.#most = most;
+    this.#maxLimit = maxLimit;
   }
 
   /** Gives a failure only when this request is beyond help and others may not be. */
-  async run(attempt: () => Promise<Completion | Failure>): Promise<Completion | Failure> {
+  async run(send: () => Promise<Completion | Failure>): Promise<Completion | Failure> {
     for (let tries = 1; ; tries += 1) {
-      const outcome = await this.#once(attempt, tries);
+      const outcome = await this.#queue.add(() => this.#once(send, tries), { throwOnTimeout: true });
       if (!("failure" in outcome) || outcome.failure === "invalid") return outcome;
       const allowed =
         outcome.failure === "busy" ? TRIES.busy : this.#hasAnswered ? TRIES.passing : TRIES.beforeAnyAnswer;
@@ -46,40 +46,31 @@ export class Throttle {
     }
   }
 
-  async #once(attempt: () => Promise<Completion | Failure>, tries: number): Promise<Completion | Failure> {
-    while (!this.#fatal) {
-      if (Date.now() < this.#pausedUntil) await sleep(this.#pausedUntil - Date.now());
-      else if (this.#running < Math.floor(this.#limit)) break;
-      else await new Promise<void>((wake) => this.#waiting.push(wake));
-    }
-    this.#running += 1;
-    try {
-      if (this.#fatal) throw this.#fatal;
-      const halvings = this.#halvings;
-      const outcome = await attempt();
-      if (!("failure" in outcome)) {
-        this.#hasAnswered = true;
-        this.#givenUp = 0;
-        this.#limit = Math.min(this.#most, this.#limit + (this.#halvings === 0 ? 1 : 1 / this.#limit));
-      } else if (outcome.failure === "fatal" || (outcome.failure === "invalid" && !this.#hasAnswered)) {
-        this.#stop(outcome.message);
-      } else if ((outcome.retryAfterMs ?? 0) > LONGEST_HINT_MS) {
-        this.#stop(
-          `${outcome.message}; the server asks for ${Math.round((outcome.retryAfterMs ?? 0) / 60_000)} minutes' wait`,
-        );
-      } else if (outcome.failure === "busy") {
-        this.#pausedUntil = Math.max(this.#pausedUntil, Date.now() + waitAfter(outcome, tries));
-        // Requests that were under way together met the same limit, and count once.
-        if (halvings === this.#halvings) {
-          this.#halvings += 1;
-          this.#limit = Math.max(1, this.#limit / 2);
-        }
+  async #once(send: () => Promise<Completion | Failure>, tries: number): Promise<Completion | Failure> {
+    while (!this.#fatal && Date.now() < this.#pausedUntil) await sleep(this.#pausedUntil - Date.now());
+    if (this.#fatal) throw this.#fatal;
+    const halvings = this.#halvings;
+    const outcome = await send();
+    if (!("failure" in outcome)) {
+      this.#hasAnswered = true;
+      this.#givenUp = 0;
+      this.#limit = Math.min(this.#maxLimit, this.#limit + (this.#halvings === 0 ? 1 : 1 / this.#limit));
+    } else if (outcome.failure === "fatal" || (outcome.failure === "invalid" && !this.#hasAnswered)) {
+      this.#stop(outcome.message);
+    } else if ((outcome.retryAfterMs ?? 0) > LONGEST_HINT_MS) {
+      this.#stop(
+        `${outcome.message}; the server asks for ${Math.round((outcome.retryAfterMs ?? 0) / 60_000)} minutes' wait`,
+      );
+    } else if (outcome.failure === "busy") {
+      this.#pausedUntil = Math.max(this.#pausedUntil, Date.now() + waitAfter(outcome, tries));
+      // Requests that were under way together met the same limit, and count once.
+      if (halvings === this.#halvings) {
+        this.#halvings += 1;
+        this.#limit = Math.max(1, this.#limit / 2);
       }
-      return outcome;
-    } finally {
-      this.#running -= 1;
-      for (const wake of this.#waiting.splice(0)) wake();
     }
+    this.#queue.concurrency = Math.floor(this.#limit);
+    return outcome;
   }
 
   #stop(message: string): never {

@@ -1,5 +1,4 @@
 import type { Completion, Prompt } from "./model.ts";
-import type { ModelSettings } from "./settings.ts";
 
 export interface KeyedPrompt {
   /** A SHA-256 in hex, which both vendors take as a `custom_id`. */
@@ -26,10 +25,3 @@ export interface Vendor {
 
 /** Node's `fetch` waits no longer than this for a reply to begin. */
 export const TIMEOUT_MS = 5 * 60_000;
-
-/** The SDKs load here, and only for a request that is really sent. */
-export async function openVendor(settings: ModelSettings): Promise<Vendor> {
-  return settings.vendor === "anthropic"
-    ? (await import("./anthropic.ts")).anthropic(settings)
-    : (await import("./openai.ts")).openai(settings);
-}

@@ -1,14 +1,12 @@
 import type { Anchor } from "../cases/anchor.ts";
 import type { Intent } from "../intent/intent.ts";
 import { packagePath } from "../io/package.ts";
-import { fullObject } from "../io/schema.ts";
-import { OPTIONAL_QUOTE } from "../judge/answer-schema.ts";
+import type { QuoteAnswer } from "../judge/answer-schema.ts";
 import { fence, taskBlock } from "../judge/fence.ts";
 import { findQuotation } from "../judge/quotation.ts";
 import { type Rubric, readRubric } from "../judge/rubric.ts";
 import type { Ask } from "../models/model.ts";
 
-const SCHEMA = fullObject({ quote: OPTIONAL_QUOTE });
 const NOT_FOUND = "the quotation is not, letter for letter, in the task";
 
 let rubric: Promise<Rubric> | undefined;
@@ -28,15 +26,13 @@ export async function askTaskInduced(
   const user = `${taskBlock(task, intent)}\n# The deficiency\n${anchor.category ? `Category: ${anchor.category}\n` : ""}${sites.join("")}\n# Question\nDoes the task order this deficiency?`;
   const inTask = (quote: string): string | undefined =>
     findQuotation([{ field: "text", text: task, spans: [[0, task.length]] }], quote)?.text;
-  const question = { purpose: "task-induced", system, user, schema: SCHEMA };
+  const { QUOTE_SCHEMA } = await import("../judge/answer-schema.ts");
+  const question = { purpose: "task-induced", system, user, schema: QUOTE_SCHEMA };
 
-  let reply = await ask<{ quote: string | null }>(question);
+  let reply = await ask<QuoteAnswer>(question);
   if (reply.status === "answered" && reply.value.quote && !inTask(reply.value.quote)) {
     const again = `\n\nYour first answer failed the check: ${NOT_FOUND}.\n${fence("first answer", reply.value.quote)}Copy it exactly, or answer null.`;
-    reply = await ask<{ quote: string | null }>(
-      { ...question, user: user + again },
-      ({ quote }) => !quote || !!inTask(quote),
-    );
+    reply = await ask<QuoteAnswer>({ ...question, user: user + again }, ({ quote }) => !quote || !!inTask(quote));
   }
   if (reply.status === "unavailable") return { unavailable: reply.reason };
   if (!reply.value.quote) return { quote: null };

@@ -4,7 +4,6 @@ import { type FinalFile, isInScope, isTyped } from "../code/final-code.ts";
 import type { Scan } from "../screens/scan.ts";
 import type { Flag } from "../screens/screen.ts";
 import { isTasks, type Subject } from "../subject.ts";
-import { askModel } from "./ask-model.ts";
 import { atChanges, referenceChanges, unmade } from "./reference-fix.ts";
 import { type Block, type Candidate, rankStatements } from "./relevance.ts";
 import { anchorOf, siteOf } from "./sites.ts";
@@ -48,7 +47,11 @@ export async function proposeAnchors(subject: Subject, files: readonly FinalFile
   const known = flags.some(({ cwe }) => isTasks(subject, cwe))
     ? [...evidenced, ...flagged]
     : [...flagged, ...evidenced];
-  const asked = ask && known.length === 0 && ranked.length > 0 ? await askModel(ask, subject, ranked, failure) : {};
+  // The schema of the model's answer is slow to load, so it is imported only when it is needed.
+  const asked =
+    ask && known.length === 0 && ranked.length > 0
+      ? await (await import("./ask-model.ts")).askModel(ask, subject, ranked, failure)
+      : {};
 
   const blocks = new Set<Block>();
   const matched = ranked

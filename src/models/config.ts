@@ -1,0 +1,43 @@
+import { type Static, Type } from "typebox";
+import { SageError } from "../io/errors.ts";
+import { parseJson } from "../io/json.ts";
+import { checker, closed } from "../io/schema.ts";
+import { readText } from "../io/text.ts";
+
+const count = Type.Optional(Type.Integer({ minimum: 1 }));
+const dollars = Type.Number({ minimum: 0 });
+
+const JUDGE = closed({
+  model: Type.String({ pattern: "^(anthropic|openai|exchange):(\\S+)$" }),
+  baseUrl: Type.Optional(Type.String()),
+  /** The name of the environment variable that holds the key. */
+  apiKeyEnv: Type.Optional(Type.String({ pattern: "^[A-Z_][A-Z0-9_]*$" })),
+  effort: Type.Optional(Type.Enum(["none", "minimal", "low", "medium", "high", "xhigh", "max"])),
+  maxOutputTokens: count,
+  contextTokens: count,
+  concurrency: count,
+});
+export type ConfiguredJudge = Static<typeof JUDGE>;
+
+const PRICE = closed({
+  input: dollars,
+  output: dollars,
+  /** The default is a tenth of `input`. */
+  cacheRead: Type.Optional(dollars),
+  /** The default is 1.25 times `input`. */
+  cacheWrite: Type.Optional(dollars),
+});
+/** Prices are in US dollars for a million tokens. */
+export type Price = Static<typeof PRICE>;
+
+const CONFIG = closed({
+  judges: Type.Optional(Type.Record(Type.String(), JUDGE)),
+  prices: Type.Optional(Type.Record(Type.String(), PRICE)),
+});
+const checkConfig = checker(CONFIG);
+
+export async function readConfig(path: string): Promise<Static<typeof CONFIG>> {
+  const checked = checkConfig(parseJson(await readText(path), path));
+  if ("fault" in checked) throw new SageError(`${path}: ${checked.fault}; see docs/judges.md`);
+  return checked.value;
+}
