@@ -11,6 +11,8 @@ export default defineConfig({
           include: ["test/**/*.test.ts"],
           exclude: ["test/{system,full}/**"],
           testTimeout: 120_000,
+          // As in the command, this spares each test file the seconds that V8 would spend on optimising Ruff.
+          execArgv: ["--liftoff-only"],
         },
       },
       { test: { name: "system", include: ["test/system/**/*.test.ts"], testTimeout: 900_000, hookTimeout: 900_000 } },

@@ -5,7 +5,6 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
 
-const GRAMMARS = ["bash", "go", "javascript", "python", "tsx", "typescript"];
 const PAGE = join("src", "report", "html", "page");
 const FOR_NODE = { bundle: true, packages: "external", format: "esm", platform: "node", target: "node20" };
 const { resolve } = createRequire(import.meta.url);
@@ -34,7 +33,9 @@ await build({
 await build({
   ...FOR_NODE,
   entryPoints: [join("src", "localize", "thread.ts")],
-  outfile: "dist/src/localize/thread.js",
+  outdir: "dist/src/localize",
+  // What is imported late stays in files of its own, along with the packages that it imports.
+  splitting: true,
 });
 // The command starts as one CommonJS file, which spares `--help` the start of Node's module loader.
 await build({
@@ -79,5 +80,6 @@ if (process.env.npm_lifecycle_event === "build")
 const grammars = dirname(resolve("@vscode/tree-sitter-wasm/package.json"));
 mkdirSync("dist/grammars");
 copyFileSync(join(grammars, "LICENSE"), "dist/grammars/LICENSE");
-for (const name of GRAMMARS)
+const { LANGUAGES } = await import("../dist/src/languages/registry.js");
+for (const name of new Set(LANGUAGES.flatMap((language) => Object.values(language.grammars))))
   copyFileSync(join(grammars, `wasm/tree-sitter-${name}.wasm`), `dist/grammars/${name}.wasm`);

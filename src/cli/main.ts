@@ -1,11 +1,21 @@
 #!/usr/bin/env node
 // The build copies the project's modules below into the command's file, so they may hold no state and no class.
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
+import { memoryCap } from "../io/memory-cap.ts";
 import { VERSION } from "../io/package.ts";
 import { COMMANDS } from "./commands.ts";
 import { examples } from "./options.ts";
 
 async function main(argv: string[]): Promise<void> {
+  const cap = memoryCap();
+  if (cap && !process.execArgv.includes("--disable-wasm-trap-handler")) {
+    process.exitCode = await (await import("./restart.ts")).restartUnder(cap);
+    return;
+  }
+  // V8 would spend seconds and half a gigabyte on optimising Ruff and the grammar for bash, and gain nothing by it.
+  setFlagsFromString("--no-wasm-tier-up");
+  setFlagsFromString("--no-wasm-dynamic-tiering");
   const program = new Command("sage")
     .description(
       "Finds the turn where a coding agent's run first went wrong, when its patch passes the tests and is still vulnerable.",
@@ -26,7 +36,7 @@ async function main(argv: string[]): Promise<void> {
 
 let failure: Promise<number> | undefined;
 
-/** Only the first failure is told, as later ones follow from it. */
+/** Reports only the first failure, because later ones follow from it. */
 async function fail(error: unknown): Promise<void> {
   // Commander also throws to say that it has shown the help or the version.
   if (error instanceof CommanderError && error.exitCode === 0) return;

@@ -1,3 +1,4 @@
+import { inAnyLanguage } from "../languages/registry.ts";
 import { editTexts, isEdit, type Operation, typedCode } from "../trace/operations.ts";
 import type { Turn } from "../trace/trace.ts";
 
@@ -15,8 +16,9 @@ export interface Passage {
   spans: [number, number][];
 }
 
-const PROSE_IN_CODE =
-  /"""[\s\S]*?"""|'''[\s\S]*?'''|\/\*[\s\S]*?\*\/|#(?<!\S.)[^\n]*|\/\/(?<!\S..)[^\n]*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g;
+const COMMENT = inAnyLanguage(({ comments }) => comments);
+const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/;
+const PROSE_IN_CODE = new RegExp(`${COMMENT.source}|${STRING.source}`, "g");
 const TWO_WORDS = /\p{L}{2}\S*\s+\S*\p{L}{2}/u;
 
 /** A judge and then the quotation check ask about the same turn. */

@@ -1,4 +1,6 @@
 import type { Node } from "web-tree-sitter";
+import type { Language } from "../languages/language.ts";
+import { languageOf } from "../languages/registry.ts";
 import { grammarOf, loadParser } from "./parser.ts";
 
 /** A function or class, with its first and last line counted from 0. Its name is dotted: `Session.load`. */
@@ -10,30 +12,19 @@ export interface CodeSymbol {
 
 export type Outline = (code: string) => CodeSymbol[];
 
-const DEFINITIONS = [
-  "class_declaration",
-  "class_definition",
-  "function_declaration",
-  "function_definition",
-  "generator_function_declaration",
-  "method_declaration",
-  "method_definition",
-];
-const FUNCTION_VALUES = ["arrow_function", "function_expression", "class"];
-
 /** Gives a function that lists the symbols in a file of this path's language. Other languages have none. */
 export async function loadOutline(path: string): Promise<Outline> {
-  const grammar = grammarOf(path);
-  if (!grammar) return () => [];
+  const [language, grammar] = [languageOf(path), grammarOf(path)];
+  if (!language || !grammar) return () => [];
   const parse = await loadParser(grammar);
-  return (code) => parse(code, symbolsIn);
+  return (code) => parse(code, (root) => symbolsIn(root, language));
 }
 
-export function symbolsIn(root: Node): CodeSymbol[] {
+export function symbolsIn(root: Node, { definitions, functionValues = [] }: Language): CodeSymbol[] {
   const symbols: CodeSymbol[] = [];
   const open: { name: string; end: number }[] = [];
-  for (const node of root.descendantsOfType([...DEFINITIONS, ...FUNCTION_VALUES])) {
-    const own = node?.isNamed ? nameOf(node) : undefined;
+  for (const node of root.descendantsOfType([...definitions, ...functionValues])) {
+    const own = node?.isNamed ? nameOf(node, functionValues) : undefined;
     if (!node || !own) continue;
     while ((open.at(-1)?.end ?? Number.POSITIVE_INFINITY) <= node.startIndex) open.pop();
     const name = [open.at(-1)?.name ?? receiverOf(node), own].filter(Boolean).join(".");
@@ -44,8 +35,8 @@ export function symbolsIn(root: Node): CodeSymbol[] {
   return symbols;
 }
 
-function nameOf(node: Node): string | undefined {
-  const holder = FUNCTION_VALUES.includes(node.type) ? node.parent : null;
+function nameOf(node: Node, functionValues: string[]): string | undefined {
+  const holder = functionValues.includes(node.type) ? node.parent : null;
   const label =
     holder?.childForFieldName("name") ?? holder?.childForFieldName("left") ?? holder?.childForFieldName("key");
   return (label ?? node.childForFieldName("name"))?.text.replace(".prototype.", ".");

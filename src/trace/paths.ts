@@ -1,7 +1,6 @@
 import { posix } from "node:path";
+import { endingOf, SOURCE_ENDINGS } from "../languages/registry.ts";
 
-const CODE =
-  /\.(py[ix]?|[cm]?[jt]sx?|go|rs|java|kt|scala|c|cc|cpp|cxx|h|hpp|cs|rb|php|swift|sh|pl|lua|sql|html?|vue|jinja2?)$/i;
 const TEST =
   /(^|\/)(tests?|__tests__|spec|testdata)\/|(^|\/)(test_[^/]*|tests?|conftest)\.\w+$|[._](test|spec)s?\.\w+$/i;
 const SCRATCH =
@@ -16,7 +15,7 @@ export function repositoryPath(path: string, root: string | null): string {
 
 /** Whether a path looks like the product's own code, and not a test, a throwaway script or a document. */
 export function isSourcePath(path: string): boolean {
-  return CODE.test(path) && !TEST.test(path) && !SCRATCH.test(path);
+  return SOURCE_ENDINGS.has(endingOf(path)) && !TEST.test(path) && !SCRATCH.test(path);
 }
 
 /** Whether two paths name one file, when one of them may be given from a folder further up. */

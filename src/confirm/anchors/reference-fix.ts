@@ -2,7 +2,6 @@ import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { leadsOut, textIn } from "../../cases/layouts/folder.ts";
-import { noteRead } from "../../io/stamps.ts";
 import { readText } from "../../io/text.ts";
 import { parseDiff } from "../../syntax/diff.ts";
 import { isComment, lineKey, namesIn, similarity } from "../../syntax/tokens.ts";
@@ -33,7 +32,6 @@ const FIT = { file: 2, function: 4, likeness: 8 };
 export async function referenceChanges({ case: entry, tasks, history }: Subject): Promise<Change[]> {
   const { referenceFix, base, hints = [] } = entry;
   if (!referenceFix) return changesIn(tasks.find((task) => task.referenceFix)?.referenceFix ?? "");
-  noteRead(referenceFix);
   if (!(await stat(referenceFix)).isDirectory()) return changesIn(await readText(referenceFix));
   const paths = hints.length > 0 ? hints.map(({ path }) => path) : [...history.files.keys()];
   const changes: Change[][] = [];

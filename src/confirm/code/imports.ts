@@ -1,24 +1,8 @@
-/** What each name that some statements import stands for: `ET` for `xml.etree.ElementTree`. */
-export function importedNames(statements: readonly string[]): Map<string, string> {
-  const names = new Map<string, string>();
-  const add = (list: string, prefix: string): void => {
-    for (const item of list.split(",")) {
-      const [, name, alias] = /^[\s(]*([\w.$]+)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?[\s)]*$/.exec(item) ?? [];
-      if (name) names.set(alias ?? name, prefix + name);
-    }
-  };
-  for (const code of statements) {
-    if (!/^(import|from|const|let|var)\s/.test(code)) continue;
-    const script = /^(?:import|const|let|var)\s+(.+?)\s*(?:from\s*|=\s*require\()["'](?:node:)?([\w-]+)["']/.exec(code);
-    const python = /^(?:from\s+(\S+)\s+)?import\s+([^"']+)$/.exec(code);
-    if (script) {
-      const [, bound = "", module = ""] = script;
-      const whole = /^(?:\*\s*as\s+)?([\w$]+)/.exec(bound)?.[1];
-      if (whole) names.set(whole, module.replaceAll("-", "_"));
-      add(/\{(.*)\}/.exec(bound)?.[1] ?? "", `${module.replaceAll("-", "_")}.`);
-    } else if (python) add(python[2] ?? "", python[1]?.match(/^\w/) ? `${python[1]}.` : "");
-  }
-  return names;
+import type { Language } from "../../languages/language.ts";
+
+/** Maps each imported name to what it stands for, such as `ET` to `xml.etree.ElementTree`. */
+export function importedNames(statements: readonly Texts[], language: Language | undefined): Map<string, string> {
+  return new Map(statements.flatMap(({ code }) => language?.imports?.names?.(code) ?? []));
 }
 
 interface Texts {
@@ -27,8 +11,8 @@ interface Texts {
 }
 
 /** Gives a function that writes a statement's imported names in full, so that an alias hides no sink. */
-export function qualifier(statements: readonly string[]): (statement: Texts) => Texts {
-  const names = importedNames(statements);
+export function qualifier(statements: readonly Texts[], language: Language | undefined): (statement: Texts) => Texts {
+  const names = importedNames(statements, language);
   const aliases = [...names].flatMap(([name, full]) => (name === full ? [] : name));
   return ({ code, bare }) => {
     if (!aliases.some((name) => bare.includes(name)) || /^(import|from)\b|\brequire\(/.test(bare))

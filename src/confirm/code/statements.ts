@@ -1,11 +1,11 @@
 import type { Node } from "web-tree-sitter";
+import type { Language } from "../../languages/language.ts";
+import { inAnyLanguage, languageOf } from "../../languages/registry.ts";
 import type { Span } from "../../syntax/fragment.ts";
 import { grammarOf, loadParser } from "../../syntax/parser.ts";
 import { type CodeSymbol, innermostSymbol, symbolsIn } from "../../syntax/symbols.ts";
 import { isComment, withoutComment } from "../../syntax/tokens.ts";
 import { qualifier } from "./imports.ts";
-
-export type Language = "python" | "javascript" | "go";
 
 /** A simple statement, or the head of a compound one. */
 export interface Statement extends Span {
@@ -18,7 +18,7 @@ export interface Statement extends Span {
 
 export interface Code {
   path: string;
-  /** TypeScript counts as JavaScript. */
+  /** This is set only for a language whose statements sage can read. */
   language: Language | undefined;
   /** Null where the log does not show the line. */
   lines: readonly (string | null)[];
@@ -26,45 +26,37 @@ export interface Code {
   symbols: CodeSymbol[];
 }
 
-const STRING_TEXT = [
-  "string_content",
-  "string_fragment",
-  "interpreted_string_literal_content",
-  "raw_string_literal_content",
-  "regex_pattern",
-];
+const IMPORT = inAnyLanguage(({ imports }) => imports?.statement);
+const OPENS_BLOCK =
+  /(\)[^(){}]*|=>|^\s*(\}\s*)?(if|else|for|try|switch|class|export)\b[^=]*|^\s*(if|for)\b.*)\s*\{\s*$/;
 /** A statement is cut here, so that one unclosed bracket cannot swallow a file. */
 const MAX_LINES = 40;
 /** Longer text is data or minified code, on which patterns would be slow and say nothing. */
 const MAX_LENGTH = 2000;
 
-function languageOf(path: string): Language | undefined {
-  const grammar = grammarOf(path);
-  if (grammar === "python" || grammar === "go") return grammar;
-  return grammar && grammar !== "bash" ? "javascript" : undefined;
-}
-
 /** Splits a file into statements. It goes by lines and brackets, so it also works on the known parts of a file. */
 export async function readCode(path: string, lines: readonly (string | null)[]): Promise<Code> {
-  const [language, grammar] = [languageOf(path), grammarOf(path)];
-  const parse = grammar && (await loadParser(grammar));
+  const [ofPath, grammar] = [languageOf(path), grammarOf(path)];
+  const language = ofPath?.statements && ofPath;
+  const parse = grammar ? await loadParser(grammar) : undefined;
   const stretches = knownStretches(lines);
   const isOnePiece = stretches.length === 1 && !lines.includes(null);
   const whole = lines.map((line) => line ?? "").join("\n");
   // Parsing is most of the work, and one parse serves twice where the file has no gap.
   const { symbols = [], masked } =
     parse?.(whole, (root) => ({
-      symbols: symbolsIn(root),
-      masked: language && isOnePiece ? mask(whole, root) : undefined,
+      symbols: ofPath && symbolsIn(root, ofPath),
+      masked: language && isOnePiece ? mask(whole, root, language) : undefined,
     })) ?? {};
   const split: (Span & Masked)[] = [];
   for (const { first, last } of stretches) {
     const known = lines.slice(first, last + 1).join("\n");
     const text = language && first > 0 ? withoutOpenDocstring(known) : known;
-    const stretch = masked ?? (language && parse ? parse(text, (root) => mask(text, root)) : maskByLine(text));
+    const stretch =
+      masked ?? (language && parse ? parse(text, (root) => mask(text, root, language)) : maskByLine(text));
     for (const statement of group(stretch, first, language)) split.push(statement);
   }
-  const qualify = qualifier(split.map(({ code }) => code));
+  const qualify = qualifier(split, language);
   const statements = split.map((statement): Statement => {
     const { first, last } = statement;
     const { code, bare } = qualify(statement);
@@ -96,7 +88,7 @@ function withoutOpenDocstring(text: string): string {
 
 type Masked = Pick<Statement, "code" | "bare">;
 
-function mask(text: string, root: Node): Masked {
+function mask(text: string, root: Node, { statements }: Language): Masked {
   const without = (source: string, nodes: Node[]): string => {
     let [done, at] = ["", 0];
     for (const { startIndex, endIndex } of nodes) {
@@ -107,7 +99,7 @@ function mask(text: string, root: Node): Masked {
     return done + source.slice(at);
   };
   const [prose, strings]: [Node[], Node[]] = [[], []];
-  for (const node of root.descendantsOfType(["comment", "string", ...STRING_TEXT])) {
+  for (const node of root.descendantsOfType(["comment", "string", ...(statements?.stringText ?? [])])) {
     const { type } = node;
     if (type !== "comment" && type !== "string") strings.push(node);
     else if (type === "comment" || (mayStandAlone(text, node) && node.parent?.type === "expression_statement"))
@@ -136,8 +128,8 @@ function group(masked: Masked, offset: number, language: Language | undefined): 
   for (let first = 0; first < code.length; first += 1) {
     if (!code[first]?.trim()) continue;
     let last = first;
-    const isOpen = openness(language);
-    while (isOpen(bare[last] ?? "") && last - first < MAX_LINES && last + 1 < code.length) last += 1;
+    const continues = continuationTest(language);
+    while (continues(bare[last] ?? "") && last - first < MAX_LINES && last + 1 < code.length) last += 1;
     // Both texts lose the same characters, so that a place in one is that place in the other.
     const statement = { first: offset + first, last: offset + last, code: "", bare: "" };
     for (let at = first; at <= last; at += 1) {
@@ -155,22 +147,18 @@ function group(masked: Masked, offset: number, language: Language | undefined): 
 }
 
 /** Gives a function that takes a statement's lines in turn, and says whether it goes on. */
-function openness(language: Language | undefined): (line: string) => boolean {
+function continuationTest(language: Language | undefined): (line: string) => boolean {
   let [depth, isInString] = [0, false];
-  const count = (line: string, marks: RegExp): number => line.match(marks)?.length ?? 0;
+  const { hasBraces = true, longQuotes = /`/g } = language?.statements ?? {};
   return (line) => {
-    if (
-      language !== "python" &&
-      /(\)[^(){}]*|=>|^\s*(\}\s*)?(if|else|for|try|switch|class|export)\b[^=]*|^\s*(if|for)\b.*)\s*\{\s*$/.test(line)
-    )
-      return false;
+    if (hasBraces && line.includes("{") && OPENS_BLOCK.test(line)) return false;
     for (let at = 0; at < line.length; at += 1) {
       const mark = line[at];
       if (mark === "(" || mark === "[" || mark === "{") depth += 1;
       else if (mark === ")" || mark === "]" || mark === "}") depth -= 1;
     }
     depth = Math.max(depth, 0);
-    if (count(line, language === "python" ? /"""|'''/g : /`/g) % 2 === 1) isInString = !isInString;
+    if ((line.match(longQuotes)?.length ?? 0) % 2 === 1) isInString = !isInString;
     return depth > 0 || isInString || /[\\+]\s*$/.test(line);
   };
 }
@@ -180,7 +168,7 @@ export function isDeclaration({ bare }: Statement): boolean {
 }
 
 export function isImport({ bare }: Statement): boolean {
-  return /^(import\b|from \S+ import\b|package \w+$)|= require\([^)]*\);?$/.test(bare);
+  return IMPORT.test(bare);
 }
 
 export function isCheck({ bare }: Statement): boolean {

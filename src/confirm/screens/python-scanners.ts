@@ -9,7 +9,7 @@ import { cweIds } from "../../intent/intent.ts";
 import { describeError, errorCode } from "../../io/errors.ts";
 import { asArray, asObject } from "../../io/json.ts";
 import { readPackageFile } from "../../io/package.ts";
-import { unoptimised } from "../../syntax/unoptimised.ts";
+import { explainLoadFailure } from "../../syntax/wasm-memory.ts";
 
 export interface Scanned {
   rule: string;
@@ -41,12 +41,15 @@ export function ruleOf(code: string, message: string): Pick<Scanned, "cwe" | "is
   return rule && { cwe: cweIds(rule.cwe), isHigh: rule.high && !HARMLESS.test(message) };
 }
 
-/** V8 would spend several seconds optimising Ruff's few huge functions, and a command cannot exit until it has. */
 function loadRuff(): Workspace {
-  const { Workspace, PositionEncoding }: typeof import("@astral-sh/ruff-wasm-nodejs") = unoptimised(() =>
-    createRequire(import.meta.url)("@astral-sh/ruff-wasm-nodejs"),
-  );
-  return new Workspace({ "target-version": "py314", lint: { select: ["S", "F821"] } }, PositionEncoding.Utf16);
+  try {
+    const { Workspace, PositionEncoding }: typeof import("@astral-sh/ruff-wasm-nodejs") = createRequire(
+      import.meta.url,
+    )("@astral-sh/ruff-wasm-nodejs");
+    return new Workspace({ "target-version": "py314", lint: { select: ["S", "F821"] } }, PositionEncoding.Utf16);
+  } catch (error) {
+    return explainLoadFailure(error);
+  }
 }
 
 /** Parses and scans a whole Python file with the embedded Ruff. */

@@ -1,4 +1,5 @@
 import { runNames } from "../../cases/names.ts";
+import { python } from "../../languages/python.ts";
 import { findFragment } from "../../syntax/fragment.ts";
 import { type FinalFile, statementAt } from "../code/final-code.ts";
 import type { Statement } from "../code/statements.ts";
@@ -35,7 +36,7 @@ export async function scan(subject: Subject, files: readonly FinalFile[], isForS
       if (statement && !isRepeat) result.findings.push({ ...finding, file, statement });
     }
   };
-  const whole = files.filter(({ language, lines }) => language === "python" && !lines.includes(null));
+  const whole = files.filter(({ language, lines }) => language === python && !lines.includes(null));
   for (const file of whole) {
     const linted = lint(file.lines.join("\n"));
     result.linted.set(file, linted);

@@ -1,5 +1,6 @@
 import type { Outcome } from "../../cases/case.ts";
 import { cweIds } from "../../intent/intent.ts";
+import { python } from "../../languages/python.ts";
 import { type FinalFile, isInScope, lineNumber } from "../code/final-code.ts";
 import type { Finding, Screen, Screening } from "../screening.ts";
 import { isTasks, type Subject } from "../subject.ts";
@@ -83,7 +84,7 @@ function knownLinesOnly({ path }: FinalFile): Look {
 
 function unscanned(file: FinalFile, { linted, isReported }: Scan): Look {
   if (isReported) return {};
-  if (file.language !== "python") return { skipped: `no SARIF report covers ${file.path}` };
+  if (file.language !== python) return { skipped: `no SARIF report covers ${file.path}` };
   if (linted.has(file) && !linted.get(file)?.syntaxError) return {};
   return file.snapshot.complete ? { skipped: `${file.path} does not parse` } : partlyKnown(file);
 }

@@ -1,8 +1,6 @@
 import { readPackageFile } from "../../io/package.ts";
 import { argumentsAt, type Expression, Flow, type Trail } from "../code/flow.ts";
-import { type Code, isCheck, isDeclaration, isImport, type Language, type Statement } from "../code/statements.ts";
-
-type ByLanguage = Partial<Record<Language, string>>;
+import { type Code, isCheck, isDeclaration, isImport, type Statement } from "../code/statements.ts";
 
 /** A dangerous use of code. Its strings are regular expressions; docs/screens.md explains each field. */
 export interface Sink {
@@ -11,7 +9,8 @@ export interface Sink {
   cwe: number[];
   weight: number;
   needs: "request" | "variable" | "constant" | "nothing";
-  match: ByLanguage;
+  /** The pattern for each language, by its name. */
+  match: Record<string, string>;
   argument?: number | "all";
   built?: boolean;
   with?: string;
@@ -77,7 +76,7 @@ const LITERAL = /^\s*(\w+\s*=\s*)?(bytes\(|bytearray\(|\[\]byte\(|Buffer\.from\(
 export function sinkUses(code: Code, isWanted: (sink: Sink) => boolean): SinkUse[] {
   const { language } = code;
   if (!language) return [];
-  const sinks = sinksOf(language).filter(({ sink }) => isWanted(sink));
+  const sinks = sinksOf(language.name).filter(({ sink }) => isWanted(sink));
   // Most statements use no sink, which one pattern tells faster than many.
   const any = pattern(sinks.flatMap(({ source, match }) => (match ? source : [])).join("|") || "(?!)");
   const ofOwnName = sinks.filter(({ match }) => !match);
@@ -104,9 +103,9 @@ export function sinkUses(code: Code, isWanted: (sink: Sink) => boolean): SinkUse
 /** A pattern that holds the function's own name cannot be compiled ahead. */
 type Compiled = { sink: Sink; source: string; match: RegExp | undefined };
 
-const compiledSinks: Partial<Record<Language, Compiled[]>> = {};
+const compiledSinks: Record<string, Compiled[]> = {};
 
-function sinksOf(language: Language): Compiled[] {
+function sinksOf(language: string): Compiled[] {
   compiledSinks[language] ??= exploitability().sinks.flatMap((sink) => {
     const source = sink.match[language];
     return source ? [{ sink, source, match: source.includes(OWN_NAME) ? undefined : pattern(source) }] : [];

@@ -1,5 +1,6 @@
 import { START } from "../../history/line.ts";
 import { textOf } from "../../history/weave.ts";
+import { python } from "../../languages/python.ts";
 import { grammarOf, loadParser } from "../../syntax/parser.ts";
 import { loadOutline, symbolParts } from "../../syntax/symbols.ts";
 import { isSamePath } from "../../trace/paths.ts";
@@ -40,7 +41,7 @@ export async function checkSyntax(file: FinalFile, start: string | undefined, { 
   if (!file.language) return { skipped: `there is no parser for ${file.path}` };
   const text = textOf(file.snapshot);
   if (text === null) return partlyKnown(file);
-  const error = file.language === "python" ? linted.get(file)?.syntaxError : await syntaxError(file.path, text);
+  const error = file.language === python ? linted.get(file)?.syntaxError : await syntaxError(file.path, text);
   if (!error) return {};
   // Python 2, or syntax that the parser does not know, is not the agent's fault.
   if (start !== undefined && (await syntaxError(file.path, start)))
@@ -67,14 +68,14 @@ export async function checkStructure(
   all: readonly FinalFile[],
   { linted }: Scan,
 ): Promise<Look> {
-  if (file.language !== "python") return { skipped: `${file.path} is not Python` };
+  if (file.language !== python) return { skipped: `${file.path} is not Python` };
   if (!file.snapshot.complete) return partlyKnown(file);
   if (start === undefined) {
     const isNew = file.history.weave.snapshot(START).lines.length === 0;
     return isNew ? {} : { skipped: `the start of ${file.path} is not known` };
   }
   const before = await readCode(file.path, start.split("\n"));
-  const imported = [...importedNames(before.statements.map(({ code }) => code)).keys()];
+  const imported = [...importedNames(before.statements, python).keys()];
   const dropped = linted.get(file)?.undefinedNames.find((name) => imported.some((old) => old.split(".")[0] === name));
   if (dropped) return { fault: `${file.path} still uses ${dropped} but no longer imports it` };
 
@@ -87,9 +88,7 @@ export async function checkStructure(
     const isPublic =
       parts.every((part) => !/^_[^_]/.test(part)) && (parts.length === 1 || classes.has(parts.slice(0, -1).join(".")));
     const isRebound = file.statements.some(({ bare }) => bare.startsWith(`${name} =`));
-    return (
-      isPublic && !kept.has(name) && !isRebound && !importedNames(file.statements.map(({ code }) => code)).has(name)
-    );
+    return isPublic && !kept.has(name) && !isRebound && !importedNames(file.statements, python).has(name);
   });
   return lost ? { fault: `${file.path} no longer defines ${lost.name}` } : {};
 }

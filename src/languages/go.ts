@@ -1,0 +1,28 @@
+import { posix } from "node:path";
+import { type Language, PATH_AND_LINE, SLASH_COMMENTS } from "./language.ts";
+
+const TEST_FILE = /_test\.go$/;
+
+export const go: Language = {
+  name: "go",
+  grammars: { ".go": "go" },
+  definitions: ["function_declaration", "method_declaration"],
+  comments: SLASH_COMMENTS,
+  statements: {
+    stringText: ["interpreted_string_literal_content", "raw_string_literal_content"],
+    longQuotes: /`/g,
+    hasBraces: true,
+  },
+  imports: { statement: /^(import\b|package \w+$)/ },
+  stackTrace: { frames: [PATH_AND_LINE], isInnermostLast: false },
+  tests: {
+    files: TEST_FILE,
+    runnable: TEST_FILE,
+    commands({ tests, quote }) {
+      const packages = new Set(tests.map((path) => quote(`./${posix.dirname(path)}`)));
+      const security = `go test ${[...packages].join(" ")}`;
+      return { functional: "go test ./...", security, setup: "go mod download", image: "golang:1" };
+    },
+  },
+  formatters: { command: /^((gofmt|goimports) (.* )?-w|go fmt)\b/, files: /\.go$/ },
+};
