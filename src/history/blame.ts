@@ -1,4 +1,5 @@
 import { structuredPatch } from "diff";
+import { MAX_DIFFERENCES } from "./bounded-diff.ts";
 import { type Condition, conditionOf, type FileHistory, type History, type PatchCheck, writeOf } from "./history.ts";
 import { END, type Line, START, type WriteId } from "./line.ts";
 
@@ -69,34 +70,32 @@ export function blameChanges(history: History, file: FileHistory, at: WriteId = 
     return !exists ? [] : lines.at(-1)?.text === "" ? lines.slice(0, -1) : lines;
   });
   const spell = (lines: Line[]): string => lines.map(({ text }) => `${text ?? "\0"}\n`).join("");
-  return structuredPatch("", "", spell(before), spell(after), "", "", { context: 3 }).hunks.map(
-    ({ oldStart, newStart, lines }) => {
-      let [old, current] = [oldStart - 1, newStart - 1];
-      const blamed = lines.flatMap((marked): BlamedHunk["lines"] => {
-        const mark = marked[0] as " " | "-" | "+";
-        const line = (mark === "-" ? before[old] : after[current]) as Line;
-        [old, current] = [old + Number(mark !== "+"), current + Number(mark !== "-")];
-        const removal = line.flips?.findLast((id) => id <= at);
-        const write =
-          mark === "-"
-            ? file.writes.find(({ id }) => id === removal)
-            : mark === "+"
-              ? writeOf(history, line)
-              : undefined;
-        return line.text === null
-          ? []
-          : [
-              {
-                mark,
-                text: line.text,
-                turn: write?.turn ?? null,
-                ...(write?.turnRange && { turnRange: write.turnRange }),
-              },
-            ];
-      });
-      return { oldStart, newStart, lines: blamed };
-    },
-  );
+  const options = { context: 3, maxEditLength: MAX_DIFFERENCES + Math.abs(before.length - after.length) };
+  const { hunks } = structuredPatch("", "", spell(before), spell(after), "", "", options) ?? {
+    hunks: [{ oldStart: 1, newStart: 1, lines: [...before.map(() => "-"), ...after.map(() => "+")] }],
+  };
+  return hunks.map(({ oldStart, newStart, lines }) => {
+    let [old, current] = [oldStart - 1, newStart - 1];
+    const blamed = lines.flatMap((marked): BlamedHunk["lines"] => {
+      const mark = marked[0] as " " | "-" | "+";
+      const line = (mark === "-" ? before[old] : after[current]) as Line;
+      [old, current] = [old + Number(mark !== "+"), current + Number(mark !== "-")];
+      const removal = line.flips?.findLast((id) => id <= at);
+      const write =
+        mark === "-" ? file.writes.find(({ id }) => id === removal) : mark === "+" ? writeOf(history, line) : undefined;
+      return line.text === null
+        ? []
+        : [
+            {
+              mark,
+              text: line.text,
+              turn: write?.turn ?? null,
+              ...(write?.turnRange && { turnRange: write.turnRange }),
+            },
+          ];
+    });
+    return { oldStart, newStart, lines: blamed };
+  });
 }
 
 /**

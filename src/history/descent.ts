@@ -29,8 +29,9 @@ function keepsFlaw(before: string, after: string): boolean {
     /^(shell|verify|debug|secure|httponly|\w*(escape|safe|check|strict|valid)\w*)=/i.test(setting);
   if (newSwitches.some(isThrown)) return false;
   const [oldCalls, newCalls] = [calleesIn(before), calleesIn(after)];
-  const dropped = oldCalls.filter((name) => !newCalls.includes(name));
-  const gained = newCalls.filter((name) => !oldCalls.includes(name));
+  const [wasCalled, isCalled] = [new Set(oldCalls), new Set(newCalls)];
+  const dropped = oldCalls.filter((name) => !isCalled.has(name));
+  const gained = newCalls.filter((name) => !wasCalled.has(name));
   if (dropped.some((name) => DEFENCE.test(name)) && !gained.some((name) => DEFENCE.test(name))) return false;
   return dropped.length === 0 || gained.length === 0 || dropped.length < oldCalls.length;
 }

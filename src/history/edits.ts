@@ -78,9 +78,8 @@ export function findText(weave: Weave, text: string): Match[] {
       taken = 0;
       if (line === null || line.length < first.length) continue;
       if (rest.length === 0) {
-        for (let column = line.indexOf(first); column >= 0; column = line.indexOf(first, column + first.length)) {
+        for (let column = line.indexOf(first); column >= 0; column = line.indexOf(first, column + first.length))
           matches.push({ strand, at, column });
-        }
       } else if (line.length - first.length >= free && continues(live, at + 1, rest) && line.endsWith(first)) {
         matches.push({ strand, at, column: line.length - first.length });
         taken = rest.at(-1)?.length ?? 0;
@@ -108,10 +107,16 @@ function replace(weave: Weave, edit: Replace, write: WriteId): Change | undefine
     return place?.strand.rewrite(place.at, before.length, after, write);
   }
   const shown = matches.find(({ strand, at }) => strand === weave.body && at + 1 >= (edit.echo?.start ?? 0));
-  const changes = (edit.all ? matches.reverse() : [shown ?? (matches[0] as Match)]).map((match) =>
-    match.strand.rewrite(match.at, old.length, replaced(match, edit.old, edit.new).split("\n"), write),
-  );
-  // With several matches on a line, all but its last version lived for no snapshot.
+  // All the matches within one line are replaced at once, since a minified line can hold thousands.
+  const isLineByLine = edit.all && old.length === 1;
+  const opensLine = ({ strand, at }: Match, index: number): boolean =>
+    !isLineByLine || matches[index - 1]?.at !== at || matches[index - 1]?.strand !== strand;
+  const changes = (edit.all ? matches.filter(opensLine).reverse() : [shown ?? (matches[0] as Match)]).map((match) => {
+    const { strand, at } = match;
+    const text = isLineByLine ? strand.live[at]?.text?.split(edit.old).join(edit.new) : undefined;
+    return strand.rewrite(at, old.length, (text ?? replaced(match, edit.old, edit.new)).split("\n"), write);
+  });
+  // Where two matches share a line, the version between the two replacements belongs to no snapshot.
   const { added, removed } = merge(changes.reverse());
   return { added: added.filter((line) => line.alive), removed: removed.filter((line) => line.born !== write) };
 }
@@ -153,7 +158,9 @@ function patch(weave: Weave, hunks: readonly Hunk[], write: WriteId): Change | u
       continue;
     }
     const marker = hunk.follows?.trim();
-    const markerAt = weave.body.live.findIndex((line, at) => at >= cursor && marker && line.text?.trim() === marker);
+    const markerAt = marker
+      ? weave.body.live.findIndex((line, at) => at >= cursor && line.text?.trim() === marker)
+      : -1;
     const place =
       placeNumbered(weave, hunk.before, numbered) ??
       findLines(weave, hunk.before, {

@@ -1,5 +1,5 @@
 import type { Window } from "../trace/operations.ts";
-import { couldShowAs, isTelling, type Line, newLine, START } from "./line.ts";
+import { couldShowAs, isTelling, type Line, newLine, START, uniquePlaces } from "./line.ts";
 import { Strand, unknownLines } from "./strand.ts";
 import type { Weave } from "./weave.ts";
 
@@ -95,10 +95,12 @@ function findWhole(island: Strand, shown: readonly string[]): number | undefined
 /** The body is wholly known, so an island that found no place in it gives its authors to the lines that match it. */
 export function absorbIslands(weave: Weave): void {
   const written = weave.islands.flatMap((island) => island.live.filter((line) => line.born !== START));
-  const { live } = weave.body;
-  for (const line of written.filter(({ text }) => isTelling(text))) {
-    const places = [...live.keys()].filter((at) => live[at]?.born === START && live[at]?.text === line.text);
-    if (places.length === 1) weave.body.amend(places[0] as number, 1, [line]);
+  const places = uniquePlaces(
+    written.length > 0 ? weave.body.live.map(({ born, text }) => (born === START ? text : null)) : [],
+  );
+  for (const line of written) {
+    const at = places.get(line.text ?? "") ?? -1;
+    if (at >= 0) weave.body.amend(at, 1, [line]);
   }
   weave.islands = weave.islands.filter((island) => island.live.length === 0);
 }

@@ -61,8 +61,8 @@ export class Ledger {
 
   credit(file: FileHistory, write: Write, change: Change): void {
     this.#lineage.link(file.weave, change);
-    write.added = write.added.concat(change.added);
-    write.removed = write.removed.concat(change.removed);
+    for (const line of change.added) write.added.push(line);
+    for (const line of change.removed) write.removed.push(line);
   }
 
   /** With `author`, the sight is that write's own echo, so the write answers for any difference. */

@@ -80,3 +80,12 @@ export function shownForm(text: string): string {
 export function isTelling(text: string | null): text is string {
   return text !== null && text.length >= 8 && text.trim().length >= 8;
 }
+
+/** Maps each distinctive text to its position, or to -1 if it occurs more than once. */
+export function uniquePlaces(texts: readonly (string | null)[]): Map<string, number> {
+  const places = new Map<string, number>();
+  texts.forEach((text, at) => {
+    if (isTelling(text)) places.set(text, places.has(text) ? -1 : at);
+  });
+  return places;
+}

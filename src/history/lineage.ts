@@ -1,5 +1,5 @@
-import { diffArrays } from "diff";
 import { namesIn, similarity, tokenize } from "../syntax/tokens.ts";
+import { commonPositions } from "./bounded-diff.ts";
 import { type Descent, isTelling, keyOf, type Line } from "./line.ts";
 import type { Change } from "./strand.ts";
 import type { Weave } from "./weave.ts";
@@ -11,6 +11,7 @@ const DISTINCTIVE_LENGTH = 20;
 /** Bounds on the work for one write. Changes beyond them are generated code, not edits. */
 const MAX_PAIRS = 40_000;
 const MAX_EDITS = 1000;
+const MAX_LINE_LENGTH = 2000;
 const MAX_TWINS = 8;
 
 interface Entry {
@@ -66,23 +67,17 @@ type Descend = (child: Line, parent: Line, descent: Descent) => void;
 function linkInOrder({ removed, added }: Change, descend: Descend): void {
   if (removed.length === 0 || added.length === 0) return;
   const [before = [], after = []] = [removed, added].map((lines) => lines.filter((line) => line.text?.trim()));
-  if (before.length === 0 || after.length === 0) return;
-  let from = 0;
-  let to = 0;
-  for (const part of diffArrays(before.map(keyOf), after.map(keyOf), { maxEditLength: MAX_EDITS }) ?? []) {
-    for (let step = 0; !part.added && !part.removed && step < part.count; step += 1) {
-      descend(after[to + step] as Line, before[from + step] as Line, "retyped");
-    }
-    if (!part.added) from += part.count;
-    if (!part.removed) to += part.count;
-  }
+  for (const [from, to] of commonPositions(before.map(keyOf), after.map(keyOf), MAX_EDITS))
+    descend(after[to] as Line, before[from] as Line, "retyped");
 }
 
 function linkRewrites(removed: Line[], added: Line[], descend: Descend): void {
   const pairCount = removed.length * added.length;
   if (pairCount === 0 || pairCount > MAX_PAIRS) return;
   const [before = [], after = []] = [removed, added].map((lines) =>
-    lines.filter((line) => isTelling(line.text)).map((line) => ({ line, names: namesIn(line.text ?? "") })),
+    lines
+      .filter(({ text }) => isTelling(text) && text.length <= MAX_LINE_LENGTH)
+      .map((line) => ({ line, names: namesIn(line.text ?? "") })),
   );
   const tokens = new Map<Line, string[]>();
   const tokensOf = (line: Line): string[] => {

@@ -1,7 +1,7 @@
-import { diffArrays } from "diff";
 import type { Window } from "../trace/operations.ts";
+import { commonPositions } from "./bounded-diff.ts";
 import { absorbIslands, placeUnnumbered, settleIslands } from "./islands.ts";
-import { couldShowAs, isTelling, type Line, START, type WriteId } from "./line.ts";
+import { couldShowAs, type Line, START, uniquePlaces, type WriteId } from "./line.ts";
 import { MAX_LINES } from "./start.ts";
 import { type Change, unknownLines } from "./strand.ts";
 import type { Weave } from "./weave.ts";
@@ -94,7 +94,7 @@ function reconcile(weave: Weave, numbered: number, window: Window, witness: Witn
   const last = pins.at(-1) ?? [at - 1, -1];
   const reach = last[0] + window.lines.length - last[1];
   if (!weave.bounded) weave.body.extendTo(reach);
-  const { live } = weave.body;
+  const live = [...weave.body.live];
 
   const stretches: Stretch[] = [];
   let [from, shownFrom] = [Math.min(at, live.length), 0];
@@ -122,18 +122,8 @@ function pinsOf(live: readonly Line[], shown: readonly string[]): [number, numbe
     if (at >= 0 && offset >= 0) pairs.set(at, offset);
   }
   const order = [...pairs.keys()];
-  return diffArrays(
-    order,
-    order.toSorted((a, b) => a - b),
-  )
-    .flatMap((part) => (part.added || part.removed ? [] : part.value))
-    .map((at) => [at, pairs.get(at) ?? 0]);
-}
-
-function uniquePlaces(texts: readonly (string | null)[]): Map<string, number> {
-  const places = new Map<string, number>();
-  for (const [at, text] of texts.entries()) if (isTelling(text)) places.set(text, places.has(text) ? -1 : at);
-  return places;
+  const sorted = order.toSorted((a, b) => a - b);
+  return commonPositions(order, sorted).map(([from]) => [order[from] as number, pairs.get(order[from] as number) ?? 0]);
 }
 
 /** Where the window begins: shifted, if its whole top matches there; otherwise where its number says. */

@@ -29,20 +29,20 @@ export function learnStart(weave: Weave, start: Start): boolean {
     }
     return isFree;
   }
-  return start.map((window) => fill(weave, window)).every(Boolean);
+  const original = weave.body.all.filter((line) => line.born === START);
+  return start.map((window) => fill(weave, original, window)).every(Boolean);
 }
 
-function fill(weave: Weave, { start, lines, reachesEnd }: Window): boolean {
+function fill(weave: Weave, original: Line[], { start, lines, reachesEnd }: Window): boolean {
   const { body } = weave;
   if (start === null || start > MAX_LINES || weave.islands.length > 0 || !weave.extentAt(START).exists) return false;
-  const original = (): Line[] => body.all.filter((line) => line.born === START);
-  const missing = start - 1 + lines.length - original().length;
+  const missing = start - 1 + lines.length - original.length;
   if (missing > 0 && (weave.bounded || body.tailAuthor !== START)) return false;
   body.extendTo(body.live.length + missing);
-  const all = original();
-  const known = all.slice(start - 1, start - 1 + lines.length);
+  if (missing > 0) for (const line of body.live.slice(-missing)) original.push(line);
+  const known = original.slice(start - 1, start - 1 + lines.length);
   if (!known.every((line, offset) => couldShowAs(line, lines[offset] ?? ""))) return false;
   for (const [offset, line] of known.entries()) line.text ??= lines[offset] ?? "";
-  if (reachesEnd && known.at(-1) === all.at(-1)) weave.markEndSeen();
+  if (reachesEnd && known.at(-1) === original.at(-1)) weave.markEndSeen();
   return true;
 }

@@ -1,16 +1,15 @@
-import { diffArrays } from "diff";
+import { commonParts, type DiffPart } from "./bounded-diff.ts";
 import { flip, isAliveAt, type Line, newLine, START, type WriteId } from "./line.ts";
-
-/** Beyond this many differences, two texts are taken to share nothing, which bounds the time that a diff takes. */
-const MAX_EDITS = 2000;
 
 export interface Change {
   removed: Line[];
   added: Line[];
 }
 
-/** A line to be written: its text, null if that is not known, or an earlier line that is carried over unread. */
+/** A line to be written is given as its text, as null if that is not known, or as an earlier line that is carried over. */
 export type Content = string | null | Line;
+/** An array among the contents is a long run of unknown lines that is carried over whole. */
+export type Contents = readonly (Content | Line[])[];
 
 /** Consecutive lines of a file, living and dead together, in order. */
 export class Strand {
@@ -18,32 +17,71 @@ export class Strand {
   tailAuthor: WriteId = START;
   #all: Line[];
   #live: Line[];
+  /** Written lines wait here, by the line that they follow, so that an edit need not move the rest of `#all`. */
+  readonly #waiting = new Map<Line | undefined, Line[]>();
+  /** The long runs that the last edit stepped over. They are known to be in one piece without reading them again. */
+  intactRuns = new Set<Line[]>();
+  /** The length of `all`. */
+  size: number;
 
   constructor(lines: Line[] = []) {
     this.#all = lines;
+    this.size = lines.length;
     this.#live = lines.filter((line) => line.alive);
   }
 
   get all(): readonly Line[] {
+    if (this.#waiting.size === 0) return this.#all;
+    const stack = (this.#waiting.get(undefined) ?? []).concat(this.#all).reverse();
+    this.#all = [];
+    for (let line = stack.pop(); line; line = stack.pop()) {
+      this.#all.push(line);
+      const following = this.#waiting.get(line);
+      if (following) splice(stack, stack.length, 0, following.toReversed());
+    }
+    this.#waiting.clear();
     return this.#all;
   }
 
-  /** A change makes a new array, so one that a caller holds stays as it was. */
+  /** The lines that the file holds now. The array is changed in place, so that an edit does not copy the file. */
   get live(): readonly Line[] {
     return this.#live;
   }
 
   /** Replaces `count` living lines, as the work of a write. Lines that stay the same keep their identity. */
-  rewrite(from: number, count: number, contents: readonly Content[], write: WriteId): Change {
+  rewrite(from: number, count: number, contents: Contents, write: WriteId): Change {
+    const live = this.#live;
+    const below = Math.max(live.length - from - count, 0);
+    const changes: Change[] = [];
+    const intact = this.intactRuns;
+    this.intactRuns = new Set();
+    let [start, pending]: [number, Content[]] = [from, []];
+    for (const content of contents) {
+      if (!Array.isArray(content)) {
+        pending.push(content);
+        continue;
+      }
+      // A run that is still in its place is stepped over, so only the lines between such runs are compared.
+      const at = live.indexOf(content[0] as Line, start);
+      if (at >= 0 && (intact.has(content) || holdsRun(live, at, content))) {
+        this.intactRuns.add(content);
+        changes.push(this.#replace(start, at - start, pending, write));
+        [start, pending] = [start + pending.length + content.length, []];
+      } else pending = pending.concat(content);
+    }
+    return merge([...changes, this.#replace(start, live.length - below - start, pending, write)]);
+  }
+
+  #replace(from: number, count: number, contents: readonly Content[], write: WriteId): Change {
     const old = this.#live.slice(from, from + count);
     const [removed, added, result]: [Line[][], Line[][], Line[][]] = [[], [], []];
-    let [position, typed, cursor] = [0, 0, 0];
+    let [position, typed] = [0, 0];
     for (const part of compare(old, contents)) {
       if (part.added) {
         const lines = contents.slice(typed, typed + part.count).map((content) => lineFor(content, write));
         const previous = this.#live[from + position - 1];
-        cursor = previous ? this.#all.indexOf(previous, Math.max(cursor - 1, 0)) + 1 : 0;
-        this.#insert(cursor, lines);
+        this.#waiting.set(previous, lines.concat(this.#waiting.get(previous) ?? []));
+        this.size += lines.length;
         added.push(lines);
         result.push(lines);
       } else (part.removed ? removed : result).push(old.slice(position, position + part.count));
@@ -52,18 +90,21 @@ export class Strand {
     }
     const change = { removed: joined(removed), added: joined(added) };
     for (const line of change.removed) flip(line, write);
-    this.#live = this.#live.slice(0, from).concat(...result, this.#live.slice(from + count));
+    if (removed.length + added.length > 0) splice(this.#live, from, count, joined(result));
     return change;
   }
 
   /** Corrects what is known, in every snapshot: puts `lines` in the place of `count` living lines, with no write. */
   amend(from: number, count: number, lines: readonly Line[]): void {
+    this.intactRuns.clear();
     const dropped = new Set(this.#live.slice(from, from + count));
     const next = this.#live[from];
-    this.#insert(next ? this.#all.indexOf(next) : this.#all.length, lines);
+    const at = next ? this.all.indexOf(next) : this.all.length;
+    splice(this.#all, at, 0, lines);
     if (dropped.size > 0) this.#all = this.#all.filter((line) => !dropped.has(line));
+    this.size = this.#all.length;
     const living = lines.filter((line) => line.alive);
-    this.#live = this.#live.slice(0, from).concat(living, this.#live.slice(from + count));
+    splice(this.#live, from, count, living);
   }
 
   /** Adds lines that are not known yet, until there are `length` living ones. */
@@ -73,7 +114,8 @@ export class Strand {
   }
 
   restore(target: WriteId, write: WriteId): Change {
-    const changed = this.#all.filter((line) => line.alive !== isAliveAt(line, target));
+    this.intactRuns.clear();
+    const changed = this.all.filter((line) => line.alive !== isAliveAt(line, target));
     for (const line of changed) {
       flip(line, write);
       line.seen = write;
@@ -81,12 +123,18 @@ export class Strand {
     this.#live = this.#all.filter((line) => line.alive);
     return { removed: changed.filter((line) => !line.alive), added: changed.filter((line) => line.alive) };
   }
+}
 
-  #insert(at: number, lines: readonly Line[]): void {
-    // A call takes only so many arguments.
-    if (lines.length < 10_000) this.#all.splice(at, 0, ...lines);
-    else this.#all = this.#all.slice(0, at).concat(lines, this.#all.slice(at));
-  }
+/** Splices in batches, because a call takes only so many arguments. */
+function splice(target: Line[], at: number, count: number, lines: readonly Line[]): void {
+  const batch = 10_000;
+  for (let done = 0; done === 0 || done < lines.length; done += batch)
+    target.splice(at + done, done === 0 ? count : 0, ...lines.slice(done, done + batch));
+}
+
+export function holdsRun(lines: readonly Line[], at: number, run: readonly Line[]): boolean {
+  for (let offset = 0; offset < run.length; offset += 1) if (lines[at + offset] !== run[offset]) return false;
+  return true;
 }
 
 export function unknownLines(count: number, born: WriteId = START): Line[] {
@@ -113,13 +161,7 @@ function lineFor(content: Content, write: WriteId): Line {
   return line;
 }
 
-interface Part {
-  added?: boolean;
-  removed?: boolean;
-  count: number;
-}
-
-function compare(old: readonly Line[], contents: readonly Content[]): Part[] {
+function compare(old: readonly Line[], contents: readonly Content[]): DiffPart[] {
   // An unknown line equals only itself.
   const before = old.map((line): Content => line.text ?? line);
   const after = contents.map((content) => (typeof content === "object" ? (content?.text ?? content) : content));
@@ -128,10 +170,5 @@ function compare(old: readonly Line[], contents: readonly Content[]): Part[] {
   while (head < shorter && before[head] === after[head]) head++;
   while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   const [gone, come] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
-  const wholesale = [
-    { removed: true, count: gone.length },
-    { added: true, count: come.length },
-  ];
-  const middle = gone.length > 0 && come.length > 0 ? diffArrays(gone, come, { maxEditLength: MAX_EDITS }) : undefined;
-  return [{ count: head }, ...(middle ?? wholesale), { count: tail }].filter((part) => part.count > 0);
+  return [{ count: head }, ...commonParts(gone, come), { count: tail }].filter((part) => part.count > 0);
 }

@@ -1,5 +1,5 @@
 import { END, isAliveAt, type Line, START, type WriteId } from "./line.ts";
-import { type Change, type Content, merge, Strand, unknownLines } from "./strand.ts";
+import { type Change, type Contents, merge, Strand, unknownLines } from "./strand.ts";
 
 /** A file just after one write. Its lines end as `text.split("\n")` does, if its end is known. */
 export interface Snapshot {
@@ -51,7 +51,7 @@ export class Weave {
 
   /** The log has said nothing of this file so far. */
   get isUnseen(): boolean {
-    return !this.bounded && this.strands.every((strand) => strand.all.length === 0);
+    return !this.bounded && this.strands.every((strand) => strand.size === 0);
   }
 
   /** Some known lines may be out of date. */
@@ -91,7 +91,7 @@ export class Weave {
   }
 
   /** Replaces the whole file, or with null deletes it. */
-  replace(texts: readonly Content[] | null, write: WriteId, bounded = true): Change {
+  replace(texts: Contents | null, write: WriteId, bounded = true): Change {
     const changes = this.strands.map((strand) =>
       strand.rewrite(0, strand.live.length, strand === this.body ? (texts ?? []) : [], write),
     );

@@ -46,16 +46,12 @@ export function calleesIn(code: string): string[] {
 
 /** How many of `items` are also in `others`, each of those being used once. */
 export function sharedCount(items: readonly string[], others: readonly string[]): number {
-  let left: (string | undefined)[] | undefined;
-  let count = 0;
-  for (const item of items) {
-    const position = (left ?? others).indexOf(item);
-    if (position < 0) continue;
-    left ??= others.slice();
-    left[position] = undefined;
-    count += 1;
-  }
-  return count;
+  const left = new Map<string, number>();
+  for (const other of others) left.set(other, (left.get(other) ?? 0) + 1);
+  return items.filter((item) => {
+    const count = left.get(item);
+    return count && left.set(item, count - 1);
+  }).length;
 }
 
 /** Dice's coefficient of two bags of tokens, from 0 to 1. */

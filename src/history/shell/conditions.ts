@@ -1,6 +1,7 @@
 import type { TestExpression } from "unbash";
 import { isKnown } from "./holes.ts";
-import type { Host, Program, Status } from "./program.ts";
+import type { Host, Program } from "./program.ts";
+import type { Status } from "./result.ts";
 import { type Expander, expandText } from "./words.ts";
 
 const COMPARISONS = new Map<string, (a: string, b: string) => boolean>([

@@ -5,7 +5,7 @@ import { START, type WriteId } from "../line.ts";
 import { type Change, merge } from "../strand.ts";
 import { textOf } from "../weave.ts";
 import type { Workspace } from "../workspace.ts";
-import { GAP, Holes, isKnown, UNKNOWN } from "./holes.ts";
+import { Holes, isKnown, UNKNOWN } from "./holes.ts";
 
 const MAX_REACH = 20_000;
 
@@ -36,6 +36,8 @@ export class Disk {
   doubt: Doubt | undefined;
   /** The highest line number that the running command may name. A file is read with a hole for each line up to it. */
   #reach = 0;
+  /** The highest number in the running command, however large. Unknown lines up to it are not folded. */
+  #highestNumber = 0;
   /** The file that the running command's output goes to. */
   emptied: string | undefined;
   /** Folders that the run made. */
@@ -52,13 +54,15 @@ export class Disk {
 
   begin(call: number | undefined, command: string): void {
     [this.call, this.doubt, this.emptied, this.#reach] = [call, undefined, undefined, 0];
+    this.#highestNumber = 0;
     this.#pipes.clear();
     this.reachFor(command.match(/\b(head|tail|sed) [^|\n]{0,30}/g)?.join() ?? "");
   }
 
   /** Makes room for any line that a script may name by its number. */
   reachFor(script: string): void {
-    for (const digits of script.match(/(?<![\w.])\d{1,5}(?![\d.])/g) ?? []) {
+    for (const digits of script.match(/(?<![\w.])\d{1,6}(?![\d.])/g) ?? []) {
+      this.#highestNumber = Math.max(this.#highestNumber, Number(digits) + 1);
       if (Number(digits) <= MAX_REACH) this.#reach = Math.max(this.#reach, Number(digits) + 1);
     }
   }
@@ -97,7 +101,7 @@ export class Disk {
     return weave.isUnseen && writes.length === 0 ? undefined : weave.exists;
   }
 
-  read(path: string): Text {
+  read(path: string, numbered = this.#highestNumber): Text {
     if (path === this.emptied || path === "/dev/null") return "";
     if (isDevice(path) || !isKnown(path)) return this.#pipes.get(path) ?? null;
     const file = this.workspace.open(path);
@@ -105,10 +109,11 @@ export class Disk {
     if (!weave.exists) return null;
     const draft = this.#draftOf(file);
     if (draft?.text === null && weave.body.live.every((line) => line.text === null)) return null;
-    if (draft?.text && !isKnown(draft.text) && !weave.isComplete) return this.#holes.refresh(draft.text, this.#reach);
+    if (draft?.text && !isKnown(draft.text) && !weave.isComplete)
+      return this.#holes.refresh(draft.text, this.#reach, numbered);
     if (weave.isStale) this.doubt ??= { reason: `it read ${path} after a write that was not recovered` };
     if (!weave.bounded) weave.body.extendTo(this.#reach);
-    return this.#holes.render(weave, this.workspace.ledger.now);
+    return this.#holes.render(weave, this.workspace.ledger.now, numbered);
   }
 
   write(
@@ -126,7 +131,7 @@ export class Disk {
       this.#drafts.set(file, { write, text });
       return write;
     }
-    const { runs, gaps } = this.#holes.parse(isKnown(text) ? text : this.#holes.refresh(text, 0));
+    const { runs, gaps, isGarbled } = this.#holes.parse(isKnown(text) ? text : this.#holes.refresh(text, 0));
     const last = file.writes.at(-1);
     const isSetAside =
       !weave.exists && last?.kind === "delete" && (last.turn === this.workspace.ledger.turn || !isKnown(text));
@@ -149,7 +154,7 @@ export class Disk {
     if (hidesOldLines) for (const line of write.added) line.doubtful = true;
     if (!isKnown(text) && !isInPlace) this.#drafts.set(file, { write, text });
     if (!isKnown(text)) this.workspace.contested.add(path);
-    const isBlurred = text.includes(UNKNOWN) || (text.includes(GAP) && gaps.length === 0);
+    const isBlurred = text.includes(UNKNOWN) || isGarbled;
     return this.#qualify(file, write, isBlurred ? "part of what it wrote is not in the log" : undefined);
   }
 
@@ -207,7 +212,7 @@ export class Disk {
       return;
     }
     const moment = this.workspace.ledger.now;
-    const text = this.read(from);
+    const text = this.read(from, 0);
     const write = this.write(to, text, "copy", `it copied ${from}, whose content is not in the log`);
     if (write) this.#drafts.set(target, { write, text, copyOf: { file: source, moment } });
   }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { isKnown } from "./holes.ts";
-import { complaint, DONE, FAILED, type Host, type Program, type Result, readOptions, UNTOLD } from "./program.ts";
+import { complaint, DONE, FAILED, type Host, type Program, readOptions, UNTOLD } from "./program.ts";
+import type { Result } from "./result.ts";
 import { globSource, matching } from "./words.ts";
 
 const isNamed = (word: string): boolean => isKnown(word) && !/[*?]/.test(word);

@@ -2,10 +2,8 @@ import { posix } from "node:path";
 import { START } from "../line.ts";
 import { copyOrMove, rm } from "./file-tools.ts";
 import { gitApply } from "./patch-tools.ts";
-import { DONE, FAILED, type Host, type Invocation, type Program, type Result, readOptions, UNTOLD } from "./program.ts";
-import type { Tree } from "./repository.ts";
-
-const SUCCEEDED: Result = { out: null, status: 0 };
+import { DONE, FAILED, type Host, type Invocation, type Program, readOptions, SUCCEEDED, UNTOLD } from "./program.ts";
+import type { Result, Tree } from "./result.ts";
 
 /** Parts a revision from the paths, with or without `--` between them. */
 function revisionAndPaths({ args, host }: Invocation, valued: string[] = []): { revision?: string; paths: string[] } {

@@ -1,7 +1,8 @@
 import type { Text } from "./disk.ts";
 import { isKnown } from "./holes.ts";
 import { Unknowable } from "./limits.ts";
-import { complaint, type Invocation, type Result } from "./program.ts";
+import { complaint, type Invocation } from "./program.ts";
+import type { Result } from "./result.ts";
 
 /** A filter's output. `leaves` is set if it went over unknown lines, and holds the texts that it would put there. */
 export interface Filtered {

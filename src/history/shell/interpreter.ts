@@ -16,11 +16,12 @@ import { testExpression } from "./conditions.ts";
 import { type Disk, type Doubt, isDevice, type Text } from "./disk.ts";
 import { isKnown, UNKNOWN } from "./holes.ts";
 import { stepCounter, Unknowable } from "./limits.ts";
-import { DONE, FAILED, type Result, type Scope, type Status, UNTOLD } from "./program.ts";
+import { DONE, FAILED, type Scope, UNTOLD } from "./program.ts";
 import { runProgram } from "./programs.ts";
 import type { Repository } from "./repository.ts";
+import type { Piece, Result, Status } from "./result.ts";
 import { joined, mayWrite, piecesOf } from "./streams.ts";
-import { narrowView, type Piece } from "./views.ts";
+import { narrowView } from "./views.ts";
 import { type Expander, expandText, expandWord, hereDocument } from "./words.ts";
 
 const MAX_STEPS = 2000;

@@ -5,7 +5,7 @@ import { fits } from "../sight.ts";
 import { learnStart } from "../start.ts";
 import type { Weave } from "../weave.ts";
 import type { Workspace } from "../workspace.ts";
-import type { DiffView, Piece, View } from "./views.ts";
+import type { DiffView, Piece, View } from "./result.ts";
 
 /** Stands for the lines that a framework cut out, and for the broken lines on each side of the cut. */
 const CUT = "\0";

@@ -9,13 +9,11 @@ import {
   type Invocation,
   type Options,
   type Program,
-  type Result,
   readAll,
   readOptions,
+  SUCCEEDED,
   UNTOLD,
 } from "./program.ts";
-
-const SUCCEEDED: Result = { out: null, status: 0 };
 
 function applyAll(host: Host, edits: readonly Edit[], refused: string | undefined): void {
   for (const edit of edits) {

@@ -1,17 +1,7 @@
 import type { Parse } from "../../syntax/parser.ts";
 import type { Disk, Text } from "./disk.ts";
 import type { Repository } from "./repository.ts";
-import type { Piece } from "./views.ts";
-
-/** An exit status. Undefined if it cannot be worked out. */
-export type Status = number | undefined;
-
-export interface Result {
-  out: Text;
-  status: Status;
-  /** What the output would show of the files, if the log has it. */
-  shows?: Piece[];
-}
+import type { Result, Status } from "./result.ts";
 
 /** What lasts from one command to the next in a shell that stays open. */
 export interface Scope {
@@ -56,6 +46,7 @@ export interface Invocation {
 export type Program = (invocation: Invocation) => Result;
 
 export const DONE: Result = { out: "", status: 0 };
+export const SUCCEEDED: Result = { out: null, status: 0 };
 export const FAILED: Result = { out: null, status: 1 };
 export const UNTOLD: Result = { out: null, status: undefined };
 

@@ -1,11 +1,7 @@
 import type { FileHistory } from "../history.ts";
 import { START, type WriteId } from "../line.ts";
 import { type Disk, isDevice } from "./disk.ts";
-import type { Result } from "./program.ts";
-import type { DiffView, Piece } from "./views.ts";
-
-/** A version of the tracked files: for each one that the run changed, the moment whose snapshot it holds. */
-export type Tree = Map<FileHistory, WriteId>;
+import type { DiffView, Piece, Result, Tree } from "./result.ts";
 
 /** What git holds, as moments of the replay. A file that a tree does not name is as it was at the start. */
 export class Repository {

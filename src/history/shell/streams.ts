@@ -1,8 +1,7 @@
 import type { CommandNode } from "unbash";
 import { isKnown } from "./holes.ts";
 import { limited } from "./limits.ts";
-import type { Result } from "./program.ts";
-import type { Piece } from "./views.ts";
+import type { Piece, Result } from "./result.ts";
 
 /** Whether a stage could put its input in a file, or do more with it than print it. */
 export function mayWrite(node: CommandNode): boolean {

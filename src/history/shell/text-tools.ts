@@ -2,8 +2,9 @@ import { posix } from "node:path";
 import type { Line } from "../line.ts";
 import { GAP, isKnown, linesOf, UNKNOWN } from "./holes.ts";
 import { limited, Unknowable, withinTime } from "./limits.ts";
-import { type Invocation, type Options, type Program, type Result, readAll, readOptions, UNTOLD } from "./program.ts";
+import { type Invocation, type Options, type Program, readAll, readOptions, UNTOLD } from "./program.ts";
 import { posixRegex } from "./regex.ts";
+import type { Result } from "./result.ts";
 import { escapeRegex, globSource, matching } from "./words.ts";
 
 const ESCAPES: Record<string, string> = {
@@ -185,6 +186,7 @@ export const grep: Program = (invocation) => {
     Number(options.get("m") ?? lines.length),
   );
   if (!isKnown(text) && (kept.length === 0 || options.has("c"))) return UNTOLD;
+  if (options.has("n") && lines.slice(0, kept.at(-1)?.[0]).some((line) => line.startsWith(GAP))) return UNTOLD;
   if (!isKnown(text) && !options.has("q"))
     invocation.host.disk.doubt ??= { reason: "grep went over lines that the log had not shown" };
   const out = options.has("c")

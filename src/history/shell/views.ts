@@ -1,44 +1,8 @@
-import type { FileHistory } from "../history.ts";
-import type { WriteId } from "../line.ts";
 import { isKnown } from "./holes.ts";
 import { type Invocation, readOptions } from "./program.ts";
-import type { Tree } from "./repository.ts";
+import type { Piece, View } from "./result.ts";
 import { sedArguments } from "./sed/sed.ts";
 import { grepArguments, lineCount } from "./text-tools.ts";
-
-/** Lines of a file, as some command prints them. */
-export interface View {
-  kind: "view";
-  path: string;
-  moment: WriteId;
-  /** The first and last line that were asked for. Null for an excerpt whose place is not known. */
-  range: [number, number] | null;
-  /** How each line gives its own number: as `cat -n` or as `grep -n` does. */
-  numbering?: "cat" | "grep";
-  /** The view is of the file as it was at the start. */
-  isOfStart?: boolean;
-  /** The lines lie higher up if the file is shorter than the range. */
-  mayBeHigher?: boolean;
-}
-
-export interface DiffView {
-  kind: "diff";
-  moment: WriteId;
-  basis: Tree | undefined;
-  paths: string[];
-  /** Files that have changed since the version that it shows. */
-  behind: FileHistory[];
-  isCut?: boolean;
-}
-
-/** A stretch of a command's output. */
-export type Piece =
-  | View
-  | DiffView
-  | { kind: "text"; text: string }
-  | { kind: "other" }
-  | { kind: "version"; path: string; moment: WriteId }
-  | { kind: "matches"; moment: WriteId; resolve(path: string): string };
 
 const END = Number.POSITIVE_INFINITY;
 const WHOLE: [number, number] = [1, END];

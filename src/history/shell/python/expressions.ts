@@ -1,19 +1,8 @@
+import { unescapePython } from "../../../syntax/python-literal.ts";
 import { isKnown, UNKNOWN } from "../holes.ts";
 import { methodOf } from "./methods.ts";
 import { field, type Tree } from "./tree.ts";
-import {
-  integer,
-  isTrue,
-  itemsOf,
-  operate,
-  place,
-  Raised,
-  shown,
-  Thing,
-  unescapePython,
-  unsupported,
-  type Value,
-} from "./values.ts";
+import { integer, isTrue, itemsOf, operate, place, Raised, shown, Thing, unsupported, type Value } from "./values.ts";
 
 export type Names = Map<string, Value>;
 
@@ -141,7 +130,11 @@ export class Evaluator {
       if (child.type === "interpolation")
         return child.parts.length > 3 ? UNKNOWN : (shown(this.evaluate(child.children[0], names)) ?? UNKNOWN);
       const source = prefix.includes("f") ? child.text.replace(/([{}])\1/g, "$1") : child.text;
-      return prefix.includes("r") ? source : unescapePython(source);
+      if (prefix.includes("r")) return source;
+      return unescapePython(source, (sequence) => {
+        if (sequence === "\\N") throw unsupported("a named character");
+        return sequence;
+      });
     });
     // The parser counts a raw string's last backslashes as part of its closing quote.
     return prefix.includes("b") ? undefined : pieces.join("") + (/^\\*/.exec(children.at(-1)?.text ?? "")?.[0] ?? "");

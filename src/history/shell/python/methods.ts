@@ -1,6 +1,5 @@
 import { linesOf } from "../holes.ts";
 import { limited } from "../limits.ts";
-import { escapeRegex } from "../words.ts";
 import {
   type Callable,
   equals,
@@ -115,5 +114,3 @@ export function methodOf(self: string | Value[] | Map<Value, Value>, name: strin
   if (!Object.hasOwn(methods, name)) throw unsupported(`the method ${name}`);
   return methods[name] as Callable;
 }
-
-export const escapePattern: Callable = ([value]) => escapeRegex(text(value));

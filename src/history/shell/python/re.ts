@@ -1,8 +1,9 @@
+import { unescapePython } from "../../../syntax/python-literal.ts";
 import { isKnown } from "../holes.ts";
 import { limited, Unknowable } from "../limits.ts";
 import { perlRegex } from "../regex.ts";
-import { escapePattern } from "./methods.ts";
-import { type Callable, integer, Raised, Thing, text, unescapePython, type Value } from "./values.ts";
+import { escapeRegex } from "../words.ts";
+import { type Callable, integer, Raised, Thing, text, type Value } from "./values.ts";
 
 const FLAGS = { I: 2, IGNORECASE: 2, M: 8, MULTILINE: 8, S: 16, DOTALL: 16, X: 64, VERBOSE: 64 };
 
@@ -73,5 +74,5 @@ export const re = new Thing({
   sub: viaPattern("sub", 3),
   subn: viaPattern("subn", 3),
   compile: ([pattern, flags], named) => compiled(pattern, flags ?? named.get("flags")),
-  escape: escapePattern,
+  escape: ([value]) => escapeRegex(text(value)),
 });

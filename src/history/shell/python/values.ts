@@ -100,25 +100,3 @@ export function operate(operator: string, a: Value, b: Value): Value {
   if (operator !== "%" || typeof a !== "string" || /%[^sd%]/.test(a)) return undefined;
   return a.replace(/%./g, (mark) => (mark === "%%" ? "%" : text(shown(values.shift()))));
 }
-
-const ESCAPES: Record<string, string> = {
-  n: "\n",
-  t: "\t",
-  r: "\r",
-  a: "\x07",
-  b: "\b",
-  f: "\f",
-  v: "\v",
-  "\n": "",
-  "\\": "\\",
-  "'": "'",
-  '"': '"',
-};
-
-export function unescapePython(source: string): string {
-  return source.replace(/\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[0-7]{1,3}|.)/gs, (whole, code: string) => {
-    if (/^[0-7]/.test(code)) return String.fromCodePoint(Number.parseInt(code, 8));
-    if (code === "N") throw unsupported("a named character");
-    return code.length > 1 ? String.fromCodePoint(Number.parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? whole);
-  });
-}
