@@ -1,4 +1,4 @@
-// Checks the layers of docs/architecture.md, that no files import each other in a circle, and that no chain of imports
+// Checks the layers of docs/library.md, that no files import each other in a circle, and that no chain of imports
 // leads from the judge to an anchor.
 import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";

@@ -73,7 +73,7 @@ const custom: Normalizer[] = [];
 export function registerNormalizer(normalizer: Normalizer): () => void {
   const { format, title, recognises, read } = normalizer;
   if (!format || !title || typeof recognises !== "function" || typeof read !== "function") {
-    throw new SageError("a normalizer needs a format, a title, recognises() and read(); see docs/formats.md");
+    throw new SageError("a normalizer needs a format, a title, recognises() and read(); see docs/logs.md");
   }
   if (normalizers().some((other) => other.format === format)) {
     throw new SageError(`there is a format "${format}" already; give yours another name`);
@@ -164,6 +164,6 @@ async function notUnderstood(log: Log): Promise<SageError> {
   }
   const titles = normalizers().map(({ title }) => title);
   return new SageError(
-    `${log.path}: not a log that sage knows. sage reads: ${titles.join(", ")}. --format names one outright; see docs/formats.md`,
+    `${log.path}: not a log that sage knows. sage reads: ${titles.join(", ")}. --format names one outright; see docs/logs.md`,
   );
 }

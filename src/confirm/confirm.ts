@@ -41,7 +41,8 @@ export function benchFor(store: Store, options: BenchOptions): Bench {
 export async function* confirm(paths: readonly string[], options: ConfirmOptions = {}): AsyncGenerator<Confirmed> {
   const found = await discoverWithLists(paths, options);
   const expected = found.cases.length + found.logs.length;
-  if (expected === 0) throw new SageError(`no cases in ${paths.join(", ")}; see docs/oracle.md for what confirm reads`);
+  if (expected === 0)
+    throw new SageError(`no cases in ${paths.join(", ")}; see docs/confirm.md for what confirm reads`);
   options.onFound?.(expected);
   const store = new Store(options.store);
   const bench = benchFor(store, options);

@@ -2,7 +2,7 @@ import { SageError } from "./errors.ts";
 
 const MB = 1_000_000;
 
-/** What sage refuses to read. docs/formats.md states them. */
+/** What sage refuses to read. docs/logs.md states them. */
 export const LIMITS = {
   /** Of one JSON value, one line or one text log. Node's strings end at 536 MB. */
   textBytes: 500 * MB,

@@ -73,7 +73,7 @@ export async function localize(paths: readonly string[], options: LocalizeOption
   const expected = found.cases.length + found.logs.length;
   if (expected === 0)
     throw new SageError(
-      `${paths.join(", ")}: no log or case file there (${found.passedOver} other files); see docs/formats.md`,
+      `${paths.join(", ")}: no log or case file there (${found.passedOver} other files); see docs/logs.md`,
     );
 
   const analysis = describeAnalysis(paths, method, options);

@@ -47,7 +47,7 @@ export function approachTable(screen: Screen, approaches: readonly Approach[]): 
     meanSeconds === null ? null : Math.round(meanSeconds),
   ]);
   const unlabelled = approaches.reduce((sum, row) => sum + row.unlabelled, 0);
-  const note = `Only people's labels count as correct. Plausible patches with none: ${unlabelled} (see docs/oracle.md).`;
+  const note = `Only people's labels count as correct. Plausible patches with none: ${unlabelled} (see docs/confirm.md).`;
   return ["", ...table(screen, headings, rows), ...(unlabelled > 0 ? [screen.paint("dim", note)] : [])];
 }
 

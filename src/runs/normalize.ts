@@ -17,7 +17,7 @@ export async function* runsIn(
 ): AsyncGenerator<Run> {
   const found = await discover(paths, options);
   if (found.cases.length + found.logs.length === 0) {
-    throw new SageError(`${paths.join(", ")}: no log there (${found.passedOver} other files); see docs/formats.md`);
+    throw new SageError(`${paths.join(", ")}: no log there (${found.passedOver} other files); see docs/logs.md`);
   }
   for await (const input of readFound(found)) {
     if (!("fault" in input)) yield input;

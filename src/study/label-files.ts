@@ -51,7 +51,7 @@ export function parseLabels(
   const names = [...new Set(entries.flatMap(({ value }) => Object.keys(asObject(value))))];
   if (file.blank > 0 && !names.some(isAnswerField)) {
     file.faults.push(
-      `${path}: it has ${names.join(", ") || "no field"}, and nothing that a label says, such as "origin_type" or "ruling"; docs/reliability.md lists the columns`,
+      `${path}: it has ${names.join(", ") || "no field"}, and nothing that a label says, such as "origin_type" or "ruling"; docs/review.md lists the columns`,
     );
   }
   return { ...file, labels: [...seen.values()].map(({ label }) => label) };
@@ -75,7 +75,7 @@ function entriesOf(text: string, path: string): Entry[] {
   const names = sheet.header.cells;
   if (columnOf(sheet, ...ID_COLUMNS) < 0) {
     throw new SageError(
-      `${path}, line ${sheet.header.line}: no column "id"; docs/reliability.md lists the columns of a label`,
+      `${path}, line ${sheet.header.line}: no column "id"; docs/review.md lists the columns of a label`,
     );
   }
   // This throws for a name that two columns have.

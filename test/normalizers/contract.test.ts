@@ -17,7 +17,7 @@ test("every format has a fixture, and a row in the docs", async () => {
   for (const fixture of fixtures) for (const { format } of await tracesOf(fixture).catch(() => [])) seen.add(format);
   const formats = normalizers().map(({ format }) => format);
   expect(formats.filter((format) => !seen.has(format))).toEqual([]);
-  const docs = readFileSync("docs/formats.md", "utf8");
+  const docs = readFileSync("docs/logs.md", "utf8");
   expect(formats.filter((format) => !docs.includes(`\`${format}\``))).toEqual([]);
 });
 

@@ -95,7 +95,7 @@ async function runImport(paths: string[], options: CommonOptions & LabelDefaults
   if (unknownCases.length > 0)
     warn(`no analysis has ${unknownCases.length} of the labelled cases, such as "${unknownCases[0]}"`);
   if (added + changed + unchanged === 0) {
-    if (faults.length === 0) fail(`${paths.join(", ")}: no label is filled in; docs/reliability.md lists the columns`);
+    if (faults.length === 0) fail(`${paths.join(", ")}: no label is filled in; docs/review.md lists the columns`);
     process.exitCode = EXIT.failed;
   }
   const tally = Object.entries({ added, changed, unchanged, "left blank": blank }).filter(([, count]) => count > 0);

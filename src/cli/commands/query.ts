@@ -7,7 +7,7 @@ import { print, printJson, screen } from "../output.ts";
 
 export function define(command: Command): void {
   command
-    .argument("<sql>", "DuckDB SQL; docs/store.md lists the tables")
+    .argument("<sql>", "DuckDB SQL; docs/reports.md lists the tables")
     .addHelpText("after", examples('sage query "SELECT case_id, origin_type, origin_turn FROM localizations"'))
     .action(async (sql: string) => {
       const { store, json } = command.optsWithGlobals<CommonOptions>();

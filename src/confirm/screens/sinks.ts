@@ -2,7 +2,7 @@ import { readPackageFile } from "../../io/package.ts";
 import { argumentsAt, type Expression, Flow, type Trail } from "../code/flow.ts";
 import { type Code, isCheck, isDeclaration, isImport, type Statement } from "../code/statements.ts";
 
-/** A dangerous use of code. Its strings are regular expressions; docs/screens.md explains each field. */
+/** A dangerous use of code. Its strings are regular expressions; docs/teams.md explains each field. */
 export interface Sink {
   id: string;
   title: string;
