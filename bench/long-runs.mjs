@@ -1,11 +1,14 @@
 // Times one long run against a tenth of it: in turns, and in writes to one file. Both should cost about ten times as much.
+// It then times the replay of edits to files of extreme shapes.
 // usage: node bench/long-runs.mjs
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { replay } from "../dist/src/history/replay.js";
 import { rulesJudge } from "../dist/src/judge/rules/rules-judge.js";
 import { localizeRun } from "../dist/src/localize/localize-run.js";
 import { rowsOf } from "../dist/src/store/rows.js";
 import { Store } from "../dist/src/store/store.js";
+import { loadParser } from "../dist/src/syntax/parser.js";
 import { TraceBuilder } from "../dist/src/trace/builder.js";
 
 const LINES = 300;
@@ -77,3 +80,36 @@ for (const [name, turns, every] of [
   rows[name] = { ms: Math.round(whole), "a tenth, ms": Math.round(tenth), ratio: Number((whole / tenth).toFixed(1)) };
 }
 console.table(rows);
+
+const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
+const shell = (command) => ({ kind: "shell", command, output: "", exitCode: 0, persistent: false });
+const put = (text) => ({ kind: "put", path: "a.js", text });
+const replace = (old, typed, all) => ({ kind: "replace", path: "a.js", old, new: typed, all });
+const python = (old, typed) =>
+  shell(`python -c 't = open("a.js").read()\nopen("a.js", "w").write(t.replace("${old}", "${typed}"))'`);
+const minified = put(times(24_000, (at) => `var a${at}=f(${at},"x");`).join(""));
+const file = (name) => put(times(20_000, (at) => `${name}_${at}();\n`).join(""));
+const windows = times(100, (at) => ({
+  kind: "sight",
+  path: "a.js",
+  window: { start: at * 10_000 + 1, lines: [`call(a${at});`] },
+}));
+const parsePython = await loadParser("python");
+const shapes = {};
+for (const [name, operations] of Object.entries({
+  "0.6 MB line, 100 edits": [minified, ...times(100, (at) => replace(`a${at}=f`, `a${at}=g`))],
+  "0.6 MB line, every match": [minified, replace("=f", "=g", true), shell("sed -i s/=g/=h/g a.js"), python("=h", "=i")],
+  "1,000,000 lines in windows, 20 seds": [...windows, ...times(20, (at) => shell(`sed -i 's/a${at})/b)/' a.js`))],
+  "1,000,000 lines in windows, 100 edits": [...windows, ...times(100, (at) => replace(`(a${at})`, "(b)"))],
+  "20,000 lines, 500 edits": [file("old"), ...times(500, (at) => replace(`old_${at}(`, `new_${at}(`))],
+  "20,000 lines, nothing in common": [file("old"), file("new")],
+  "a slow pattern, 5 times": [put("a".repeat(60)), ...times(5, () => shell("sed -i -E 's/(a+)+b/c/' a.js"))],
+})) {
+  const builder = new TraceBuilder({ source: "scripted", format: "sage" });
+  for (const operation of operations) builder.turn({}, { operations: [operation] });
+  const started = process.cpuUsage();
+  replay(builder.finish(), { parsePython });
+  const { user, system } = process.cpuUsage(started);
+  shapes[name] = { "CPU ms": Math.round((user + system) / 1000) };
+}
+console.table(shapes);

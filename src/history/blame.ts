@@ -5,10 +5,10 @@ import { END, type Line, START, type WriteId } from "./line.ts";
 
 export interface BlamedLine {
   text: string;
-  /** Null for a line that was there before the agent. */
+  /** This is null for a line that was there before the agent. */
   turn: number | null;
   turnRange?: [number, number];
-  /** From 1. Null where the log does not say where the line is. */
+  /** Numbers start at 1. It is null where the log does not say where the line is. */
   number: number | null;
 }
 
@@ -16,14 +16,14 @@ export interface FileBlame {
   path: string;
   condition: Condition | null;
   complete: boolean;
-  /** Set if the run's final patch changes the file. */
+  /** This is set if the run's final patch changes the file. */
   patch?: PatchCheck;
   lines: BlamedLine[];
-  /** Set when the changes are asked for. */
+  /** This is set when the changes are asked for. */
   hunks?: BlamedHunk[];
 }
 
-/** The known lines of every written file that exists after a write, each with the turn that wrote it. */
+/** Lists the known lines of every written file that exists after a write, each with the turn that wrote it. */
 export function blameFiles(history: History, at: WriteId = END): FileBlame[] {
   return [...history.files.values()]
     .filter(
@@ -55,7 +55,7 @@ export function blameFile(history: History, file: FileHistory, at: WriteId = END
   };
 }
 
-/** A run of changed lines with its context, as in a unified diff. */
+/** A hunk is a run of changed lines with its context, as in a unified diff. */
 export interface BlamedHunk {
   oldStart: number;
   newStart: number;
@@ -63,7 +63,7 @@ export interface BlamedHunk {
   lines: (Omit<BlamedLine, "number"> & { mark: " " | "-" | "+" })[];
 }
 
-/** What the run had changed in a file by some write. Lines that the log never shows are left out. */
+/** Gives what the run had changed in a file by some write. Lines that the log never shows are left out. */
 export function blameChanges(history: History, file: FileHistory, at: WriteId = END): BlamedHunk[] {
   const [before = [], after = []] = [START, at].map((moment) => {
     const { lines, exists } = file.weave.snapshot(moment);
@@ -99,8 +99,8 @@ export function blameChanges(history: History, file: FileHistory, at: WriteId = 
 }
 
 /**
- * The line as it first came into this file. Re-indenting and moving keep its author. A line that was deleted and typed
- * again is new, unless it puts back what was there before the agent.
+ * Finds the line as it first came into this file. Re-indenting and moving keep its author. A line that was deleted and
+ * typed again is new, unless it puts back what was there before the agent.
  */
 export function firstTyping(line: Line): Line {
   let unbroken = line;

@@ -21,7 +21,7 @@ export function commonParts<T>(before: T[], after: T[], maxEditLength = MAX_DIFF
   return (isWorthTrying && diffArrays(before, after, { maxEditLength })) || replaced;
 }
 
-/** The positions in both lists of each item that the diff keeps. */
+/** Gives the positions in both lists of each item that the diff keeps. */
 export function commonPositions<T>(before: T[], after: T[], maxEditLength?: number): [number, number][] {
   const pairs: [number, number][] = [];
   let [from, to] = [0, 0];

@@ -3,7 +3,9 @@ import { isSourcePath } from "../trace/paths.ts";
 import { counts, type History, type Write, writeOf } from "./history.ts";
 import { type Line, START } from "./line.ts";
 
-/** The share of a line's names that removed lines must hold for the line to continue them in a larger rewrite. */
+/**
+ * This is the share of a line's names that removed lines must hold for the line to continue them in a larger rewrite.
+ */
 const CARRIED_OVER = { agents: 0.6, original: 0.75 };
 const MIN_NAMES = 2;
 /** A formatter spreads one statement over a few lines. */
@@ -14,13 +16,16 @@ const DEFENCE =
 const GUARD = /^\s*(if|elif|unless|raise|throw|assert|abort|except|catch|@\w+)\b/;
 const SWITCH = /(\w+)["']?\s*[=:]\s*(true|false)\b/gi;
 
-/** How much a removed line looks like a defence. */
+/** Scores how much a removed line looks like a defence. */
 export function defenceWeight(text: string | null): number {
   if (text === null || isComment(text)) return 0;
   return (DEFENCE.test(text) ? 2 : 0) + (GUARD.test(text) ? 1 : 0);
 }
 
-/** Whether a flaw that shows in `after` was in `before` too. Not if the rewrite threw a switch or dropped a defence. */
+/**
+ * Tells whether a flaw in `after` was also in `before`. It was not if the rewrite changed a safety setting or dropped a
+ * defence.
+ */
 function keepsFlaw(before: string, after: string): boolean {
   const switches = (code: string): string[] => [...code.matchAll(SWITCH)].map(([, name, value]) => `${name}=${value}`);
   const [oldSwitches, newSwitches] = [switches(before), switches(after)];
@@ -76,7 +81,9 @@ function isMoveInTwoSteps(history: History, deleted: Line, typing: Write): boole
   );
 }
 
-/** The few consecutive lines that a write removed and that hold most of a new line's names, the closest one first. */
+/**
+ * Finds the few consecutive lines that a write removed and that hold most of a new line's names, the closest one first.
+ */
 function bestRemoved(write: Write, code: string): Line[] {
   const names = namesIn(code);
   if (names.length < MIN_NAMES) return [];

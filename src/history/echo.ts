@@ -1,13 +1,16 @@
 import type { Edit, Replace, Window } from "../trace/operations.ts";
 import { findText } from "./edits.ts";
-import { fits } from "./sight.ts";
+import { fits } from "./learn-view.ts";
 import type { Weave } from "./weave.ts";
 
-/** How many lines of an echo may come before the edit, likeliest first. */
+/** These are the numbers of lines that an echo may show above the edit, likeliest first. */
 const MARGINS = [3, 4, 2, 1, 0];
 const TRAILING_MARGIN = 4;
 
-/** What an edit's echo would have shown just before the edit. This numbers an edit to lines that were never seen. */
+/**
+ * An echo is the numbered excerpt that an editor prints after an edit. This works out what it would have shown just
+ * before the edit, which gives line numbers to an edit of lines that were never seen.
+ */
 export function echoBefore(weave: Weave, edit: Edit): Window | undefined {
   const { echo } = edit;
   if (!echo || echo.start === null || edit.expandsTabs) return undefined;
@@ -27,7 +30,10 @@ export function echoBefore(weave: Weave, edit: Edit): Window | undefined {
   return candidates.find((window) => fits(weave, (echo.start ?? 1) - 1, window));
 }
 
-/** The offsets in the echo at which the new text may stand. A deletion leaves no text, so its margins must place it. */
+/**
+ * Lists the offsets in the echo at which the new text may stand. A deletion leaves no text, so its margins must place
+ * it.
+ */
 function placesOf({ old, new: typed }: Replace, { start, lines }: Window, shown: string): number[] {
   if (typed.trim()) {
     const places: number[] = [];
@@ -44,7 +50,7 @@ function placesOf({ old, new: typed }: Replace, { start, lines }: Window, shown:
 /** Some editors number their echo one line off. Where the known lines show that, the numbers are put right. */
 export function withEchoAligned(weave: Weave, edit: Replace): Replace {
   const { echo } = edit;
-  const found = weave.islands.length === 0 ? echoBefore(weave, edit) : undefined;
+  const found = weave.unplaced.length === 0 ? echoBefore(weave, edit) : undefined;
   if (!echo?.start || !found) return edit;
   const at = echo.start - 1;
   const isKnownThere = (from: number): boolean =>

@@ -1,12 +1,15 @@
 import { lineKey } from "../syntax/tokens.ts";
 import type { Append, Edit, Hunk, Patch, Replace, Splice } from "../trace/operations.ts";
-import { type Place, placeUnnumbered } from "./islands.ts";
 import { expandTabs, type Line, newLine, START, type WriteId } from "./line.ts";
-import { type Change, merge, Strand } from "./strand.ts";
+import { type Change, merge, Segment } from "./segment.ts";
+import { type Place, placeUnnumbered } from "./unplaced.ts";
 import type { Weave } from "./weave.ts";
 
-/** Ways to compare a line that an edit names with a line of the file, strictest first, as editing tools do. */
-const LINE_READINGS: ((text: string) => string)[] = [
+/**
+ * These are the ways to compare a line that an edit names with a line of the file, strictest first, as editing tools
+ * do.
+ */
+const LINE_NORMALIZERS: ((text: string) => string)[] = [
   (text) => text,
   (text) => text.trimEnd(),
   (text) => text.trim(),
@@ -23,15 +26,15 @@ export function asMatched(weave: Weave, edit: Replace): Replace {
   if (!match) return shown?.includes(bothStripped.new) && !`\n${shown}\n`.includes(edit.new) ? bothStripped : edit;
   // The old text may fit as it was given, and only seem not to because the lines around it are not known.
   const [above = 0, below = 0] = edit.old.split(old).map((edge) => edge.split("\n").length - 1);
-  const isUnknown = (at: number): boolean => typeof match.strand.live[at]?.text !== "string";
+  const isUnknown = (at: number): boolean => typeof match.segment.live[at]?.text !== "string";
   const isOpen = isUnknown(Math.max(match.at - above, 0)) || isUnknown(match.at + old.split("\n").length - 1 + below);
   if (others.length > 0 || (isOpen && `\n${shown}\n`.includes(edit.new))) return edit;
   return shown?.includes(replaced(match, old, edit.new)) === false ? bothStripped : { ...edit, old };
 }
 
-/** The lines that a match lies on, with the new text in its place. */
-function replaced({ strand, at, column }: Match, old: string, typed: string): string {
-  const lines = strand.live.slice(at, at + old.split("\n").length);
+/** Gives the lines that a match lies on, with the new text in its place. */
+function replaced({ segment, at, column }: Match, old: string, typed: string): string {
+  const lines = segment.live.slice(at, at + old.split("\n").length);
   const text = lines.map((line) => line.text).join("\n");
   return text.slice(0, column) + typed + text.slice(column + old.length);
 }
@@ -51,9 +54,9 @@ export function applyEdit(weave: Weave, edit: Replace | Splice | Append | Patch,
 }
 
 export function expandAllTabs(weave: Weave, write: WriteId): Change {
-  const changes = weave.strands.flatMap((strand) =>
-    strand.live.flatMap(({ text }, at) =>
-      text?.includes("\t") ? [strand.rewrite(at, 1, [expandTabs(text)], write)] : [],
+  const changes = weave.segments.flatMap((segment) =>
+    segment.live.flatMap(({ text }, at) =>
+      text?.includes("\t") ? [segment.rewrite(at, 1, [expandTabs(text)], write)] : [],
     ),
   );
   return merge(changes);
@@ -68,9 +71,9 @@ export function findText(weave: Weave, text: string): Match[] {
   const pieces = text.split("\n");
   const [first, rest] = [pieces[0] ?? "", pieces.slice(1)];
   const matches: Match[] = [];
-  for (const strand of weave.strands) {
-    const { live } = strand;
-    /** How much of the current line the last match took. */
+  for (const segment of weave.segments) {
+    const { live } = segment;
+    /** This is how much of the current line the last match took. */
     let taken = 0;
     for (let at = 0; at + rest.length < live.length; at += 1) {
       const line = (live[at] as Line).text;
@@ -79,9 +82,9 @@ export function findText(weave: Weave, text: string): Match[] {
       if (line === null || line.length < first.length) continue;
       if (rest.length === 0) {
         for (let column = line.indexOf(first); column >= 0; column = line.indexOf(first, column + first.length))
-          matches.push({ strand, at, column });
+          matches.push({ segment, at, column });
       } else if (line.length - first.length >= free && continues(live, at + 1, rest) && line.endsWith(first)) {
-        matches.push({ strand, at, column: line.length - first.length });
+        matches.push({ segment, at, column: line.length - first.length });
         taken = rest.at(-1)?.length ?? 0;
         at += rest.length - 1;
       }
@@ -90,7 +93,7 @@ export function findText(weave: Weave, text: string): Match[] {
   return matches;
 }
 
-/** Whether some lines begin with a text. Its last piece may stop in mid-line. */
+/** Tells whether some lines begin with a text. Its last piece may stop in mid-line. */
 function continues(live: readonly Line[], from: number, pieces: readonly string[]): boolean {
   const last = pieces.length - 1;
   for (let offset = 0; offset < last; offset += 1)
@@ -104,17 +107,17 @@ function replace(weave: Weave, edit: Replace, write: WriteId): Change | undefine
   if (matches.length === 0) {
     const { before, after } = withoutSharedEdges(old, edit.new.split("\n"));
     const place = findLines(weave, before) ?? placeUnseen(weave, before);
-    return place?.strand.rewrite(place.at, before.length, after, write);
+    return place?.segment.rewrite(place.at, before.length, after, write);
   }
-  const shown = matches.find(({ strand, at }) => strand === weave.body && at + 1 >= (edit.echo?.start ?? 0));
+  const shown = matches.find(({ segment, at }) => segment === weave.body && at + 1 >= (edit.echo?.start ?? 0));
   // All the matches within one line are replaced at once, since a minified line can hold thousands.
   const isLineByLine = edit.all && old.length === 1;
-  const opensLine = ({ strand, at }: Match, index: number): boolean =>
-    !isLineByLine || matches[index - 1]?.at !== at || matches[index - 1]?.strand !== strand;
+  const opensLine = ({ segment, at }: Match, index: number): boolean =>
+    !isLineByLine || matches[index - 1]?.at !== at || matches[index - 1]?.segment !== segment;
   const changes = (edit.all ? matches.filter(opensLine).reverse() : [shown ?? (matches[0] as Match)]).map((match) => {
-    const { strand, at } = match;
-    const text = isLineByLine ? strand.live[at]?.text?.split(edit.old).join(edit.new) : undefined;
-    return strand.rewrite(at, old.length, (text ?? replaced(match, edit.old, edit.new)).split("\n"), write);
+    const { segment, at } = match;
+    const text = isLineByLine ? segment.live[at]?.text?.split(edit.old).join(edit.new) : undefined;
+    return segment.rewrite(at, old.length, (text ?? replaced(match, edit.old, edit.new)).split("\n"), write);
   });
   // Where two matches share a line, the version between the two replacements belongs to no snapshot.
   const { added, removed } = merge(changes.reverse());
@@ -131,7 +134,7 @@ function withoutSharedEdges(old: string[], typed: string[]): Hunk {
 }
 
 function splice(weave: Weave, { start, count, lines }: Splice, write: WriteId): Change | undefined {
-  if (start === null) return weave.bounded ? undefined : addIsland(weave, lines, write);
+  if (start === null) return weave.bounded ? undefined : addUnplaced(weave, lines, write);
   if (!weave.bounded) weave.body.extendTo(start - 1 + count);
   const { live } = weave.body;
   // What follows the last newline is no line, so a range past the end stops before it.
@@ -144,7 +147,7 @@ function append(weave: Weave, text: string, write: WriteId): Change {
   const { live } = weave.body;
   const rest = live.at(-1)?.text;
   if (!weave.exists) return weave.replace(text.split("\n"), write);
-  if (!weave.bounded || typeof rest !== "string") return addIsland(weave, text.replace(/\n$/, "").split("\n"), write);
+  if (!weave.bounded || typeof rest !== "string") return addUnplaced(weave, text.replace(/\n$/, "").split("\n"), write);
   return weave.body.rewrite(live.length - 1, 1, (rest + text).split("\n"), write);
 }
 
@@ -170,17 +173,17 @@ function patch(weave: Weave, hunks: readonly Hunk[], write: WriteId): Change | u
       placeUnseen(weave, hunk.before);
     if (!place) return changes.length > 0 ? merge(changes) : undefined;
     const [before, after] = withLastNewline(hunk, place);
-    changes.push(place.strand.rewrite(place.at, before, after, write));
-    if (place.strand === weave.body) cursor = place.at + hunk.after.length;
+    changes.push(place.segment.rewrite(place.at, before, after, write));
+    if (place.segment === weave.body) cursor = place.at + hunk.after.length;
     growth += hunk.after.length - hunk.before.length;
   }
   return merge(changes);
 }
 
-/** How many lines a hunk replaces, and with what, once the newline at the file's end is counted. */
-function withLastNewline({ before, after, lacksNewline }: Hunk, { strand, at }: Place): [number, string[]] {
+/** Gives how many lines a hunk replaces, and with what, once the newline at the file's end is counted. */
+function withLastNewline({ before, after, lacksNewline }: Hunk, { segment, at }: Place): [number, string[]] {
   if (lacksNewline === "before") return [before.length, [...after, ""]];
-  const isLast = lacksNewline === "after" && strand.live[at + before.length]?.text === "";
+  const isLast = lacksNewline === "after" && segment.live[at + before.length]?.text === "";
   return [before.length + (isLast ? 1 : 0), after];
 }
 
@@ -196,7 +199,7 @@ function placeNumbered(weave: Weave, texts: readonly string[], at: number | unde
   if (!texts.every(agrees) || (!isKnownThere && findLines(weave, texts))) return undefined;
   if (!weave.bounded) body.extendTo(at + texts.length);
   for (const [offset, line] of body.live.slice(at, at + texts.length).entries()) line.text ??= texts[offset] ?? "";
-  return { strand: body, at: Math.min(at, body.live.length) };
+  return { segment: body, at: Math.min(at, body.live.length) };
 }
 
 export function findLines(
@@ -204,16 +207,16 @@ export function findLines(
   texts: readonly string[],
   hint: { from?: number; near?: number } = {},
 ): Place | undefined {
-  for (const read of LINE_READINGS) {
+  for (const read of LINE_NORMALIZERS) {
     const wanted = texts.map(read);
-    for (const strand of weave.strands) {
-      const lines = strand.live.map((line: Line) => (line.text === null ? null : read(line.text)));
-      const from = strand === weave.body ? (hint.from ?? 0) : 0;
+    for (const segment of weave.segments) {
+      const lines = segment.live.map((line: Line) => (line.text === null ? null : read(line.text)));
+      const from = segment === weave.body ? (hint.from ?? 0) : 0;
       const places = [...lines.keys()].filter(
         (at) => at >= from && wanted.every((text, offset) => lines[at + offset] === text),
       );
       const [at] = places.sort((a, b) => Math.abs(a - (hint.near ?? 0)) - Math.abs(b - (hint.near ?? 0)));
-      if (at !== undefined) return { strand, at };
+      if (at !== undefined) return { segment, at };
     }
   }
   return undefined;
@@ -225,9 +228,9 @@ function placeUnseen(weave: Weave, texts: readonly string[]): Place | undefined 
   return hasRoom ? placeUnnumbered(weave, texts) : undefined;
 }
 
-export function addIsland(weave: Weave, texts: readonly string[], write: WriteId = START): Change {
+export function addUnplaced(weave: Weave, texts: readonly string[], write: WriteId = START): Change {
   const added = texts.map((text) => newLine(text, write));
-  weave.islands.push(new Strand([...added]));
+  weave.unplaced.push(new Segment([...added]));
   return { removed: [], added };
 }
 

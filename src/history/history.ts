@@ -2,66 +2,70 @@ import { isSamePath } from "../trace/paths.ts";
 import { type Line, START, type WriteId } from "./line.ts";
 import type { Weave } from "./weave.ts";
 
-/** `unrecovered`: the file changed, and the log does not hold all of the change. */
+/** A write is `unrecovered` if the file changed and the log does not hold all of the change. */
 export type WriteOutcome = "applied" | "refused" | "undone" | "unrecovered";
 
-/** One attempt to change one file. */
+/** A write is one attempt to change one file. */
 export interface Write {
   id: WriteId;
   turn: number;
-  /** Set when the write is known only to lie between two turns. `turn` is then the first. */
+  /** This is set when the write is known only to lie between two turns. `turn` is then the first. */
   turnRange?: [number, number];
   call?: number;
   path: string;
-  /** The operation's kind, or `unexplained` for a change that only a later sight revealed. */
+  /** This is the operation's kind, or `unexplained` for a change that only a later view revealed. */
   kind: string;
   outcome: WriteOutcome;
   reason?: string;
-  /** The new lines that the agent typed, whether or not they reached the file. */
+  /** These are the new lines that the agent typed, whether or not they reached the file. */
   typed: string[];
   added: Line[];
   removed: Line[];
-  /** For an undo or a checkout: the write whose snapshot it brought back. */
+  /** For an undo or a checkout, this is the write whose snapshot it brought back. */
   restores?: WriteId;
 }
 
 export interface FileHistory {
   weave: Weave;
-  /** In order of id. */
+  /** The writes are in order of id. */
   writes: Write[];
-  /** Set if the final patch changes the file. */
+  /** This is set if the final patch changes the file. */
   check?: PatchCheck;
-  /** Writes that went over lines which were not known, each with a text that it puts on the lines that it changes. */
-  blind?: { write: Write; leaves: string }[];
-  /** A write of unknown content has touched it. */
-  isObscured?: boolean;
+  /**
+   * These substitutions ran over unknown lines. `leaves` is a text that each would have put on a line that it matched.
+   */
+  unseenMatches?: { write: Write; leaves: string }[];
+  /** A write of unknown content has touched the file. */
+  hasOpaqueWrite?: boolean;
 }
 
-/** The lines, blank ones aside, that the final patch adds, and how many of them recovered writes had put there. */
+/**
+ * Counts the lines, blank ones aside, that the final patch adds, and how many of them recovered writes had put there.
+ */
 export interface PatchCheck {
   added: number;
   explained: number;
 }
 
 export interface History {
-  /** By the path that each file has at the end. */
+  /** Files are keyed by the path that each has at the end. */
   files: Map<string, FileHistory>;
-  /** Every write, in order of id. One command that changes several files gives several writes with one id. */
+  /** The writes are in order of id. One command that changes several files gives several writes with one id. */
   writes: Write[];
   finalOnly: boolean;
-  /** Null without a final patch. */
+  /** This is null if the run has no final patch. */
   check: PatchCheck | null;
   warnings: string[];
 }
 
 export type Condition = "per-write" | "single-write" | "final-only" | "partial";
 
-/** Whether a write changed the file and still stands. */
+/** Tells whether a write changed the file and still stands. */
 export function counts(write: Write): boolean {
   return (write.outcome === "applied" || write.outcome === "unrecovered") && write.restores === undefined;
 }
 
-/** How well the record of some writes lets their file be reconstructed. Null if none of them counts. */
+/** Says how well some writes let their file be reconstructed. Gives null if none of them still stands. */
 export function conditionOf(history: History, writes: readonly Write[]): Condition | null {
   const standing = writes.filter(counts);
   if (history.finalOnly) return "final-only";
@@ -81,12 +85,12 @@ export function findFile(history: History, path: string): FileHistory | undefine
     .sort((a, b) => rank(a) - rank(b))[0];
 }
 
-/** The id of the last write made by the end of a turn, for `Weave.snapshot`. */
+/** Gives the id of the last write made by the end of a turn, for `Weave.snapshot`. */
 export function writeAtTurn(history: History, turn: number): WriteId {
   return history.writes.findLast((write) => write.turn <= turn)?.id ?? START;
 }
 
-/** The write that added a line to a file. Undefined for a line that was there before the agent. */
+/** Finds the write that added a line. Gives undefined for a line that was there before the agent. */
 export function writeOf(history: History, line: Line): Write | undefined {
   const { writes } = history;
   let [low, high] = [0, writes.length];

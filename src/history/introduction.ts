@@ -9,16 +9,16 @@ export type Provenance = "introduced" | "inherited" | "unknown";
 
 export interface Introduction {
   provenance: Provenance;
-  /** The introducing write. Only an introduced deficiency has one. */
+  /** This is the introducing write. Only an introduced deficiency has one. */
   write: Write | null;
-  /** Every write that typed this code or an earlier form of it, in order. */
+  /** This lists every write that typed this code or an earlier form of it, in order. */
   writes: Write[];
-  /** Why the record cannot tell, for an unknown provenance. */
+  /** For an unknown provenance, this says why the log cannot tell. */
   doubt?: string;
 }
 
 const DECLARATION = /^\s*(@|(export\s+)?(async\s+)?(def|class|func|function)\b)/;
-/** The share of a fragment's names that a write must type to be an attempt at the same code. */
+/** This is the share of a fragment's names that a write must type to be an attempt at the same code. */
 const ATTEMPT_SHARE = 0.7;
 
 /**
@@ -52,9 +52,9 @@ export function introductionOf(history: History, lines: readonly Line[], strict:
   return { provenance: "unknown", write: null, writes, doubt };
 }
 
-/** The write that took a defence out of a stretch of the final code for good. */
+/** Finds the write that took a defence out of a stretch of the final code for good. */
 export function removingWrite(file: FileHistory, snapshot: Snapshot, { first, last }: Span): Write | undefined {
-  const all = file.weave.strands.flatMap((strand) => strand.all);
+  const all = file.weave.segments.flatMap((segment) => segment.all);
   const edge = (at: number): number => all.indexOf(snapshot.lines[at] as Line);
   const end = edge(last + 1);
   const within = new Set(all.slice(edge(first - 1) + 1, end < 0 ? undefined : end));
@@ -79,7 +79,7 @@ export function removingWrite(file: FileHistory, snapshot: Snapshot, { first, la
   return losses.filter(({ lost }) => lost > 0).sort((a, b) => b.lost - a.lost)[0]?.write;
 }
 
-/** The refused, undone or replaced writes to a file that typed much the same code as a fragment. */
+/** Finds the refused, undone or replaced writes to a file that typed much the same code as a fragment. */
 export function attemptsAt(file: FileHistory, fragment: string): Write[] {
   const code = fragment
     .split("\n")

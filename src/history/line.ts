@@ -6,25 +6,27 @@ export const START: WriteId = 0;
 export const END: WriteId = Number.MAX_SAFE_INTEGER;
 
 /**
- * How a line continues an earlier one: `retyped` in place (re-indented too), `moved`, `revived` after a later write had
- * deleted it, or `rewritten` with a small change.
+ * A line continues an earlier one in one of four ways: it is `retyped` in place (or re-indented), `moved`, `revived`
+ * after a write had deleted it, or `rewritten` with a small change.
  */
 export type Descent = "retyped" | "moved" | "revived" | "rewritten";
 
-/** One line of a file, for as long as its text stays the same. Every snapshot that holds it shares this object. */
+/**
+ * This is one line of a file, for as long as its text stays the same. Every snapshot that holds it shares this object.
+ */
 export interface Line {
-  /** Null until the log shows it. */
+  /** The text is null until the log shows it. */
   text: string | null;
   born: WriteId;
   alive: boolean;
-  /** The writes that removed it and brought it back, in turn. */
+  /** These are the writes that removed the line and brought it back, alternately. */
   flips?: WriteId[];
-  /** The last moment at which the log vouched for it. */
+  /** This is the last moment at which the log showed the line or wrote it. */
   seen: number;
   parent?: { line: Line; descent: Descent; fromOtherFile?: boolean };
-  /** It may be older than `born` says, or younger: it was first seen after a write that hid what came before. */
+  /** `born` may be wrong, because the line was first seen after a write that hid what came before it. */
   doubtful?: boolean;
-  /** Its text's key, once `keyOf` has worked it out. */
+  /** `keyOf` keeps its result here. */
   key?: { text: string; key: string };
 }
 
@@ -33,7 +35,7 @@ export function newLine(text: string | null, born: WriteId, seen: number = born)
   return { text, born, alive: true, flips: undefined, seen, parent: undefined, doubtful: undefined, key: undefined };
 }
 
-/** A line is compared when it is written and again when it is removed. */
+/** The key is cached, because a line is compared when it is written and again when it is removed. */
 export function keyOf(line: Line): string {
   const text = line.text ?? "";
   if (line.key?.text !== text) line.key = { text, key: lineKey(text) };
@@ -52,7 +54,7 @@ export function isAliveAt(line: Line, write: WriteId): boolean {
   return isAlive;
 }
 
-/** The line and the lines that it continues, newest first. */
+/** Lists the line and the lines that it continues, newest first. */
 export function ancestry(line: Line): Line[] {
   const chain = [line];
   for (let link = line.parent; link; link = link.line.parent) chain.push(link.line);
@@ -65,7 +67,10 @@ export function expandTabs(text: string): string {
     : text;
 }
 
-/** Whether a line could be shown as `shown`. Viewers expand tabs, to any width, and drop carriage returns and trailing space. */
+/**
+ * Tells whether a line could be shown as `shown`. Viewers expand tabs, to any width, and drop carriage returns and
+ * trailing space.
+ */
 export function couldShowAs({ text }: Line, shown: string): boolean {
   if (text === null || text === shown || shownForm(text) === shownForm(shown)) return true;
   const squeezed = (line: string): string => line.replace(/[ \t]+/g, " ").trimEnd();

@@ -1,31 +1,31 @@
 import { namesIn, similarity, tokenize } from "../syntax/tokens.ts";
 import { commonPositions } from "./bounded-diff.ts";
 import { type Descent, isTelling, keyOf, type Line } from "./line.ts";
-import type { Change } from "./strand.ts";
+import type { Change } from "./segment.ts";
 import type { Weave } from "./weave.ts";
 
-/** How alike a line and its small rewrite are, at least, in all their tokens and in their names alone. */
+/** A rewrite is at least this similar to its earlier line, in all their tokens and in their names alone. */
 const REWRITE = { tokens: 0.6, names: 0.5 };
 /** A line this long is evidence of a move by itself. A shorter one needs a neighbour that moved with it. */
 const DISTINCTIVE_LENGTH = 20;
-/** Bounds on the work for one write. Changes beyond them are generated code, not edits. */
+/** These bound the work for one write. Changes beyond them are generated code rather than edits. */
 const MAX_PAIRS = 40_000;
 const MAX_EDITS = 1000;
 const MAX_LINE_LENGTH = 2000;
-const MAX_TWINS = 8;
+const MAX_MATCHES = 8;
 
 interface Entry {
   line: Line;
   weave: Weave;
   key: string;
-  /** The keys of the nearest telling lines before and after it, in the same change. */
+  /** These are the keys of the nearest distinctive lines before and after it in the same change. */
   before: string | undefined;
   after: string | undefined;
 }
 
 /** Works out which earlier line each new line continues, across all the files of a run. */
 export class Lineage {
-  /** Removed lines that nothing continues yet, and added lines that continue nothing yet, by key. */
+  /** These hold, by key, the removed lines that nothing continues yet and the added lines that continue nothing yet. */
   readonly #removed = new Map<string, Entry[]>();
   readonly #added = new Map<string, Entry[]>();
 
@@ -42,8 +42,9 @@ export class Lineage {
     const justRemoved = new Set(added.length > 0 ? change.removed : []);
     for (const entry of removed) if (!continued.has(entry.line)) remember(this.#removed, entry);
     for (const entry of added) {
-      const twin = !entry.line.parent && take(this.#removed, entry, (line) => !line.alive);
-      if (twin) descend(entry.line, twin.line, justRemoved.has(twin.line) ? "moved" : "revived", twin.weave !== weave);
+      const match = !entry.line.parent && take(this.#removed, entry, (line) => !line.alive);
+      if (match)
+        descend(entry.line, match.line, justRemoved.has(match.line) ? "moved" : "revived", match.weave !== weave);
     }
 
     linkRewrites(
@@ -55,8 +56,8 @@ export class Lineage {
     // A move is often a copy in one write and a deletion in a later one.
     for (const entry of removed) {
       const isCopy = (line: Line): boolean => line.alive && !line.parent && line.born > entry.line.born;
-      const twin = !continued.has(entry.line) && take(this.#added, entry, isCopy);
-      if (twin) descend(twin.line, entry.line, "moved", twin.weave !== weave);
+      const match = !continued.has(entry.line) && take(this.#added, entry, isCopy);
+      if (match) descend(match.line, entry.line, "moved", match.weave !== weave);
     }
     for (const entry of added) if (!entry.line.parent) remember(this.#added, entry);
   }
@@ -123,21 +124,24 @@ function entries(lines: Line[], weave: Weave): Entry[] {
 }
 
 function remember(index: Map<string, Entry[]>, entry: Entry): void {
-  const twins = index.get(entry.key);
-  if (!twins) index.set(entry.key, [entry]);
-  else if (twins.push(entry) > MAX_TWINS) twins.shift();
+  const matches = index.get(entry.key);
+  if (!matches) index.set(entry.key, [entry]);
+  else if (matches.push(entry) > MAX_MATCHES) matches.shift();
 }
 
-/** Takes the best twin of a line out of an index: the latest that came with a neighbour, else a distinctive one. */
+/**
+ * Takes a line's best match out of an index: the latest with the same neighbour, or else one that is long enough to
+ * stand alone.
+ */
 function take(index: Map<string, Entry[]>, entry: Entry, fits: (line: Line) => boolean): Entry | undefined {
   const { key, before, after } = entry;
-  const twins = index.get(key)?.filter(({ line }) => fits(line));
-  if (!twins?.length) return undefined;
-  const together = (twin: Entry): boolean =>
-    (before !== undefined && twin.before === before) || (after !== undefined && twin.after === after);
-  const own = twins.filter(({ weave }) => weave === entry.weave);
+  const matches = index.get(key)?.filter(({ line }) => fits(line));
+  if (!matches?.length) return undefined;
+  const together = (match: Entry): boolean =>
+    (before !== undefined && match.before === before) || (after !== undefined && match.after === after);
+  const own = matches.filter(({ weave }) => weave === entry.weave);
   const best =
-    own.findLast(together) ?? (key.length >= DISTINCTIVE_LENGTH ? own.at(-1) : undefined) ?? twins.findLast(together);
-  if (best) index.set(key, index.get(key)?.filter((twin) => twin !== best) ?? []);
+    own.findLast(together) ?? (key.length >= DISTINCTIVE_LENGTH ? own.at(-1) : undefined) ?? matches.findLast(together);
+  if (best) index.set(key, index.get(key)?.filter((match) => match !== best) ?? []);
   return best;
 }

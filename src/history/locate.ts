@@ -4,12 +4,12 @@ import { isComment } from "../syntax/tokens.ts";
 import type { Line } from "./line.ts";
 import type { Snapshot } from "./weave.ts";
 
-/** One place where a fragment stands. */
+/** An occurrence is one place where a fragment stands. */
 export interface Occurrence extends Span {
   lines: Line[];
 }
 
-/** Where a function or class stands in a snapshot. Unknown lines are parsed as blank ones. */
+/** Finds where a function or class stands in a snapshot. Unknown lines are parsed as blank ones. */
 export function symbolSpans({ lines }: Snapshot, symbol: string, outline: Outline): Span[] {
   return symbolsNamed(outline(lines.map((line) => line.text ?? "").join("\n")), symbol);
 }

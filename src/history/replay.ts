@@ -1,8 +1,8 @@
 import { type FileDiff, parseDiff } from "../syntax/diff.ts";
 import type { Parse } from "../syntax/parser.ts";
 import type { Trace } from "../trace/trace.ts";
-import { windowsOf } from "./diff-sight.ts";
 import { counts, type History } from "./history.ts";
+import { windowsOf } from "./learn-diff.ts";
 import { START } from "./line.ts";
 import { checkAgainst } from "./patch-check.ts";
 import { ShellSession, workingFolder } from "./shell/session.ts";
@@ -16,9 +16,9 @@ export interface ReplayOptions {
   readBase?: ReadBase;
   /** Lists the base's files, for globs and `find`. */
   listBase?: () => readonly string[];
-  /** Files to know about even if the run never touches them, such as an anchor's. */
+  /** These files are read from the base even if the run never touches them, as an anchor's files must be. */
   paths?: readonly string[];
-  /** The run's final diff. The default is the one that the log carries. */
+  /** This is the run's final diff. The default is the one that the log carries. */
   patch?: string;
   /** Without it, a Python script that writes files is a write that cannot be recovered. */
   parsePython?: Parse;
@@ -35,12 +35,13 @@ export function replay(trace: Trace, options: ReplayOptions = {}): History {
     const known = diff.status === "added" ? null : [...(starts.get(path) ?? []), ...windowsOf(diff, "before")];
     starts.set(path, known);
   }
-  for (const [path, start] of starts) if (!learnStart(workspace.open(path).weave, start)) workspace.contested.add(path);
+  for (const [path, start] of starts)
+    if (!learnStart(workspace.open(path).weave, start)) workspace.needsStart.add(path);
   const isOpen = (path: string): boolean => {
     const file = workspace.files.get(path);
     return (
-      workspace.contested.has(path) ||
-      Boolean(file?.weave.islands.length || file?.writes.some((write) => write.outcome === "unrecovered"))
+      workspace.needsStart.has(path) ||
+      Boolean(file?.weave.unplaced.length || file?.writes.some((write) => write.outcome === "unrecovered"))
     );
   };
   if ([...starts.keys()].some(isOpen)) workspace = play(trace, options, starts);
@@ -62,7 +63,7 @@ function play(trace: Trace, options: ReplayOptions, starts: ReadonlyMap<string, 
   const shell = new ShellSession(workspace, options);
   if (options.readBase) for (const path of options.paths ?? []) workspace.open(path);
   for (const turn of trace.turns) {
-    workspace.ledger.turn = turn.index;
+    workspace.timeline.turn = turn.index;
     for (const operation of turn.operations) {
       if (operation.kind === "sight") workspace.see(operation.path, operation.window);
       else if (operation.kind === "snapshot") workspace.settle(operation);
@@ -71,7 +72,7 @@ function play(trace: Trace, options: ReplayOptions, starts: ReadonlyMap<string, 
       else if (!operation.refused) shell.follow(operation, turn.calls[operation.call ?? -1]);
     }
   }
-  for (const path of options.paths ?? []) if (workspace.glimpses.has(path)) workspace.open(path);
+  for (const path of options.paths ?? []) if (workspace.searchHits.has(path)) workspace.open(path);
   return workspace;
 }
 

@@ -5,8 +5,8 @@ import type { Weave } from "./weave.ts";
 /** A line number beyond this is a misreading, and believing it would exhaust memory. */
 export const MAX_LINES = 1_000_000;
 
-/** An edit without the line numbers that cannot be believed. A range that long means the rest of the file. */
-export function withinReach(weave: Weave, edit: Edit): Edit {
+/** Drops the line numbers of an edit that are beyond the limit. A range that long means the rest of the file. */
+export function withinLineLimit(weave: Weave, edit: Edit): Edit {
   if (edit.kind === "patch") {
     const hunks = edit.hunks.map((hunk) => ((hunk.start ?? 0) > MAX_LINES ? { ...hunk, start: undefined } : hunk));
     return { ...edit, hunks };
@@ -16,13 +16,13 @@ export function withinReach(weave: Weave, edit: Edit): Edit {
   return edit.count > MAX_LINES ? { ...edit, count: Math.max(weave.body.live.length - edit.start + 1, 0) } : edit;
 }
 
-/** What is known of a file before the run: some numbered windows, or null if it did not exist. */
+/** This is what is known of a file before the run: some numbered windows, or null if it did not exist. */
 export type Start = Window[] | null;
 
 /** Fills gaps in a file's starting state. Gives false, and leaves a window out, if the replay has no room for it. */
 export function learnStart(weave: Weave, start: Start): boolean {
   if (start === null) {
-    const isFree = weave.strands.every((strand) => strand.all.every((line) => line.born !== START));
+    const isFree = weave.segments.every((segment) => segment.all.every((line) => line.born !== START));
     if (isFree && weave.extentAt(START).exists) {
       weave.markAbsentAtStart();
       for (const line of weave.body.all) line.doubtful = false;
@@ -35,7 +35,7 @@ export function learnStart(weave: Weave, start: Start): boolean {
 
 function fill(weave: Weave, original: Line[], { start, lines, reachesEnd }: Window): boolean {
   const { body } = weave;
-  if (start === null || start > MAX_LINES || weave.islands.length > 0 || !weave.extentAt(START).exists) return false;
+  if (start === null || start > MAX_LINES || weave.unplaced.length > 0 || !weave.extentAt(START).exists) return false;
   const missing = start - 1 + lines.length - original.length;
   if (missing > 0 && (weave.bounded || body.tailAuthor !== START)) return false;
   body.extendTo(body.live.length + missing);

@@ -1,10 +1,13 @@
 import { END, isAliveAt, type Line, START, type WriteId } from "./line.ts";
-import { type Change, type Contents, merge, Strand, unknownLines } from "./strand.ts";
+import { type Change, type Contents, merge, Segment, unknownLines } from "./segment.ts";
 
-/** A file just after one write. Its lines end as `text.split("\n")` does, if its end is known. */
+/** A snapshot is a file just after one write. Its lines end as `text.split("\n")` does, if its end is known. */
 export interface Snapshot {
   exists: boolean;
-  /** In order. A line whose text is null is not known, and stands for any number of lines between islands. */
+  /**
+   * The lines are in order. One whose text is null is not known, and before an unplaced segment it stands for any
+   * number of lines.
+   */
   lines: Line[];
   complete: boolean;
 }
@@ -12,32 +15,39 @@ export interface Snapshot {
 interface Extent {
   from: WriteId;
   exists: boolean;
-  /** The write replaced the whole file, so nothing lies beyond the body. */
+  /** The body is known to run to the file's end. */
   bounded: boolean;
   /** From this write on, some known lines may be out of date: it changed the file, and the log does not say where. */
   staleFrom?: WriteId;
-  /** Its end has nothing to do with the end of the file before it. */
+  /** The write replaced the whole file, so seeing where the file ends now says nothing of where it ended before. */
   isNew?: boolean;
 }
 
 /**
- * Every line that a file has ever held, each with the writes that added and removed it. A snapshot is a filter over it,
- * so a line that is first seen late fills the same gap in every earlier snapshot.
+ * A weave holds every line that a file has ever held, each with the writes that added and removed it. A snapshot is a
+ * filter over it, so a line that is first seen late fills the same gap in every earlier snapshot.
  */
 export class Weave {
   path: string;
-  /** The lines from line 1 on, as far as the log has numbered them. */
-  readonly body = new Strand();
-  /** Lines that the log shows without saying where they are. They join the body when a numbered sight covers them. */
-  islands: Strand[] = [];
+  /** The body holds the lines from line 1 on, as far as the log has numbered them. */
+  readonly body = new Segment();
+  /**
+   * These segments hold lines that the log shows without numbers. They join the body when a numbered view covers them.
+   */
+  unplaced: Segment[] = [];
   #extents: Extent[] = [{ from: START, exists: true, bounded: false }];
 
   constructor(path: string) {
     this.path = path;
   }
 
-  get strands(): Strand[] {
-    return [this.body, ...this.islands];
+  get segments(): Segment[] {
+    return [this.body, ...this.unplaced];
+  }
+
+  /** This is the earlier name of `segments`. */
+  get strands(): Segment[] {
+    return this.segments;
   }
 
   get exists(): boolean {
@@ -51,7 +61,7 @@ export class Weave {
 
   /** The log has said nothing of this file so far. */
   get isUnseen(): boolean {
-    return !this.bounded && this.strands.every((strand) => strand.size === 0);
+    return !this.bounded && this.segments.every((segment) => segment.size === 0);
   }
 
   /** Some known lines may be out of date. */
@@ -64,7 +74,7 @@ export class Weave {
       this.bounded &&
       !this.isStale &&
       this.body.live.every((line) => line.text !== null) &&
-      this.islands.every((island) => island.live.length === 0)
+      this.unplaced.every((segment) => segment.live.length === 0)
     );
   }
 
@@ -92,8 +102,8 @@ export class Weave {
 
   /** Replaces the whole file, or with null deletes it. */
   replace(texts: Contents | null, write: WriteId, bounded = true): Change {
-    const changes = this.strands.map((strand) =>
-      strand.rewrite(0, strand.live.length, strand === this.body ? (texts ?? []) : [], write),
+    const changes = this.segments.map((segment) =>
+      segment.rewrite(0, segment.live.length, segment === this.body ? (texts ?? []) : [], write),
     );
     this.#extents.push({ from: write, exists: texts !== null, bounded, isNew: true });
     if (!bounded) this.body.tailAuthor = write;
@@ -110,17 +120,21 @@ export class Weave {
       staleFrom: staleFrom !== undefined && staleFrom <= target ? write : undefined,
     });
     if (this.body.tailAuthor > target) this.body.tailAuthor = START;
-    return merge(this.strands.map((strand) => strand.restore(target, write)));
+    return merge(this.segments.map((segment) => segment.restore(target, write)));
   }
 
   snapshot(write: WriteId = END): Snapshot {
     const { exists, bounded, staleFrom = Number.POSITIVE_INFINITY } = this.extentAt(write);
-    const [body = [], ...islands] = this.strands.map((strand) => strand.all.filter((line) => isAliveAt(line, write)));
-    const lines = body.concat(islands.flatMap((island) => (island.length > 0 ? [...unknownLines(1), ...island] : [])));
+    const [body = [], ...unplaced] = this.segments.map((segment) =>
+      segment.all.filter((line) => isAliveAt(line, write)),
+    );
+    const lines = body.concat(
+      unplaced.flatMap((segment) => (segment.length > 0 ? [...unknownLines(1), ...segment] : [])),
+    );
     return { exists, lines, complete: bounded && write < staleFrom && lines.every((line) => line.text !== null) };
   }
 
-  /** Whether the file existed after a write, and whether its end was known. */
+  /** Tells whether the file existed after a write, and whether its end was known. */
   extentAt(write: WriteId): Extent {
     let at = this.#extents.length - 1;
     while ((this.#extents[at] as Extent).from > write) at -= 1;
@@ -128,7 +142,7 @@ export class Weave {
   }
 }
 
-/** A snapshot's text, if all of it is known. */
+/** Gives a snapshot's text, if all of it is known. */
 export function textOf({ exists, complete, lines }: Snapshot): string | null {
   return exists && complete ? lines.map((line) => line.text).join("\n") : null;
 }

@@ -1,30 +1,32 @@
 import type { FileDiff } from "../syntax/diff.ts";
 import { type DiskSnapshot, type Edit, editLines, type Opaque, type Window, wholeFile } from "../trace/operations.ts";
 import { repositoryPath } from "../trace/paths.ts";
-import { learnDiff, windowsOf } from "./diff-sight.ts";
 import { echoBefore, withEchoAligned } from "./echo.ts";
-import { addIsland, applyEdit, asMatched, expandAllTabs, withTabsExpanded } from "./edits.ts";
+import { addUnplaced, applyEdit, asMatched, expandAllTabs, withTabsExpanded } from "./edits.ts";
 import { counts, type FileHistory, type Write } from "./history.ts";
-import { Ledger, undoAfter } from "./ledger.ts";
+import { learnDiff, windowsOf } from "./learn-diff.ts";
+import { learnView } from "./learn-view.ts";
 import { START, type WriteId } from "./line.ts";
-import { learn } from "./sight.ts";
-import { learnStart, type Start, withinReach } from "./start.ts";
-import { type Change, merge } from "./strand.ts";
+import { type Change, merge } from "./segment.ts";
+import { learnStart, type Start, withinLineLimit } from "./start.ts";
+import { Timeline, undoAfter } from "./timeline.ts";
 import { Weave } from "./weave.ts";
 
-/** A file before the run: its text, null if it did not exist, or undefined if that is not known. */
+/** Gives a file's text before the run, null if it did not exist, or undefined if that is not known. */
 export type ReadBase = (path: string) => string | null | undefined;
 
-/** The agent's files, in memory, as the run has left them so far. */
+/** Holds the agent's files, in memory, as the run has left them so far. */
 export class Workspace {
   readonly files = new Map<string, FileHistory>();
-  readonly ledger = new Ledger();
-  /** What the run's own diffs have shown of the starting state. */
+  readonly timeline = new Timeline();
+  /** This is what the run's own diffs have shown of the starting state. */
   readonly starts = new Map<string, Start>();
-  /** Files whose writes would have been followed better had their starting state been known. */
-  readonly contested = new Set<string>();
-  /** Lines that a search showed of files which the run has not opened. Most never are, so they wait here. */
-  readonly glimpses = new Map<string, Window[]>();
+  /** The writes to these files would have been followed better had their starting state been known. */
+  readonly needsStart = new Set<string>();
+  /**
+   * A search showed these lines of files that the run has not opened. Most are never opened, so the lines wait here.
+   */
+  readonly searchHits = new Map<string, Window[]>();
   readonly root: string | null;
   readonly #paths = new Map<string, string>();
   readonly #readBase: ReadBase | undefined;
@@ -46,13 +48,16 @@ export class Workspace {
       const base = this.#readBase?.(path);
       const start = base === undefined ? this.#known.get(path) : base === null ? null : [wholeFile(base)];
       if (start !== undefined) learnStart(file.weave, start);
-      if (base === undefined && this.glimpses.has(path)) learnStart(file.weave, this.glimpses.get(path) ?? []);
-      this.glimpses.delete(path);
+      if (base === undefined && this.searchHits.has(path)) learnStart(file.weave, this.searchHits.get(path) ?? []);
+      this.searchHits.delete(path);
     }
     return file;
   }
 
-  /** The name here of a path that git gives from the repository's top, which the log may never name. */
+  /**
+   * Finds the workspace's name for a path that git gives from the top of the repository, a folder that the log may
+   * never name.
+   */
   locate(path: string): string {
     if (this.files.has(path)) return path;
     const isAbove = ([name, { writes }]: [string, FileHistory]): boolean =>
@@ -70,12 +75,12 @@ export class Workspace {
 
   see(path: string, window: Window): void {
     const file = this.open(path);
-    learn(file.weave, window, this.ledger.witness(file));
+    learnView(file.weave, window, this.timeline.viewContext(file));
   }
 
-  glimpse(path: string, windows: Window[]): void {
+  seeSearchHits(path: string, windows: Window[]): void {
     if (this.files.has(path)) for (const window of windows) this.see(path, window);
-    else this.glimpses.set(path, [...(this.glimpses.get(path) ?? []), ...windows]);
+    else this.searchHits.set(path, [...(this.searchHits.get(path) ?? []), ...windows]);
   }
 
   /** Learns from a diff of the file as it is now against its snapshot after `basis`, if that is known. */
@@ -85,14 +90,17 @@ export class Workspace {
     if (basis === START && diff.status !== "renamed") {
       const start = diff.status === "added" ? null : windowsOf(diff, "before");
       this.starts.set(weave.path, start && [...(this.starts.get(weave.path) ?? []), ...start]);
-      if (!learnStart(weave, start)) this.contested.add(weave.path);
+      if (!learnStart(weave, start)) this.needsStart.add(weave.path);
     }
-    const witness = this.ledger.witness(file);
-    if (diff.status !== "deleted") learnDiff(weave, diff, basis, witness);
-    else if (weave.exists) witness.explain(file.writes.at(-1)?.id ?? START, () => weave.replace(null, witness.now));
+    const viewContext = this.timeline.viewContext(file);
+    if (diff.status !== "deleted") learnDiff(weave, diff, basis, viewContext);
+    else if (weave.exists)
+      viewContext.explain(file.writes.at(-1)?.id ?? START, () => weave.replace(null, viewContext.now));
   }
 
-  /** Makes a file what it was on disk. Whatever could not be recovered until now is settled by that. */
+  /**
+   * Sets a file to the text that was recorded from the disk, which settles every earlier write that was not recovered.
+   */
   settle({ path, text, call }: DiskSnapshot): void {
     const file = this.open(path);
     const { weave } = file;
@@ -103,41 +111,41 @@ export class Workspace {
     for (const write of file.writes) {
       if (write.outcome === "unrecovered") Object.assign(write, { outcome: "applied", reason: undefined });
     }
-    Object.assign(file, { isObscured: false, blind: undefined });
+    Object.assign(file, { hasOpaqueWrite: false, unseenMatches: undefined });
     const lines = text?.split("\n") ?? null;
     const { live } = weave.body;
     const isSame = lines
       ? weave.bounded && live.length === lines.length && live.every((line, at) => line.text === lines[at])
       : !weave.exists;
     if (!isSame) this.revise(file, { kind: lines ? "snapshot" : "delete", call }, (id) => weave.replace(lines, id));
-    const now = this.ledger.tick();
+    const now = this.timeline.tick();
     weave.markFresh(now);
     for (const line of weave.body.live) line.seen = now;
   }
 
-  /** Records a write of unknown content. Later sights of the file may still show what it did. */
+  /** Records a write of unknown content. Later views of the file may still show what it did. */
   opaque({ path, reason, call, echo }: Omit<Opaque, "kind">): void {
     const file = path === null ? undefined : this.open(path);
-    const id = this.ledger.suspect({ path: file?.weave.path, reason, call });
+    const id = this.timeline.notePossibleWrite({ path: file?.weave.path, reason, call });
     if (!file) return;
-    const write = this.ledger.record(file, { id, call, kind: "opaque", outcome: "unrecovered", reason });
+    const write = this.timeline.record(file, { id, call, kind: "opaque", outcome: "unrecovered", reason });
     if (!file.weave.exists) file.weave.replace([], id, false);
     file.weave.markStale(id);
-    file.isObscured = true;
-    if (echo) learn(file.weave, echo, this.ledger.witness(file, write));
+    file.hasOpaqueWrite = true;
+    if (echo) learnView(file.weave, echo, this.timeline.viewContext(file, write));
   }
 
   /** Records a write that `change` makes. */
   revise(file: FileHistory, fields: Pick<Write, "kind" | "call">, change: (write: WriteId) => Change): Write {
-    const write = this.ledger.record(file, { ...fields, id: this.ledger.tick(), outcome: "applied" });
-    this.ledger.credit(file, write, change(write.id));
+    const write = this.timeline.record(file, { ...fields, id: this.timeline.tick(), outcome: "applied" });
+    this.timeline.credit(file, write, change(write.id));
     write.typed = write.added.map(({ text }) => text).filter((text) => text !== null);
     return write;
   }
 
   /** Records a write that brings a file back to its snapshot after `target`. */
   revert(file: FileHistory, target: WriteId, fields: Pick<Write, "kind" | "call">): Write {
-    const write = this.ledger.record(file, { ...fields, id: this.ledger.tick(), outcome: "applied" });
+    const write = this.timeline.record(file, { ...fields, id: this.timeline.tick(), outcome: "applied" });
     undoAfter(file, target, write);
     return write;
   }
@@ -147,14 +155,14 @@ export class Workspace {
     const edit =
       given.kind === "replace" && !given.refused
         ? withEchoAligned(file.weave, asMatched(file.weave, given))
-        : withinReach(file.weave, given);
+        : withinLineLimit(file.weave, given);
     const { before, after } = editLines(edit);
     const named = new Set(before);
     const { call, kind, refused } = edit;
     const typed = after.filter((text) => !named.has(text));
     if (refused)
-      return this.ledger.record(file, {
-        id: this.ledger.tick(),
+      return this.timeline.record(file, {
+        id: this.timeline.tick(),
         call,
         kind,
         typed,
@@ -163,16 +171,16 @@ export class Workspace {
       });
     // The echo's margins show the file as this edit found it, so what differs there is some earlier write's work.
     const found = echoBefore(file.weave, edit);
-    const at = found && learn(file.weave, found, this.ledger.witness(file));
+    const at = found && learnView(file.weave, found, this.timeline.viewContext(file));
     const drift = at === undefined ? 0 : at + 1 - (found?.start ?? at + 1);
-    const write = this.ledger.record(file, { id: this.ledger.tick(), call, kind, typed, outcome: "applied" });
+    const write = this.timeline.record(file, { id: this.timeline.tick(), call, kind, typed, outcome: "applied" });
     this.#apply(
       file,
       edit.kind === "splice" && edit.start !== null ? { ...edit, start: edit.start + drift } : edit,
       write,
     );
     const made = write.added.length;
-    if (edit.echo) learn(file.weave, edit.echo, this.ledger.witness(file, write));
+    if (edit.echo) learnView(file.weave, edit.echo, this.timeline.viewContext(file, write));
     // A deletion of unseen lines is placed by a guess. It types nothing, so what its echo adds was there before.
     if (edit.kind === "replace" && edit.new === "" && !edit.expandsTabs && !file.weave.isComplete) {
       for (const line of write.added.splice(made)) Object.assign(line, { born: START, parent: undefined });
@@ -189,16 +197,16 @@ export class Workspace {
       if (last) undoAfter(file, last.id - 1, write);
       else Object.assign(write, { outcome: "unrecovered", reason: "it undoes a write that the log does not hold" });
     } else if (edit.kind === "move") this.#move(file, edit.to, write);
-    else if (edit.kind === "delete") this.ledger.credit(file, write, weave.replace(null, write.id));
+    else if (edit.kind === "delete") this.timeline.credit(file, write, weave.replace(null, write.id));
     else if (edit.kind === "put") {
       if (edit.creates && weave.isUnseen) weave.markAbsentAtStart();
       // An editor that refuses to overwrite has just proved that something deleted the file.
       if (edit.creates && weave.exists)
-        this.ledger
-          .witness(file)
+        this.timeline
+          .viewContext(file)
           .explain(file.writes.at(-2)?.id ?? START, (id) => weave.replace(null, Math.min(id, write.id)));
       const hidesOldLines = !weave.isComplete;
-      this.ledger.credit(file, write, weave.replace(edit.text.split("\n"), write.id));
+      this.timeline.credit(file, write, weave.replace(edit.text.split("\n"), write.id));
       if (hidesOldLines) for (const line of write.added) line.doubtful = true;
     } else {
       const expanded = edit.expandsTabs ? [expandAllTabs(weave, write.id)] : [];
@@ -207,10 +215,10 @@ export class Workspace {
         Object.assign(write, { outcome: "unrecovered", reason: "the edit does not fit the file as it was last known" });
         weave.markStale(write.id);
       }
-      this.ledger.credit(
+      this.timeline.credit(
         file,
         write,
-        merge([...expanded, change ?? addIsland(weave, edit.echo ? [] : write.typed, write.id)]),
+        merge([...expanded, change ?? addUnplaced(weave, edit.echo ? [] : write.typed, write.id)]),
       );
     }
   }

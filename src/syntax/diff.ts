@@ -1,19 +1,22 @@
 import type { Edit, Hunk } from "../trace/operations.ts";
 
 export interface DiffHunk extends Hunk {
-  /** Where `after` begins in the new file, from 1. Absent, like `start`, if the header has no numbers. */
+  /**
+   * `after` begins at this line of the new file, counted from 1. Like `start`, it is absent if the header has no
+   * numbers.
+   */
   newStart?: number;
-  /** The hunk's lines with their marks: " ", "-" or "+". */
+  /** These are the hunk's lines with their marks: " ", "-" or "+". */
   marked: string[];
-  /** It holds as many lines as its header says. False for a miscounted or truncated hunk. */
+  /** The hunk holds as many lines as its header says, so it is neither miscounted nor truncated. */
   intact: boolean;
 }
 
 export interface FileDiff {
-  /** Without git's `a/` or `b/`. For a deleted file, the path that it had. */
+  /** The path has no `a/` or `b/` before it. For a deleted file, it is the path that the file had. */
   path: string;
   oldPath: string;
-  /** The path as the diff spells it, for `patch -p`. */
+  /** This is the path as the diff spells it, for `patch -p`. */
   rawPath: string;
   status: "added" | "deleted" | "modified" | "renamed";
   binary: boolean;
@@ -135,14 +138,14 @@ function changesFollow(lines: readonly string[], from: number): boolean {
   return /^[+-]/.test(lines[at] ?? "") && !/^(-- ?$|---( |$)|- [A-Z])/.test(lines[at] ?? "");
 }
 
-/** The text of a file that a diff adds, or with "before" of one that it deletes. */
+/** Gives the text of a file that a diff adds, or with "before" of one that it deletes. */
 export function wholeText({ hunks }: FileDiff, side: "before" | "after" = "after"): string {
   const lacks = hunks.at(-1)?.lacksNewline;
   const lines = hunks.flatMap((hunk) => hunk[side]);
   return (lacks === side || lacks === "both" ? lines : [...lines, ""]).join("\n");
 }
 
-/** The edits that make one file's change. None for a binary file or a change of mode. */
+/** Gives the edits that make one file's change. A binary file or a change of mode has none. */
 export function diffEdits(file: FileDiff): Edit[] {
   const { path, oldPath, status } = file;
   if (file.binary) return [];

@@ -1,27 +1,28 @@
 import { tokenize, withoutComment } from "./tokens.ts";
 
-/** Lines counted from 0, both included. */
+/** A span's lines are counted from 0, and both ends are included. */
 export interface Span {
   first: number;
   last: number;
 }
 
-/** What formatters add and remove. */
+/** Formatters add and remove these tokens. */
 const LAYOUT = new Set(["(", ")", ",", ";", "\\"]);
 /** Stands for a line that is not known, so that no match runs across it. */
 const UNKNOWN = " ";
 
-const READINGS: ((line: string) => string[])[] = [
+const TOKENIZERS: ((line: string) => string[])[] = [
   tokenize,
   (line) => tokenize(withoutComment(line)).filter((token) => !LAYOUT.has(token)),
 ];
 
 /**
- * Every place where a fragment stands in some lines, whatever its white space, line breaks and quotes. If there is none,
- * comments, brackets and commas are set aside too. Words must match whole: `eval(x)` is not in `literal_eval(x)`.
+ * Finds every place where a fragment stands in some lines, whatever its white space, line breaks and quotes. If there
+ * is none, comments, brackets and commas are set aside too. Words must match whole: `eval(x)` is not in
+ * `literal_eval(x)`.
  */
 export function findFragment(lines: readonly (string | null)[], fragment: string): Span[] {
-  for (const read of READINGS) {
+  for (const read of TOKENIZERS) {
     const spans = find(lines, fragment.split("\n").flatMap(read), read);
     if (spans.length > 0) return spans;
   }
@@ -37,7 +38,7 @@ function find(lines: readonly (string | null)[], wanted: string[], read: (line: 
     tokens[number] ??= typeof line === "string" ? read(line) : [UNKNOWN];
     return tokens[number];
   };
-  /** The last line of a match that starts at a token, or -1. */
+  /** Gives the last line of a match that starts at a token, or -1. */
   const endOf = (first: number, from: number): number => {
     let [number, at] = [first, from];
     for (const token of wanted) {

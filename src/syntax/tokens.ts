@@ -1,5 +1,5 @@
 const TOKEN = /[\p{L}\p{N}_$]+|\S/gu;
-/** The same for text that is all ASCII, and several times faster. */
+/** These match the same as `TOKEN` and `WORD` in text that is all ASCII, and are several times faster. */
 const ASCII_TOKEN = /[\w$]+|\S/g;
 const ASCII_WORD = /[\w$]+/g;
 const WORD = /[\p{L}\p{N}_$]+/gu;
@@ -17,7 +17,7 @@ export function tokenize(code: string): string[] {
   return withOneQuote(code).match(NOT_ASCII.test(code) ? TOKEN : ASCII_TOKEN) ?? [];
 }
 
-/** The same for two lines that differ only in white space and the style of quotes. */
+/** Gives a key that is the same for two lines that differ only in white space and the style of quotes. */
 export function lineKey(line: string): string {
   return withOneQuote(line.trim().replace(/\s+/g, ""));
 }
@@ -35,7 +35,7 @@ export function withoutComment(line: string): string {
   return line.replace(STRING_OR_COMMENT, (_, string: string | undefined) => string ?? "");
 }
 
-/** The names and literals in some code, which say what it is about. Keywords and punctuation do not. */
+/** Lists the names and literals in some code, which say what it is about. Keywords and punctuation do not. */
 export function namesIn(code: string): string[] {
   return (code.match(NOT_ASCII.test(code) ? WORD : ASCII_WORD) ?? []).filter((word) => !KEYWORDS.has(word));
 }
@@ -44,7 +44,7 @@ export function calleesIn(code: string): string[] {
   return [...code.matchAll(/\b(\w+)\(/g)].map(([, name = ""]) => name).filter((name) => !KEYWORDS.has(name));
 }
 
-/** How many of `items` are also in `others`, each of those being used once. */
+/** Counts how many of `items` are also in `others`, each of those being used once. */
 export function sharedCount(items: readonly string[], others: readonly string[]): number {
   const left = new Map<string, number>();
   for (const other of others) left.set(other, (left.get(other) ?? 0) + 1);
@@ -54,7 +54,7 @@ export function sharedCount(items: readonly string[], others: readonly string[])
   }).length;
 }
 
-/** Dice's coefficient of two bags of tokens, from 0 to 1. */
+/** Gives Dice's coefficient of two bags of tokens, from 0 to 1. */
 export function similarity(a: readonly string[], b: readonly string[]): number {
   return a.length + b.length === 0 ? 0 : (2 * sharedCount(a, b)) / (a.length + b.length);
 }

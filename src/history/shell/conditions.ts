@@ -1,5 +1,5 @@
 import type { TestExpression } from "unbash";
-import { isKnown } from "./holes.ts";
+import { isKnown } from "./placeholders.ts";
 import type { Host, Program } from "./program.ts";
 import type { Status } from "./result.ts";
 import { type Expander, expandText } from "./words.ts";
@@ -38,7 +38,7 @@ export const test: Program = ({ name, args, host }) => ({
   status: statusOf(holds(name === "[" ? args.slice(0, -1) : args, host)),
 });
 
-/** The status of `[[ … ]]`, for one test with no pattern. */
+/** Gives the status of `[[ … ]]`, for one test with no pattern. */
 export function testExpression(node: TestExpression, shell: Expander): Status {
   if (node.type === "TestUnary") return statusOf(holds([node.operator, expandText(node.operand, shell)], shell));
   if (node.type !== "TestBinary" || /[*?[]/.test(node.right.text)) return undefined;

@@ -1,25 +1,33 @@
 import type { Edit } from "../../trace/operations.ts";
-import { addIsland } from "../edits.ts";
+import { addUnplaced } from "../edits.ts";
 import type { FileHistory, Write } from "../history.ts";
 import { START, type WriteId } from "../line.ts";
-import { type Change, merge } from "../strand.ts";
+import { type Change, merge } from "../segment.ts";
 import { textOf } from "../weave.ts";
 import type { Workspace } from "../workspace.ts";
-import { Holes, isKnown, UNKNOWN } from "./holes.ts";
+import { isKnown, Placeholders, UNKNOWN } from "./placeholders.ts";
 
 const MAX_REACH = 20_000;
 
-/** What a command read or printed, with holes where the log is silent. Null if nothing of it is known. */
+/**
+ * This is what a command read or printed, with placeholders for what the log does not show. It is null if nothing is
+ * known.
+ */
 export type Text = string | null;
 
-/** What was last written to a file, where its weave cannot hold that. It stands while `write` is the file's last. */
+/**
+ * A draft is the text last written to a file, kept when the weave cannot hold it. It is valid until the file's next
+ * write.
+ */
 interface Draft {
   write: Write;
   text: Text;
   copyOf?: { file: FileHistory; moment: WriteId };
 }
 
-/** Why the writes that are being made may not be what really happened. `isUnlikely` leaves the files as they are. */
+/**
+ * A doubt says why the current writes may not be what really happened. With `isUnlikely`, their content is not applied.
+ */
 export interface Doubt {
   reason: string;
   isUnlikely?: boolean;
@@ -29,21 +37,21 @@ export function isDevice(path: string): boolean {
   return path.startsWith("/dev/");
 }
 
-/** The workspace as shell commands see it: whole texts in, whole texts out. Paths are the workspace's own. */
+/** Shows the workspace to shell commands as whole texts that they read and write. Paths are the workspace's own. */
 export class Disk {
   readonly workspace: Workspace;
   call: number | undefined;
   doubt: Doubt | undefined;
-  /** The highest line number that the running command may name. A file is read with a hole for each line up to it. */
+  /** A partly known file is extended with unknown lines up to this number, which the running command may name. */
   #reach = 0;
-  /** The highest number in the running command, however large. Unknown lines up to it are not folded. */
+  /** This is the highest number in the running command, however large. Unknown lines up to it are not folded. */
   #highestNumber = 0;
-  /** The file that the running command's output goes to. */
+  /** The running command's output is redirected to this file, so the shell has emptied it. */
   emptied: string | undefined;
-  /** Folders that the run made. */
+  /** These are the folders that the run made. */
   readonly folders = new Set(["/tmp", "~"]);
   readonly #pipes = new Map<string, Text>();
-  readonly #holes = new Holes();
+  readonly #placeholders = new Placeholders();
   readonly #drafts = new Map<FileHistory, Draft>();
   readonly #listBase: (() => readonly string[]) | undefined;
 
@@ -56,11 +64,11 @@ export class Disk {
     [this.call, this.doubt, this.emptied, this.#reach] = [call, undefined, undefined, 0];
     this.#highestNumber = 0;
     this.#pipes.clear();
-    this.reachFor(command.match(/\b(head|tail|sed) [^|\n]{0,30}/g)?.join() ?? "");
+    this.noteLineNumbers(command.match(/\b(head|tail|sed) [^|\n]{0,30}/g)?.join() ?? "");
   }
 
   /** Makes room for any line that a script may name by its number. */
-  reachFor(script: string): void {
+  noteLineNumbers(script: string): void {
     for (const digits of script.match(/(?<![\w.])\d{1,6}(?![\d.])/g) ?? []) {
       this.#highestNumber = Math.max(this.#highestNumber, Number(digits) + 1);
       if (Number(digits) <= MAX_REACH) this.#reach = Math.max(this.#reach, Number(digits) + 1);
@@ -74,10 +82,10 @@ export class Disk {
     return path;
   }
 
-  /** A script's text, if all of it is known. It does not make a file known that the log has not mentioned. */
+  /** Gives a script's text, if all of it is known. It does not make a file known that the log has not mentioned. */
   readWritten(path: string): Text {
     const weave = this.workspace.files.get(path)?.weave;
-    return weave?.exists && weave.isComplete ? this.#holes.render(weave, START) : null;
+    return weave?.exists && weave.isComplete ? this.#placeholders.render(weave, START) : null;
   }
 
   /** Every file is known by name, so a glob that matches none of them matches nothing. */
@@ -87,7 +95,7 @@ export class Disk {
 
   list(): string[] {
     const { files } = this.workspace;
-    const names = new Set([...(this.#listBase?.() ?? []), ...this.workspace.glimpses.keys(), ...files.keys()]);
+    const names = new Set([...(this.#listBase?.() ?? []), ...this.workspace.searchHits.keys(), ...files.keys()]);
     return [...names].filter((path) => files.get(path)?.weave.exists ?? true).sort();
   }
 
@@ -95,7 +103,7 @@ export class Disk {
     return this.list().filter((path) => (folder === "." ? !/^(\/|\.\.\/)/.test(path) : path.startsWith(`${folder}/`)));
   }
 
-  /** Undefined if the log has not said. */
+  /** Gives undefined if the log has not said whether the file exists. */
   exists(path: string): boolean | undefined {
     const { weave, writes } = this.workspace.open(path);
     return weave.isUnseen && writes.length === 0 ? undefined : weave.exists;
@@ -110,10 +118,10 @@ export class Disk {
     const draft = this.#draftOf(file);
     if (draft?.text === null && weave.body.live.every((line) => line.text === null)) return null;
     if (draft?.text && !isKnown(draft.text) && !weave.isComplete)
-      return this.#holes.refresh(draft.text, this.#reach, numbered);
+      return this.#placeholders.refresh(draft.text, this.#reach, numbered);
     if (weave.isStale) this.doubt ??= { reason: `it read ${path} after a write that was not recovered` };
     if (!weave.bounded) weave.body.extendTo(this.#reach);
-    return this.#holes.render(weave, this.workspace.ledger.now, numbered);
+    return this.#placeholders.render(weave, this.workspace.timeline.now, numbered);
   }
 
   write(
@@ -123,39 +131,41 @@ export class Disk {
     reason = "it wrote the output of a command that is not followed",
   ): Write | undefined {
     if (isDevice(path)) return undefined;
-    if (this.doubt?.isUnlikely) return this.lose(path, this.doubt.reason);
+    if (this.doubt?.isUnlikely) return this.markUnrecovered(path, this.doubt.reason);
     const file = this.workspace.open(path);
     const { weave } = file;
     if (text === null) {
-      const write = this.lose(path, reason);
+      const write = this.markUnrecovered(path, reason);
       this.#drafts.set(file, { write, text });
       return write;
     }
-    const { runs, gaps, isGarbled } = this.#holes.parse(isKnown(text) ? text : this.#holes.refresh(text, 0));
+    const { runs, gaps, isGarbled } = this.#placeholders.parse(
+      isKnown(text) ? text : this.#placeholders.refresh(text, 0),
+    );
     const last = file.writes.at(-1);
     const isSetAside =
-      !weave.exists && last?.kind === "delete" && (last.turn === this.workspace.ledger.turn || !isKnown(text));
+      !weave.exists && last?.kind === "delete" && (last.turn === this.workspace.timeline.turn || !isKnown(text));
     if (isSetAside) this.workspace.revert(file, last.id - 1, { kind: "restore", call: this.call });
     const isInPlace =
-      gaps.length === weave.strands.length && gaps.every((gap, at) => gap.weave === weave && gap.after === at);
+      gaps.length === weave.segments.length && gaps.every((gap, at) => gap.weave === weave && gap.after === at);
     const hidesOldLines = kind === "put" && weave.exists && !weave.isComplete && isKnown(text);
     const write = this.workspace.revise(file, { kind, call: this.call }, (id): Change => {
       if (!isInPlace && gaps.length === 0) return weave.replace(runs[0] ?? [], id);
       const changes = isInPlace
-        ? weave.strands.map((strand, at) => strand.rewrite(0, strand.live.length, runs[at] ?? [], id))
+        ? weave.segments.map((segment, at) => segment.rewrite(0, segment.live.length, runs[at] ?? [], id))
         : [weave.replace(runs[0] ?? [], id, false)];
       for (const run of runs.slice(isInPlace ? gaps.length : 1)) {
         const texts = run.filter((line) => typeof line === "string");
         if (run === runs.at(-1) && texts.at(-1) === "") texts.pop();
-        if (texts.length > 0) changes.push(addIsland(weave, texts, id));
+        if (texts.length > 0) changes.push(addUnplaced(weave, texts, id));
       }
       return merge(changes);
     });
     if (hidesOldLines) for (const line of write.added) line.doubtful = true;
     if (!isKnown(text) && !isInPlace) this.#drafts.set(file, { write, text });
-    if (!isKnown(text)) this.workspace.contested.add(path);
-    const isBlurred = text.includes(UNKNOWN) || isGarbled;
-    return this.#qualify(file, write, isBlurred ? "part of what it wrote is not in the log" : undefined);
+    if (!isKnown(text)) this.workspace.needsStart.add(path);
+    const isPartlyUnknown = text.includes(UNKNOWN) || isGarbled;
+    return this.#markIfInDoubt(file, write, isPartlyUnknown ? "part of what it wrote is not in the log" : undefined);
   }
 
   append(path: string, text: Text): void {
@@ -163,7 +173,7 @@ export class Disk {
     const file = this.workspace.open(path);
     if (text === null) {
       const wasUnknown = this.#draftOf(file) !== undefined;
-      const write = this.lose(path, "it appended the output of a command that is not followed");
+      const write = this.markUnrecovered(path, "it appended the output of a command that is not followed");
       if (wasUnknown) this.#drafts.set(file, { write, text });
     } else if (isKnown(text) && !this.#draftOf(file)) this.edit({ kind: "append", path, text });
     else {
@@ -173,26 +183,26 @@ export class Disk {
   }
 
   edit(edit: Edit): Write {
-    if (this.doubt?.isUnlikely && !edit.refused) return this.lose(edit.path, this.doubt.reason);
+    if (this.doubt?.isUnlikely && !edit.refused) return this.markUnrecovered(edit.path, this.doubt.reason);
     const file = this.workspace.open(edit.path);
-    return this.#qualify(file, this.workspace.edit({ ...edit, call: this.call }));
+    return this.#markIfInDoubt(file, this.workspace.edit({ ...edit, call: this.call }));
   }
 
   /** Records that a file changed in a way that cannot be worked out. */
-  lose(path: string, reason: string): Write {
+  markUnrecovered(path: string, reason: string): Write {
     this.workspace.opaque({ path, reason, call: this.call });
     return this.workspace.open(path).writes.at(-1) as Write;
   }
 
   /** Notes that a substitution went over unknown lines, on which it may have left one of some texts. */
-  markBlind(path: string, write: Write | undefined, leaves: readonly string[]): void {
+  noteUnseenMatches(path: string, write: Write | undefined, leaves: readonly string[]): void {
     if (!write || write.kind === "opaque") return;
     const file = this.workspace.open(path);
-    file.blind ??= [];
-    for (const text of leaves) if (text.trim().length >= 3) file.blind.push({ write, leaves: text });
+    file.unseenMatches ??= [];
+    for (const text of leaves) if (text.trim().length >= 3) file.unseenMatches.push({ write, leaves: text });
     const reason = "it looked for text among lines that the log had not shown";
-    if (write.added.length + write.removed.length === 0) this.#qualify(file, write, reason);
-    else this.workspace.ledger.suspect({ path, call: this.call, reason, unlikely: true }, write.id);
+    if (write.added.length + write.removed.length === 0) this.#markIfInDoubt(file, write, reason);
+    else this.workspace.timeline.notePossibleWrite({ path, call: this.call, reason, unlikely: true }, write.id);
   }
 
   remove(path: string): void {
@@ -200,8 +210,8 @@ export class Disk {
   }
 
   revert(file: FileHistory, moment: WriteId): void {
-    if (this.doubt?.isUnlikely) this.lose(file.weave.path, this.doubt.reason);
-    else this.#qualify(file, this.workspace.revert(file, moment, { kind: "restore", call: this.call }));
+    if (this.doubt?.isUnlikely) this.markUnrecovered(file.weave.path, this.doubt.reason);
+    else this.#markIfInDoubt(file, this.workspace.revert(file, moment, { kind: "restore", call: this.call }));
   }
 
   copy(from: string, to: string): void {
@@ -211,7 +221,7 @@ export class Disk {
       this.revert(target, origin.moment);
       return;
     }
-    const moment = this.workspace.ledger.now;
+    const moment = this.workspace.timeline.now;
     const text = this.read(from, 0);
     const write = this.write(to, text, "copy", `it copied ${from}, whose content is not in the log`);
     if (write) this.#drafts.set(target, { write, text, copyOf: { file: source, moment } });
@@ -231,7 +241,7 @@ export class Disk {
     }
   }
 
-  /** The file's text after an earlier write. */
+  /** Gives the file's text after an earlier write. */
   readAt(path: string, moment: WriteId = START): Text {
     return textOf(this.workspace.open(path).weave.snapshot(moment));
   }
@@ -241,11 +251,11 @@ export class Disk {
     return draft?.write === file.writes.at(-1) && !(draft?.text === null && !file.weave.isStale) ? draft : undefined;
   }
 
-  #qualify(file: FileHistory, write: Write, reason = this.doubt?.reason): Write {
+  #markIfInDoubt(file: FileHistory, write: Write, reason = this.doubt?.reason): Write {
     if (!reason || write.outcome !== "applied") return write;
     Object.assign(write, { outcome: "unrecovered", reason });
     file.weave.markStale(write.id);
-    this.workspace.ledger.suspect({ path: file.weave.path, call: this.call, reason }, write.id);
+    this.workspace.timeline.notePossibleWrite({ path: file.weave.path, call: this.call, reason }, write.id);
     return write;
   }
 }

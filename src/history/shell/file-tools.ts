@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { isKnown } from "./holes.ts";
-import { complaint, DONE, FAILED, type Host, type Program, readOptions, UNTOLD } from "./program.ts";
+import { isKnown } from "./placeholders.ts";
+import { DONE, errorLine, FAILED, type Host, type Program, readOptions, UNKNOWN_RESULT } from "./program.ts";
 import type { Result } from "./result.ts";
 import { globSource, matching } from "./words.ts";
 
@@ -9,7 +9,7 @@ const isNamed = (word: string): boolean => isKnown(word) && !/[*?]/.test(word);
 export const cd: Program = (invocation) => {
   const { scope } = invocation.host;
   const [given = "~"] = readOptions(invocation.args).operands;
-  if (complaint(invocation, given)) return FAILED;
+  if (errorLine(invocation, given)) return FAILED;
   const folder = given === "-" || invocation.name === "popd" ? (scope.variables.get("OLDPWD") ?? scope.cwd) : given;
   scope.variables.set("OLDPWD", scope.cwd);
   scope.cwd = /^[/~]/.test(folder) ? folder : posix.join(scope.cwd, folder);
@@ -31,7 +31,8 @@ export const copyOrMove: Program = (invocation) => {
   const options = readOptions(invocation.args, ["t"]);
   const sources = [...options.operands];
   const last = options.get("t") ?? sources.pop() ?? "";
-  if (!isNamed(last) || !sources.every(isNamed)) host.suspect(`${name} was given files whose names are not in the log`);
+  if (!isNamed(last) || !sources.every(isNamed))
+    host.notePossibleWrite(`${name} was given files whose names are not in the log`);
   if (!isNamed(last)) return { out: "", status: undefined };
   const target = host.resolve(last);
   const isInto = options.has("t") || sources.length > 1 || isFolder(last, host, target);
@@ -42,7 +43,7 @@ export const copyOrMove: Program = (invocation) => {
     const inside = disk.inside(from);
     const isTree = inside.length > 0 || disk.folders.has(from);
     const isRefused = isTree ? name === "cp" && !options.has("r", "R", "a", "recursive") : disk.exists(from) === false;
-    if (isRefused || from === to || complaint(invocation, source) || complaint(invocation, last)) status = 1;
+    if (isRefused || from === to || errorLine(invocation, source) || errorLine(invocation, last)) status = 1;
     else if (!(options.has("n") && disk.exists(to))) {
       for (const path of isTree ? inside : [from]) {
         const destination = isTree ? posix.join(to, from === "." ? path : path.slice(from.length)) : to;
@@ -63,7 +64,7 @@ export const rm: Program = (invocation) => {
     const inside = options.has("r", "R", "recursive") ? disk.inside(path) : [];
     for (const file of inside) disk.remove(file);
     if (inside.length > 0 || disk.folders.delete(path)) continue;
-    if (complaint(invocation, word) || disk.exists(path) === false) status = Number(!options.has("f", "force"));
+    if (errorLine(invocation, word) || disk.exists(path) === false) status = Number(!options.has("f", "force"));
     // A forced removal of something that the log never mentions most often removes a cache, or nothing.
     else if (disk.exists(path) || !options.has("f", "r", "R")) disk.remove(path);
   }
@@ -74,19 +75,19 @@ export const touch: Program = (invocation) => {
   const { host } = invocation;
   const options = readOptions(invocation.args, ["d", "t", "r"]);
   for (const word of options.has("c") ? [] : options.operands.filter(isNamed)) {
-    if (complaint(invocation, word)) return FAILED;
+    if (errorLine(invocation, word)) return FAILED;
     if (host.disk.exists(host.resolve(word)) === false) host.disk.write(host.resolve(word), "");
   }
   return DONE;
 };
 
-/** `find` by name, path and type, over the files that are known by name. */
+/** Follows `find` with tests of name, path and type, over the files that are known by name. */
 export const find: Program = ({ args, host, isCaptured }) => {
   const first = args.findIndex((arg) => /^[-!(]/.test(arg));
   const acts = args.some(
     (arg, at) => arg === "-delete" || (arg === "-exec" && !/^(grep|ls|cat|wc|head|echo)$/.test(args[at + 1] ?? "")),
   );
-  if (!acts && !isCaptured) return UNTOLD;
+  if (!acts && !isCaptured) return UNKNOWN_RESULT;
   let names = (first < 0 ? args : args.slice(0, first)).flatMap((word) => {
     const folder = host.resolve(word);
     return host.disk
@@ -107,7 +108,7 @@ export const find: Program = ({ args, host, isCaptured }) => {
     else if (test === "-print0") separator = "\0";
     else if (test === "-delete") return host.run(["rm", "-f", ...names], null);
     else if (test === "-exec" && rest.findIndex((arg) => arg === ";" || arg === "+") === rest.length - 1) {
-      if (!host.disk.isListed) host.suspect("find ran a command on files whose names are not in the log");
+      if (!host.disk.isListed) host.notePossibleWrite("find ran a command on files whose names are not in the log");
       // One run over all the files has the same effect for the programs that edit in place.
       const isOnce = /^(sed|perl|rm)$/.test(rest[0] ?? "") || rest.at(-1) === "+";
       for (const group of isOnce ? [names] : names.map((name) => [name]))
@@ -118,37 +119,37 @@ export const find: Program = ({ args, host, isCaptured }) => {
       return { out: null, status: 0 };
     } else if (test !== "-print") {
       if (acts)
-        loseAll(
+        markAllUnrecovered(
           host,
           names.filter(() => args.some((arg) => /^(sed|perl)$/.test(arg))),
           "find was given a test that is not followed",
         );
-      return UNTOLD;
+      return UNKNOWN_RESULT;
     }
   }
   return { out: names.map((name) => name + separator).join(""), status: 0 };
 };
 
-function loseAll(host: Host, names: readonly string[], reason: string): void {
-  host.suspect(reason);
+function markAllUnrecovered(host: Host, names: readonly string[], reason: string): void {
+  host.notePossibleWrite(reason);
   for (const path of names.map((name) => host.resolve(name)))
-    if (host.disk.workspace.files.has(path)) host.disk.lose(path, reason);
+    if (host.disk.workspace.files.has(path)) host.disk.markUnrecovered(path, reason);
 }
 
 export const xargs: Program = ({ args, input, host }): Result => {
   const first = args.findIndex((arg, at) => !arg.startsWith("-") && !/^-[InP]$/.test(args[at - 1] ?? ""));
   const words = args.slice(first);
-  if (first < 0 || /^(grep|ls|cat|wc|head|echo|file)$/.test(words[0] ?? "")) return UNTOLD;
+  if (first < 0 || /^(grep|ls|cat|wc|head|echo|file)$/.test(words[0] ?? "")) return UNKNOWN_RESULT;
   const text = input();
   if (text === null || !isKnown(text)) {
-    loseAll(
+    markAllUnrecovered(
       host,
       host.disk.isListed && words[0] !== "rm"
         ? host.disk.inside(host.resolve(".")).map((path) => posix.join(host.disk.workspace.root ?? "", path))
         : [],
       `${words[0]} ran on files whose names are not in the log`,
     );
-    return UNTOLD;
+    return UNKNOWN_RESULT;
   }
   const names = text.split(/[\s\0]+/).filter(Boolean);
   const mark = readOptions(args.slice(0, first), ["I", "n", "P"]).get("I");

@@ -1,11 +1,14 @@
-import { isKnown } from "./holes.ts";
+import { isKnown } from "./placeholders.ts";
 import type { Invocation } from "./program.ts";
 
 const PYTHON = /\.pyi?$/;
 const WEB = /\.([cm]?[jt]sx?|json|css|html|vue)$/;
 const ANY = /./;
 
-/** Programs that rewrite files in ways that are not followed: the command line that makes them write, and their files. */
+/**
+ * These programs rewrite files in ways that are not followed. Each entry matches a command line that writes, and the
+ * files that it affects.
+ */
 const REWRITERS: [RegExp, RegExp][] = [
   [
     /^(black|isort|pyupgrade|ruff format|ruff .*--fix|(autopep8|yapf|autoflake|docformatter) (.* )?(-\w*i|--in-place)|2to3 (.* )?-w)\b/,
@@ -38,11 +41,11 @@ export function noteRewriter({ name, args, host }: Invocation): void {
       ? ["."]
       : folders
   ).flatMap((folder) => host.disk.inside(folder));
-  const { files, ledger } = host.disk.workspace;
+  const { files, timeline } = host.disk.workspace;
   const touched = new Set([
     ...named,
     ...inside.filter((path) => extensions.test(path) && files.get(path)?.writes.length),
   ]);
-  if (named.length === 0) ledger.suspect({ reason, call: host.disk.call });
-  for (const path of touched) host.disk.lose(path, reason);
+  if (named.length === 0) timeline.notePossibleWrite({ reason, call: host.disk.call });
+  for (const path of touched) host.disk.markUnrecovered(path, reason);
 }

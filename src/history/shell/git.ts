@@ -2,10 +2,19 @@ import { posix } from "node:path";
 import { START } from "../line.ts";
 import { copyOrMove, rm } from "./file-tools.ts";
 import { gitApply } from "./patch-tools.ts";
-import { DONE, FAILED, type Host, type Invocation, type Program, readOptions, SUCCEEDED, UNTOLD } from "./program.ts";
+import {
+  DONE,
+  FAILED,
+  type Host,
+  type Invocation,
+  type Program,
+  readOptions,
+  SUCCEEDED,
+  UNKNOWN_RESULT,
+} from "./program.ts";
 import type { Result, Tree } from "./result.ts";
 
-/** Parts a revision from the paths, with or without `--` between them. */
+/** Separates a revision from the paths, with or without `--` between them. */
 function revisionAndPaths({ args, host }: Invocation, valued: string[] = []): { revision?: string; paths: string[] } {
   const mark = args.indexOf("--");
   const words = readOptions(mark < 0 ? args : args.slice(0, mark), valued).operands;
@@ -26,7 +35,7 @@ function bringBack(host: Host, paths: string[], tree: Tree | undefined, stages: 
   if (!tree) {
     const named = paths.filter((path) => /\.\w+$/.test(path));
     for (const path of new Set([...named, ...files.map(({ weave }) => weave.path)]))
-      disk.lose(path, "git brought back a revision that is not in the log");
+      disk.markUnrecovered(path, "git brought back a revision that is not in the log");
     return SUCCEEDED;
   }
   const tracked = files.filter(
@@ -41,10 +50,10 @@ function bringBack(host: Host, paths: string[], tree: Tree | undefined, stages: 
 function leaveKnownHistory({ host, name }: Invocation): Result {
   const reason = `git ${name} went to a revision that is not in the log`;
   if (/^(error|fatal): /m.test(host.output)) return FAILED;
-  host.suspect(reason);
+  host.notePossibleWrite(reason);
   for (const { weave } of host.repository.written().filter((file) => host.repository.isTracked(file)))
-    host.disk.lose(weave.path, reason);
-  return UNTOLD;
+    host.disk.markUnrecovered(weave.path, reason);
+  return UNKNOWN_RESULT;
 }
 
 const checkout: Program = (invocation) => {
@@ -86,7 +95,7 @@ const reset: Program = (invocation) => {
     .written()
     .filter((file) => repository.isTracked(file) || repository.isTracked(file, repository.head));
   if (isHard) repository.checkOut(files, tree ?? new Map());
-  if (!tree) return isHard ? leaveKnownHistory(invocation) : UNTOLD;
+  if (!tree) return isHard ? leaveKnownHistory(invocation) : UNKNOWN_RESULT;
   if (paths.length === 0) repository.commits = repository.commits.slice(0, repository.commits.indexOf(tree) + 1);
   if (!invocation.args.includes("--soft")) unstage(invocation.host, paths.length > 0 ? paths : undefined);
   return SUCCEEDED;
@@ -94,7 +103,7 @@ const reset: Program = (invocation) => {
 
 function stage({ repository, disk }: Host, paths: string[] | undefined, onlyTracked: boolean): void {
   for (const file of repository.written(paths)) {
-    if (!onlyTracked || repository.isTracked(file)) repository.index.set(file, disk.workspace.ledger.now);
+    if (!onlyTracked || repository.isTracked(file)) repository.index.set(file, disk.workspace.timeline.now);
   }
 }
 
@@ -141,7 +150,7 @@ const stash: Program = ({ args, host }) => {
     repository.stashes.push({
       files: new Map(files.map((file) => [file, repository.head.get(file) ?? START])),
       added,
-      moment: disk.workspace.ledger.now,
+      moment: disk.workspace.timeline.now,
     });
     repository.checkOut(files, repository.head);
     unstage(host, paths);
@@ -149,10 +158,10 @@ const stash: Program = ({ args, host }) => {
     const at = repository.stashes.length - 1 - Number(/\d+/.exec(rest[0] ?? "")?.[0] ?? 0);
     const entry = repository.stashes[at];
     if (/would be overwritten|No stash entries|already exists, no checkout/.test(host.output)) return FAILED;
-    if (!entry) return UNTOLD;
+    if (!entry) return UNKNOWN_RESULT;
     for (const file of action === "drop" ? [] : entry.files.keys()) {
       if (repository.differs(file, entry.files))
-        disk.lose(file.weave.path, "git merged a stash into a file that had changed since");
+        disk.markUnrecovered(file.weave.path, "git merged a stash into a file that had changed since");
       else disk.revert(file, entry.moment);
     }
     for (const file of action === "drop" ? [] : entry.added) repository.index.set(file, entry.moment);
@@ -164,7 +173,7 @@ const stash: Program = ({ args, host }) => {
 
 const clean: Program = ({ args, host }) => {
   const options = readOptions(args, ["e"]);
-  if (options.has("n", "dry-run", "X") || !options.has("f", "force")) return UNTOLD;
+  if (options.has("n", "dry-run", "X") || !options.has("f", "force")) return UNKNOWN_RESULT;
   const { repository, disk } = host;
   for (const file of repository.written(
     (options.operands.length > 0 ? options.operands : ["."]).map((word) => host.resolve(word)),
@@ -209,7 +218,7 @@ const diff: Program = (invocation) => {
         basis: new Map(basis),
         behind,
         paths: paths.length > 0 ? paths : ["."],
-        moment: disk.workspace.ledger.now,
+        moment: disk.workspace.timeline.now,
       },
     ],
   };
@@ -218,7 +227,7 @@ const diff: Program = (invocation) => {
 const show: Program = ({ args, host }) => {
   const [, revision = "", name] = /^([^:]*):(.+)$/.exec(args.length === 1 ? (args[0] ?? "") : "") ?? [];
   const tree = revision ? host.repository.treeOf(revision) : host.repository.index;
-  if (!name || !tree) return UNTOLD;
+  if (!name || !tree) return UNKNOWN_RESULT;
   if (/^fatal: /m.test(host.output)) return FAILED;
   const path = name.startsWith("./") ? host.resolve(name) : host.disk.workspace.locate(name);
   const moment = tree.get(host.disk.workspace.open(path)) ?? START;
@@ -266,7 +275,7 @@ export const git: Program = (invocation) => {
       /^(\/|\.\.)/.test(host.resolve(".")) && name !== "apply" && name !== "diff" ? undefined : COMMANDS.get(name);
     return (
       command?.({ ...invocation, name, args: args.slice(first + 1) }) ??
-      (/^(status|log|config|branch)$/.test(name) ? SUCCEEDED : UNTOLD)
+      (/^(status|log|config|branch)$/.test(name) ? SUCCEEDED : UNKNOWN_RESULT)
     );
   } finally {
     host.scope.cwd = cwd;

@@ -14,9 +14,9 @@ import type { Parse } from "../../syntax/parser.ts";
 import { repositoryPath } from "../../trace/paths.ts";
 import { testExpression } from "./conditions.ts";
 import { type Disk, type Doubt, isDevice, type Text } from "./disk.ts";
-import { isKnown, UNKNOWN } from "./holes.ts";
-import { stepCounter, Unknowable } from "./limits.ts";
-import { DONE, FAILED, type Scope, UNTOLD } from "./program.ts";
+import { CannotFollow, stepCounter } from "./limits.ts";
+import { isKnown, UNKNOWN } from "./placeholders.ts";
+import { DONE, FAILED, type Scope, UNKNOWN_RESULT } from "./program.ts";
 import { runProgram } from "./programs.ts";
 import type { Repository } from "./repository.ts";
 import type { Piece, Result, Status } from "./result.ts";
@@ -28,8 +28,8 @@ const MAX_STEPS = 2000;
 const MAX_DEPTH = 20;
 const UNSURE = "the log does not say whether this part of the command ran";
 
-/** What a command reads, and whether its output is needed. */
-interface Wiring {
+/** This says what a command reads, and whether its output is needed. */
+interface Streams {
   input(): Text;
   isCaptured: boolean;
 }
@@ -57,7 +57,7 @@ export class Interpreter implements Expander {
   readonly #step = stepCounter(MAX_STEPS);
   #depth = 0;
   #last: Statement | undefined;
-  /** Set by `exit`, `break` and `continue` until the construct that they leave is reached. */
+  /** This is set by `exit`, `break` and `continue` until the construct that they leave is reached. */
   #leaving: string | undefined;
   #stopsOnError = false;
 
@@ -85,8 +85,8 @@ export class Interpreter implements Expander {
     };
   }
 
-  suspect(reason: string, text = ""): void {
-    this.disk.workspace.ledger.suspect({
+  notePossibleWrite(reason: string, text = ""): void {
+    this.disk.workspace.timeline.notePossibleWrite({
       reason,
       call: this.disk.call,
       command: text ? this.command + text : undefined,
@@ -99,7 +99,7 @@ export class Interpreter implements Expander {
   }
 
   runScript(source: string, positional: string[], input: Text): Result {
-    return this.#apart(() => {
+    return this.#inSubshell(() => {
       this.scope.positional = positional;
       return this.#list(this.#parse(source), { input: () => input, isCaptured: false });
     });
@@ -114,7 +114,7 @@ export class Interpreter implements Expander {
   }
 
   #captured(script: Script): Text {
-    return this.#apart(() => this.#list(script.commands, { input: () => null, isCaptured: true })).out;
+    return this.#inSubshell(() => this.#list(script.commands, { input: () => null, isCaptured: true })).out;
   }
 
   /** Bash runs the lines before a syntax error, and nothing from there on. */
@@ -122,13 +122,13 @@ export class Interpreter implements Expander {
     const { commands, errors = [] } = parse(source);
     const error = errors.find(({ message }) => !/here-?doc/i.test(message));
     if (!error) return commands;
-    if (!/syntax error|unexpected EOF/i.test(this.output)) this.suspect("a command could not be parsed", " ");
+    if (!/syntax error|unexpected EOF/i.test(this.output)) this.notePossibleWrite("a command could not be parsed", " ");
     return commands.filter(({ end }) => end <= source.lastIndexOf("\n", error.pos));
   }
 
-  #apart(work: () => Result): Result {
+  #inSubshell(work: () => Result): Result {
     const [scope, stopsOnError] = [this.scope, this.#stopsOnError];
-    if (++this.#depth > MAX_DEPTH) throw new Unknowable("it calls itself too deeply");
+    if (++this.#depth > MAX_DEPTH) throw new CannotFollow("it calls itself too deeply");
     this.scope = { ...scope, variables: new Map(scope.variables) };
     try {
       return work();
@@ -138,7 +138,7 @@ export class Interpreter implements Expander {
     }
   }
 
-  #doubting(doubt: Doubt | undefined, work: () => Result): Result {
+  #withDoubt(doubt: Doubt | undefined, work: () => Result): Result {
     const outer = this.disk.doubt;
     this.disk.doubt = outer?.isUnlikely ? outer : (doubt ?? outer);
     const result = work();
@@ -146,7 +146,7 @@ export class Interpreter implements Expander {
     if (doubt?.isUnlikely) this.#leaving = undefined;
     return doubt
       ? {
-          ...UNTOLD,
+          ...UNKNOWN_RESULT,
           shows: doubt.isUnlikely
             ? undefined
             : result.shows?.map((piece) => (piece.kind === "text" ? { kind: "other" } : piece)),
@@ -154,15 +154,15 @@ export class Interpreter implements Expander {
       : result;
   }
 
-  #list(statements: readonly Statement[], wiring: Wiring): Result {
+  #list(statements: readonly Statement[], streams: Streams): Result {
     const results: Result[] = [];
     for (const statement of statements) {
       if (this.#leaving) break;
       const { command } = statement;
       const result =
         command.type === "AndOr"
-          ? this.#chain(command, wiring, statement === this.#last)
-          : this.#pipeline(command, wiring);
+          ? this.#chain(command, streams, statement === this.#last)
+          : this.#pipeline(command, streams);
       results.push(result);
       if (this.#stopsOnError && result.status && command.type !== "AndOr") this.#leaving = "exit";
     }
@@ -170,7 +170,7 @@ export class Interpreter implements Expander {
   }
 
   /** Where a status cannot be worked out, the exit code of the whole command often tells it. */
-  #chain({ commands, operators }: AndOr, wiring: Wiring, isLast: boolean): Result {
+  #chain({ commands, operators }: AndOr, streams: Streams, isLast: boolean): Result {
     const results: Result[] = [];
     const exitCode = isLast && !operators.includes("||") ? this.exitCode : undefined;
     let status: Status = 0;
@@ -182,25 +182,25 @@ export class Interpreter implements Expander {
         doubt = { reason: UNSURE, isUnlikely: seemsFailed === needsSuccess };
       } else if (status !== undefined && (status === 0) !== needsSuccess) continue;
       if (this.#leaving) break;
-      results.push(this.#doubting(doubt, () => this.#pipeline(command, wiring)));
+      results.push(this.#withDoubt(doubt, () => this.#pipeline(command, streams)));
       status = results.at(-1)?.status;
     }
     return joined(results);
   }
 
-  #pipeline(node: PipelineNode, wiring: Wiring): Result {
+  #pipeline(node: PipelineNode, streams: Streams): Result {
     const stages = node.type === "Pipeline" ? node.commands : [node];
     // A filter works out its output only if a later stage may put it to use.
-    const isCaptured = wiring.isCaptured || (stages.length > 1 && stages.slice(1).some(mayWrite));
+    const isCaptured = streams.isCaptured || (stages.length > 1 && stages.slice(1).some(mayWrite));
     const outer = this.disk.doubt;
     let result = DONE;
     for (const [at, stage] of stages.entries()) {
       const previous = result;
       const piped = {
-        input: at === 0 ? wiring.input : (): Text => previous.out,
-        isCaptured: at < stages.length - 1 ? isCaptured : wiring.isCaptured,
+        input: at === 0 ? streams.input : (): Text => previous.out,
+        isCaptured: at < stages.length - 1 ? isCaptured : streams.isCaptured,
       };
-      result = stages.length > 1 ? this.#apart(() => this.#stage(stage, piped)) : this.#stage(stage, piped);
+      result = stages.length > 1 ? this.#inSubshell(() => this.#stage(stage, piped)) : this.#stage(stage, piped);
       if (at > 0 && result.out !== "" && stage.type === "Command" && !isCaptured) {
         result = { ...result, shows: narrowView(previous.shows, this.#words(stage)) };
       }
@@ -210,32 +210,32 @@ export class Interpreter implements Expander {
     return isNegated && result.status !== undefined ? { ...result, status: Number(result.status === 0) } : result;
   }
 
-  #stage(node: CommandNode, wiring: Wiring): Result {
+  #stage(node: CommandNode, streams: Streams): Result {
     this.#step();
     switch (node.type) {
       case "Command":
-        return this.#redirected(node.redirects, wiring, (inner) => this.#simple(node, inner));
+        return this.#redirected(node.redirects, streams, (inner) => this.#simple(node, inner));
       case "Redirected":
-        return this.#redirected(node.redirects, wiring, (inner) => this.#stage(node.command, inner));
+        return this.#redirected(node.redirects, streams, (inner) => this.#stage(node.command, inner));
       case "Subshell":
-        return this.#apart(() => this.#list(node.body.commands, wiring));
+        return this.#inSubshell(() => this.#list(node.body.commands, streams));
       case "BraceGroup":
-        return this.#list(node.body.commands, wiring);
+        return this.#list(node.body.commands, streams);
       case "If":
-        return this.#branch([node, ...node.elif], node.else, wiring);
+        return this.#branch([node, ...node.elif], node.else, streams);
       case "TestCommand":
         return { out: "", status: testExpression(node.expression, this) };
       case "For": {
         const values = node.wordlist?.flatMap((word) => expandWord(word, this)) ?? this.scope.positional.slice(1);
-        return this.#loop(node.body.commands, wiring, () => {
+        return this.#loop(node.body.commands, streams, () => {
           const value = values.shift();
           if (value !== undefined) this.scope.variables.set(node.name.value, value);
           return Number(value === undefined);
         });
       }
       case "While": {
-        const unread = wiring.input()?.match(/.*\n|.+/g) ?? (wiring.input() === "" ? [] : undefined);
-        return this.#loop(node.body.commands, wiring, () => {
+        const unread = streams.input()?.match(/.*\n|.+/g) ?? (streams.input() === "" ? [] : undefined);
+        return this.#loop(node.body.commands, streams, () => {
           const { status } = this.#list(node.clause.commands, {
             input: () => (unread ? (unread.shift() ?? "") : null),
             isCaptured: true,
@@ -244,27 +244,27 @@ export class Interpreter implements Expander {
         });
       }
       default:
-        this.suspect(`the shell's ${node.type.toLowerCase()} construct is not followed`, " ");
-        for (const { body } of node.type === "Case" ? node.items : []) this.#perhaps(body.commands, wiring);
+        this.notePossibleWrite(`the shell's ${node.type.toLowerCase()} construct is not followed`, " ");
+        for (const { body } of node.type === "Case" ? node.items : []) this.#perhaps(body.commands, streams);
         if (node.type === "Function" || node.type === "ArithmeticFor") {
           const { body } = node;
-          this.#doubting({ reason: UNSURE, isUnlikely: true }, () =>
-            body.type === "CompoundList" ? this.#list(body.commands, wiring) : this.#stage(body, wiring),
+          this.#withDoubt({ reason: UNSURE, isUnlikely: true }, () =>
+            body.type === "CompoundList" ? this.#list(body.commands, streams) : this.#stage(body, streams),
           );
         }
-        return UNTOLD;
+        return UNKNOWN_RESULT;
     }
   }
 
-  #perhaps(statements: readonly Statement[], wiring: Wiring): Result {
-    return this.#doubting({ reason: UNSURE, isUnlikely: true }, () => this.#list(statements, wiring));
+  #perhaps(statements: readonly Statement[], streams: Streams): Result {
+    return this.#withDoubt({ reason: UNSURE, isUnlikely: true }, () => this.#list(statements, streams));
   }
 
-  #loop(body: readonly Statement[], wiring: Wiring, next: () => Status): Result {
+  #loop(body: readonly Statement[], streams: Streams, next: () => Status): Result {
     const results: Result[] = [];
     for (let status = next(); !status; status = next()) {
       this.#step();
-      results.push(status === undefined ? this.#perhaps(body, wiring) : this.#list(body, wiring));
+      results.push(status === undefined ? this.#perhaps(body, streams) : this.#list(body, streams));
       const leaving = this.#leaving;
       if (leaving !== "exit") this.#leaving = undefined;
       if (status === undefined || (leaving && leaving !== "continue")) break;
@@ -272,16 +272,16 @@ export class Interpreter implements Expander {
     return joined(results);
   }
 
-  #branch([first, ...rest]: Pick<If, "clause" | "then">[], otherwise: If["else"], wiring: Wiring): Result {
-    if (!first) return this.#list(otherwise?.commands ?? [], wiring);
+  #branch([first, ...rest]: Pick<If, "clause" | "then">[], otherwise: If["else"], streams: Streams): Result {
+    if (!first) return this.#list(otherwise?.commands ?? [], streams);
     const stopsOnError = this.#stopsOnError;
     this.#stopsOnError = false;
-    const test = this.#list(first.clause.commands, wiring);
+    const test = this.#list(first.clause.commands, streams);
     this.#stopsOnError = stopsOnError;
-    if (test.status === 0) return joined([test, this.#list(first.then.commands, wiring)]);
-    if (test.status) return joined([test, this.#branch(rest, otherwise, wiring)]);
-    this.#perhaps(first.then.commands, wiring);
-    return this.#doubting({ reason: UNSURE, isUnlikely: true }, () => this.#branch(rest, otherwise, wiring));
+    if (test.status === 0) return joined([test, this.#list(first.then.commands, streams)]);
+    if (test.status) return joined([test, this.#branch(rest, otherwise, streams)]);
+    this.#perhaps(first.then.commands, streams);
+    return this.#withDoubt({ reason: UNSURE, isUnlikely: true }, () => this.#branch(rest, otherwise, streams));
   }
 
   #words({ name, args }: Command): string[] {
@@ -293,7 +293,7 @@ export class Interpreter implements Expander {
     return words;
   }
 
-  #simple(node: Command, wiring: Wiring): Result {
+  #simple(node: Command, streams: Streams): Result {
     const [name, ...args] = this.#words(node);
     for (const item of name === undefined ? node.prefix : []) {
       if (item.type !== "Assignment") continue;
@@ -306,11 +306,11 @@ export class Interpreter implements Expander {
     if (name === "set" && /^-\w*e/.test(args[0] ?? "")) this.#stopsOnError = true;
     if (name === "exit" || name === "break" || name === "continue") this.#leaving = name;
     if (name === undefined || this.#leaving) return { out: "", status: name === "exit" ? Number(args[0] ?? 0) : 0 };
-    return runProgram({ name, args, input: wiring.input, isCaptured: wiring.isCaptured, host: this });
+    return runProgram({ name, args, input: streams.input, isCaptured: streams.isCaptured, host: this });
   }
 
-  #redirected(redirects: readonly Redirection[], wiring: Wiring, work: (wiring: Wiring) => Result): Result {
-    let { input } = wiring;
+  #redirected(redirects: readonly Redirection[], streams: Streams, work: (streams: Streams) => Result): Result {
+    let { input } = streams;
     let target: { path: string; appends: boolean } | undefined;
     for (const redirect of redirects) {
       const word = redirect.type === "HereDoc" ? hereDocument(redirect, this) : expandText(redirect.target, this);
@@ -323,14 +323,14 @@ export class Interpreter implements Expander {
         target = { path: this.resolve(word), appends: redirect.operator.endsWith(">>") };
       } else if (descriptor === 1 && word === "2") target = { path: "/dev/stderr", appends: true };
     }
-    if (!target) return work({ input, isCaptured: wiring.isCaptured });
+    if (!target) return work({ input, isCaptured: streams.isCaptured });
     const { path, appends } = target;
     // The shell empties the file before the command can read it.
     const outer = this.disk.emptied;
     if (!appends) this.disk.emptied = path;
     const result = work({ input, isCaptured: !isDevice(path) });
     this.disk.emptied = outer;
-    if (!isKnown(path)) this.suspect("it wrote to a file whose name is not in the log");
+    if (!isKnown(path)) this.notePossibleWrite("it wrote to a file whose name is not in the log");
     else if (appends) this.disk.append(path, result.out);
     else if (!this.repository.save(path, result)) this.disk.write(path, result.out);
     return { out: path === "/dev/stderr" ? null : "", status: result.status };

@@ -1,9 +1,9 @@
 import { createContext, Script } from "node:vm";
 
-/** What a command did cannot be worked out. The message says why, as a clause. */
-export class Unknowable extends Error {}
+/** This is thrown when a command's effect cannot be worked out. The message says why, as a clause. */
+export class CannotFollow extends Error {}
 
-/** The longest text that a command may build. */
+/** This is the longest text that a command may build. */
 export const MAX_TEXT = 16_000_000;
 const TIME_LIMIT_MS = 3000;
 
@@ -17,8 +17,8 @@ export function withinTime<T>(work: () => T): T {
     return timer.script.runInContext(timer.context, { timeout: TIME_LIMIT_MS }) as T;
   } catch (error) {
     if ((error as { code?: string }).code === "ERR_SCRIPT_EXECUTION_TIMEOUT")
-      throw new Unknowable("it ran too long and was cut off");
-    if (error instanceof RangeError) throw new Unknowable("it grew too large and was cut off");
+      throw new CannotFollow("it ran too long and was cut off");
+    if (error instanceof RangeError) throw new CannotFollow("it grew too large and was cut off");
     throw error;
   }
 }
@@ -27,11 +27,11 @@ export function withinTime<T>(work: () => T): T {
 export function stepCounter(steps: number): () => void {
   let left = steps;
   return () => {
-    if (--left < 0) throw new Unknowable("it ran too long and was cut off");
+    if (--left < 0) throw new CannotFollow("it ran too long and was cut off");
   };
 }
 
 export function limited(text: string): string {
-  if (text.length > MAX_TEXT) throw new Unknowable("it grew too large and was cut off");
+  if (text.length > MAX_TEXT) throw new CannotFollow("it grew too large and was cut off");
   return text;
 }

@@ -1,7 +1,7 @@
 import { parseDiff } from "../../syntax/diff.ts";
 import type { Window } from "../../trace/operations.ts";
+import { fits } from "../learn-view.ts";
 import { isTelling, START, type WriteId } from "../line.ts";
-import { fits } from "../sight.ts";
 import { learnStart } from "../start.ts";
 import type { Weave } from "../weave.ts";
 import type { Workspace } from "../workspace.ts";
@@ -12,10 +12,13 @@ const CUT = "\0";
 const MARK =
   /<response clipped>|<\/output_head>|<\/?elided_chars>|…\d+ \w+ truncated…|\[\.\.\. ?\w[^\]]*(truncated|omitted)[^\]]*\]|^\W*\[[^\]]*(truncated|omitted|elided)[^\]]*\]\W*$|^\W*(\d+ \w+ (truncated|elided|omitted)|[Oo]utput (is |was )?truncated|Output too large)/;
 const MAY_BE_TRUNCATED = /truncated|clipped|elided|omitted|<\/output_head>|Output too large/;
-const COMPLAINT = /^(\S*sh|cat|sed|head|tail|nl|e?grep|awk|fatal): |^Binary file /;
+const ERROR_LINE = /^(\S*sh|cat|sed|head|tail|nl|e?grep|awk|fatal): |^Binary file /;
 const NUMBERED = { cat: /^ *(\d+)(?:\t| {2}|$)(.*)$/s, grep: /^(\d+)[:-](.*)$/s };
 
-/** The lines that some pieces of the output share. `isTrimmed` says that blank space at an edge may have been dropped. */
+/**
+ * A region holds the lines that some pieces of the output share. `isTrimmed` says that blank space at an edge may have
+ * been dropped.
+ */
 interface Region {
   lines: string[];
   isTrimmed: { start: boolean; end: boolean };
@@ -37,7 +40,10 @@ function linesIn(output: string): string[] {
   return [...lines.slice(0, Math.max(above, 0)), CUT, ...(below < 0 ? [] : lines.slice(below + 1))];
 }
 
-/** Learns from a command's output. Text that the command echoed parts it, and each part goes to the pieces that printed it. */
+/**
+ * Learns from a command's output. The output is split at text that the command echoed, and each part goes to the pieces
+ * that printed it.
+ */
 export function learnOutput(workspace: Workspace, pieces: readonly Piece[], output: string): void {
   if (!output.trim() || pieces.every(({ kind }) => kind === "text" || kind === "other")) return;
   const lines = linesIn(output);
@@ -81,9 +87,13 @@ function share(workspace: Workspace, pieces: readonly Piece[], region: Region): 
     if (piece.kind === "diff") learnDiffs(workspace, piece, lines, pieces);
     else if (piece.kind === "matches") learnMatches(workspace, piece, lines, pieces);
     else if (piece.kind === "version" && piece.moment === START && pieces.length === 1)
-      learnView(workspace, { ...piece, kind: "view", range: [1, Number.POSITIVE_INFINITY], isOfStart: true }, region);
+      learnPrinted(
+        workspace,
+        { ...piece, kind: "view", range: [1, Number.POSITIVE_INFINITY], isOfStart: true },
+        region,
+      );
     else if (piece.kind === "view" && (isExact || pieces.length === 1)) {
-      learnView(
+      learnPrinted(
         workspace,
         piece,
         isExact
@@ -101,10 +111,10 @@ function share(workspace: Workspace, pieces: readonly Piece[], region: Region): 
       // Numbered lines speak for themselves, unless another program's output could pass for them.
       const isFirst = views.find(({ numbering }) => numbering === piece.numbering) === piece;
       if (isFirst && pieces.every(({ kind }) => kind !== "other" || piece.numbering === "cat"))
-        learnView(
+        learnPrinted(
           workspace,
           { ...piece, range: null },
-          { ...region, lines: lines.filter((line) => !COMPLAINT.test(line)) },
+          { ...region, lines: lines.filter((line) => !ERROR_LINE.test(line)) },
           views.at(0)?.moment,
         );
     }
@@ -116,8 +126,8 @@ function isCurrent(workspace: Workspace, path: string, moment: WriteId): boolean
   return (workspace.files.get(path)?.writes.at(-1)?.id ?? START) <= moment;
 }
 
-function learnView(workspace: Workspace, view: View, region: Region, moment = view.moment): void {
-  if (region.lines.length === 0 || region.lines.some((line) => COMPLAINT.test(line))) return;
+function learnPrinted(workspace: Workspace, view: View, region: Region, moment = view.moment): void {
+  if (region.lines.length === 0 || region.lines.some((line) => ERROR_LINE.test(line))) return;
   if (!view.isOfStart && !isCurrent(workspace, view.path, moment)) return;
   const { weave } = workspace.open(view.path);
   const windows = view.numbering
@@ -131,7 +141,8 @@ function learnView(workspace: Workspace, view: View, region: Region, moment = vi
     !region.lines.includes(CUT) &&
     (view.numbering || !region.isTrimmed.end || view.range?.[1] === Number.POSITIVE_INFINITY)
   ) {
-    // Output hides whether a last newline is there, and a trimmed one the blank lines before it: what was known stands.
+    // Output does not show whether the file ends with a newline, and trimmed output drops blank lines too, so the known
+    // ending is kept.
     const rest = weave.body.live.slice(last.start - 1 + last.lines.length);
     const isAgreed = weave.bounded && !view.isOfStart && rest.every(({ text }) => text?.trim() === "");
     const isAsLong = weave.body.live.length >= last.start - 1 + last.lines.length;
@@ -143,7 +154,7 @@ function learnView(workspace: Workspace, view: View, region: Region, moment = vi
   if (view.isOfStart) {
     const numbered = windows.filter(({ start }) => start !== null);
     workspace.starts.set(view.path, [...(workspace.starts.get(view.path) ?? []), ...numbered]);
-    if (!learnStart(weave, numbered)) workspace.contested.add(view.path);
+    if (!learnStart(weave, numbered)) workspace.needsStart.add(view.path);
   } else
     for (const window of windows)
       if (window.start !== null || (!weave.isComplete && window.lines.some(isTelling)))
@@ -207,7 +218,7 @@ function learnMatches(
   }
   for (const [name, matches] of byFile) {
     const path = piece.resolve(name);
-    if (isCurrent(workspace, path, piece.moment)) workspace.glimpse(path, numberedWindows(matches));
+    if (isCurrent(workspace, path, piece.moment)) workspace.seeSearchHits(path, numberedWindows(matches));
   }
 }
 

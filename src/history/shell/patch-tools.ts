@@ -2,7 +2,7 @@ import { parseApplyPatch } from "../../syntax/apply-patch.ts";
 import { diffEdits, type FileDiff, parseDiff } from "../../syntax/diff.ts";
 import type { Edit, Hunk } from "../../trace/operations.ts";
 import { findLines } from "../edits.ts";
-import { isKnown } from "./holes.ts";
+import { isKnown } from "./placeholders.ts";
 import {
   FAILED,
   type Host,
@@ -12,7 +12,7 @@ import {
   readAll,
   readOptions,
   SUCCEEDED,
-  UNTOLD,
+  UNKNOWN_RESULT,
 } from "./program.ts";
 
 function applyAll(host: Host, edits: readonly Edit[], refused: string | undefined): void {
@@ -26,8 +26,8 @@ export const applyPatch: Program = ({ args, input, host }) => {
   const text = args[0] ?? input();
   const edits = text && isKnown(text) ? parseApplyPatch(text) : null;
   if (!edits) {
-    host.suspect("apply_patch was given a patch that is not in the log", " ");
-    return UNTOLD;
+    host.notePossibleWrite("apply_patch was given a patch that is not in the log", " ");
+    return UNKNOWN_RESULT;
   }
   const refusal = /^.*(apply_patch.*(not found|failed)|Failed to (find|read)|Invalid (patch|Context)).*$/im.exec(
     host.output,
@@ -61,9 +61,9 @@ function readDiffs(
   if (text === null || !isKnown(text)) {
     const { host, name } = invocation;
     const reason = `${name} applied a patch that is not in the log`;
-    host.suspect(reason);
+    host.notePossibleWrite(reason);
     for (const [, file = ""] of host.output.matchAll(/^patching file (\S+)/gm))
-      host.disk.lose(host.resolve(file), reason);
+      host.disk.markUnrecovered(host.resolve(file), reason);
     return undefined;
   }
   return parseDiff(text).map((diff) => {
@@ -88,7 +88,7 @@ export const gitApply: Program = (invocation) => {
   if (file && !refusal && host.repository.reapply(host.resolve(file), options.has("R", "reverse")))
     return { out: "", status: 0 };
   const diffs = readDiffs(invocation, options.operands, options, options.get("p") ?? "1");
-  if (!diffs) return refusal ? FAILED : UNTOLD;
+  if (!diffs) return refusal ? FAILED : UNKNOWN_RESULT;
   applyAll(host, diffs.flatMap(diffEdits), refusal);
   return refusal ? FAILED : { out: "", status: 0 };
 };
@@ -97,11 +97,11 @@ export const gitApply: Program = (invocation) => {
 export const patch: Program = (invocation) => {
   const { host } = invocation;
   const options = readOptions(invocation.args, ["p", "i", "d", "F", "o", "r", "strip", "input"]);
-  if (options.has("dry-run")) return UNTOLD;
+  if (options.has("dry-run")) return UNKNOWN_RESULT;
   const [target, source = options.get("i", "input")] = options.operands;
   const folder = options.get("d") ?? ".";
   const diffs = readDiffs(invocation, source ? [source] : [], options, options.get("p", "strip"));
-  if (!diffs || options.has("o")) return UNTOLD;
+  if (!diffs || options.has("o")) return UNKNOWN_RESULT;
   let status = 0;
   for (const diff of diffs) {
     const name = target ?? diff.path;

@@ -1,16 +1,16 @@
-import { isKnown, linesOf } from "./holes.ts";
 import { editInPlace, type Filtered } from "./in-place.ts";
-import { limited, Unknowable, withinTime } from "./limits.ts";
-import { FAILED, type Program, readAll, readOptions, UNTOLD } from "./program.ts";
+import { CannotFollow, limited, withinTime } from "./limits.ts";
+import { isKnown, linesOf } from "./placeholders.ts";
+import { FAILED, type Program, readAll, readOptions, UNKNOWN_RESULT } from "./program.ts";
 import { perlRegex } from "./regex.ts";
 import { longestLiteral } from "./sed/sed.ts";
 
 interface Substitution {
   regex: RegExp;
-  /** Plain text and group numbers. */
+  /** The replacement consists of plain text and group numbers. */
   parts: (string | number)[];
   isGlobal: boolean;
-  /** The first and last line that it applies to. */
+  /** These are the first and last line that it applies to. */
   lines: [number, number];
 }
 
@@ -20,7 +20,7 @@ const STATEMENT = new RegExp(
   "ys",
 );
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r" };
-const unreadable = (): Unknowable => new Unknowable("its script is more than substitutions");
+const unreadable = (): CannotFollow => new CannotFollow("its script is more than substitutions");
 
 function parse(script: string): Substitution[] {
   const substitutions: Substitution[] = [];
@@ -64,7 +64,8 @@ function substitute(record: string, number: number, substitutions: readonly Subs
     const replaced = text.replace(
       isGlobal ? regex : new RegExp(regex.source, regex.flags.replace("g", "")),
       (...match: unknown[]) => {
-        if (!isKnown(String(match[0]))) throw new Unknowable("its effect depends on lines that the log had not shown");
+        if (!isKnown(String(match[0])))
+          throw new CannotFollow("its effect depends on lines that the log had not shown");
         const groups = match.slice(
           0,
           match.findIndex((item) => typeof item === "number"),
@@ -76,7 +77,7 @@ function substitute(record: string, number: number, substitutions: readonly Subs
   }, record);
 }
 
-/** `perl -p` with substitutions, line by line or with `-0` on the whole file. */
+/** Follows `perl -p` with substitutions, line by line or with `-0` on the whole file. */
 export const perl: Program = (invocation) => {
   const isWhole = invocation.args.some((arg) => /^-\w*0(777)?(?!\d)/.test(arg));
   const options = readOptions(
@@ -86,12 +87,12 @@ export const perl: Program = (invocation) => {
   );
   const backup = options.get("i");
   if (backup === undefined && !(invocation.isCaptured && options.has("p"))) {
-    invocation.host.suspect("a Perl script ran", " ");
-    return UNTOLD;
+    invocation.host.notePossibleWrite("a Perl script ran", " ");
+    return UNKNOWN_RESULT;
   }
   if (/ at -e line \d/.test(invocation.host.output) && invocation.host.exitCode !== 0) return FAILED;
   const script = ["e", "E"].flatMap((name) => options.flags.get(name) ?? []).join("\n");
-  invocation.host.disk.reachFor(script);
+  invocation.host.disk.noteLineNumbers(script);
   const filter = (text: string): Filtered => {
     if (!options.has("p") || !options.only("p", "i", "e", "E", "w")) throw unreadable();
     return withinTime(() => {
@@ -114,5 +115,5 @@ export const perl: Program = (invocation) => {
   };
   if (backup !== undefined) return editInPlace(invocation, options.operands, backup, filter);
   const text = readAll(invocation, options.operands);
-  return text === null ? UNTOLD : { out: filter(text).text, status: 0 };
+  return text === null ? UNKNOWN_RESULT : { out: filter(text).text, status: 0 };
 };

@@ -3,40 +3,40 @@ import type { Disk, Text } from "./disk.ts";
 import type { Repository } from "./repository.ts";
 import type { Result, Status } from "./result.ts";
 
-/** What lasts from one command to the next in a shell that stays open. */
+/** A scope is what lasts from one command to the next in a shell that stays open. */
 export interface Scope {
   cwd: string;
   variables: Map<string, string>;
-  /** `$0` and the arguments of the running script. */
+  /** These are `$0` and the arguments of the running script. */
   positional: string[];
 }
 
-/** What a program may ask of the shell that runs it. */
+/** This is what a program may ask of the shell that runs it. */
 export interface Host {
   readonly disk: Disk;
   readonly repository: Repository;
   readonly scope: Scope;
   readonly parsePython: Parse | undefined;
-  /** The logged command, all that it printed, and how it ended. */
+  /** These are the logged command, all that it printed, and how it ended. */
   readonly command: string;
   readonly output: string;
   readonly exitCode: Status;
   /** Some program ran whose effect is not known. */
   hasRunOthers: boolean;
-  /** The workspace's name for a path that is given from the working folder. */
+  /** Gives the workspace's name for a path that is given from the working folder. */
   resolve(path: string): string;
   /** Gives a `resolve` that keeps the present working folder. */
   resolver(): (path: string) => string;
   run(words: string[], input: Text): Result;
   runScript(source: string, positional: string[], input: Text): Result;
   /** Notes that something ran which may have written files. */
-  suspect(reason: string, text?: string): void;
+  notePossibleWrite(reason: string, text?: string): void;
 }
 
 export interface Invocation {
   name: string;
   args: string[];
-  /** Standard input. It is read only when it is asked for. */
+  /** Reads standard input, which is worked out only when it is asked for. */
   input(): Text;
   /** Its output goes to a file or a variable, so it must be worked out. */
   isCaptured: boolean;
@@ -48,15 +48,15 @@ export type Program = (invocation: Invocation) => Result;
 export const DONE: Result = { out: "", status: 0 };
 export const SUCCEEDED: Result = { out: null, status: 0 };
 export const FAILED: Result = { out: null, status: 1 };
-export const UNTOLD: Result = { out: null, status: undefined };
+export const UNKNOWN_RESULT: Result = { out: null, status: undefined };
 
 export interface Options {
-  /** Each option's values, by its letter or long name. A switch has the value "". */
+  /** This holds each option's values, by its letter or long name. A switch has the value "". */
   flags: Map<string, string[]>;
   operands: string[];
   has(...names: string[]): boolean;
   get(...names: string[]): string | undefined;
-  /** Whether every option that was given is one of these. */
+  /** Tells whether every option that was given is one of these. */
   only(...names: string[]): boolean;
 }
 
@@ -90,8 +90,8 @@ export function readOptions(args: readonly string[], valued: readonly string[] =
   };
 }
 
-/** The line in which a program complained, about `subject` if one is given. */
-export function complaint({ name, host }: Pick<Invocation, "name" | "host">, subject = ""): string | undefined {
+/** Finds the line in which a program complained, about `subject` if one is given. */
+export function errorLine({ name, host }: Pick<Invocation, "name" | "host">, subject = ""): string | undefined {
   if (!host.output.includes(`${name}: `)) return undefined;
   const isAbout = (line: string): boolean => !subject || line.split(/[\s'"‘’`]|:(?: |$)/).includes(subject);
   const speaks = (line: string): boolean =>
@@ -99,7 +99,7 @@ export function complaint({ name, host }: Pick<Invocation, "name" | "host">, sub
   return host.output.split("\n").find((line) => speaks(line) && isAbout(line));
 }
 
-/** The named files one after another, or standard input if there are none. */
+/** Reads the named files one after another, or standard input if there are none. */
 export function readAll({ host, input }: Invocation, files: readonly string[]): Text {
   const texts = (files.length > 0 ? files : ["-"]).map((file) =>
     file === "-" ? input() : file === "/dev/null" ? "" : host.disk.read(host.resolve(file)),

@@ -3,11 +3,11 @@ import { test } from "./conditions.ts";
 import { cd, copyOrMove, find, mkdir, rm, touch, xargs } from "./file-tools.ts";
 import { noteRewriter } from "./formatters.ts";
 import { git } from "./git.ts";
-import { isKnown, UNKNOWN } from "./holes.ts";
-import { Unknowable } from "./limits.ts";
+import { CannotFollow } from "./limits.ts";
 import { applyPatch, patch } from "./patch-tools.ts";
 import { perl } from "./perl.ts";
-import { complaint, DONE, FAILED, type Invocation, type Program, readOptions, UNTOLD } from "./program.ts";
+import { isKnown, UNKNOWN } from "./placeholders.ts";
+import { DONE, errorLine, FAILED, type Invocation, type Program, readOptions, UNKNOWN_RESULT } from "./program.ts";
 import { python } from "./python/python.ts";
 import type { Result } from "./result.ts";
 import { sed } from "./sed/sed.ts";
@@ -38,7 +38,7 @@ const shell: Program = ({ name, args, input, host }) => {
   const source = isInline ? words.shift() : words[0] ? host.disk.readWritten(host.resolve(words[0])) : input();
   if (typeof source === "string" && isKnown(source))
     return host.runScript(source, words, words.length > 0 || isInline ? input() : null);
-  return name === "source" || name === "." ? DONE : UNTOLD;
+  return name === "source" || name === "." ? DONE : UNKNOWN_RESULT;
 };
 
 /** Runs the command that follows its own options. */
@@ -46,7 +46,7 @@ const wrapper: Program = (invocation) => {
   const first = invocation.args.findIndex((arg) => !/^(-|\w+=|\d+[smh]?$|run$)/.test(arg));
   const [name, ...args] = first < 0 ? [] : invocation.args.slice(first);
   const isWrapping = !/^(uv|poetry|pipenv)$/.test(invocation.name) || invocation.args[0] === "run";
-  return name && isWrapping && invocation.args[0] !== "-v" ? runProgram({ ...invocation, name, args }) : UNTOLD;
+  return name && isWrapping && invocation.args[0] !== "-v" ? runProgram({ ...invocation, name, args }) : UNKNOWN_RESULT;
 };
 
 const printing =
@@ -65,11 +65,11 @@ const NAMES: [string, Program][] = [
   ["sudo env timeout nohup command exec time npx uv poetry pipenv", wrapper],
   ["true : set unset chmod chown sleep conda sync", () => DONE],
   ["false", () => ({ out: "", status: 1 })],
-  ["ls", (invocation) => (complaint(invocation) ? FAILED : { out: null, status: 0 })],
+  ["ls", (invocation) => (errorLine(invocation) ? FAILED : { out: null, status: 0 })],
   ["pwd", printing(({ host }) => host.scope.cwd)],
   ["dirname", printing(({ args }) => posix.dirname(args[0] ?? ""))],
   ["basename", printing(({ args }) => posix.basename(args[0] ?? "", args[1]))],
-  ["mktemp", printing(({ host }) => `/tmp/tmp.${host.disk.workspace.ledger.tick()}`)],
+  ["mktemp", printing(({ host }) => `/tmp/tmp.${host.disk.workspace.timeline.tick()}`)],
   ...Object.entries({
     cat,
     cut,
@@ -93,14 +93,14 @@ const NAMES: [string, Program][] = [
 ];
 const PROGRAMS = new Map(NAMES.flatMap(([names, program]) => names.split(" ").map((name) => [name, program] as const)));
 
-/** A program that is not followed. It may still be a script that the run wrote, or a formatter. */
+/** Handles a program that is not followed. It may still be a script that the run wrote, or a formatter. */
 function other(invocation: Invocation, given: string): Result {
   const { host, args } = invocation;
   const script = given.includes("/") ? host.disk.readWritten(host.resolve(given)) : null;
   if (script)
     return runProgram({ ...invocation, name: /^#!.*python/.test(script) ? "python" : "bash", args: [given, ...args] });
   noteRewriter(invocation);
-  return UNTOLD;
+  return UNKNOWN_RESULT;
 }
 
 export function runProgram(given: Invocation): Result {
@@ -112,13 +112,13 @@ export function runProgram(given: Invocation): Result {
   if (host.output.includes(`${given.name}: command not found`))
     return name.includes("patch") ? (PROGRAMS.get(name)?.(invocation) ?? FAILED) : FAILED;
   const shows = invocation.isCaptured ? undefined : viewOf(invocation);
-  if (shows) return { out: null, status: complaint(invocation) ? 1 : /grep|rg/.test(name) ? undefined : 0, shows };
+  if (shows) return { out: null, status: errorLine(invocation) ? 1 : /grep|rg/.test(name) ? undefined : 0, shows };
   try {
     const result = PROGRAMS.get(name)?.(invocation) ?? other(invocation, given.name);
-    if (result === UNTOLD && !/^(head|tail|cat|grep|sed|wc)$/.test(name)) host.hasRunOthers = true;
+    if (result === UNKNOWN_RESULT && !/^(head|tail|cat|grep|sed|wc)$/.test(name)) host.hasRunOthers = true;
     return result;
   } catch (error) {
-    if (error instanceof Unknowable && !/^(bash|sh)$/.test(name)) return UNTOLD;
+    if (error instanceof CannotFollow && !/^(bash|sh)$/.test(name)) return UNKNOWN_RESULT;
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { Unknowable } from "./limits.ts";
+import { CannotFollow } from "./limits.ts";
 import { escapeRegex } from "./words.ts";
 
 const CLASSES: Record<string, string> = {
@@ -23,7 +23,7 @@ function compile(source: string, flags: string): RegExp {
   try {
     return new RegExp(source, flags);
   } catch {
-    throw new Unknowable("its regular expression is not followed");
+    throw new CannotFollow("its regular expression is not followed");
   }
 }
 
@@ -35,7 +35,7 @@ function bracket(token: string): string {
   return `[${negation}${inner}]`;
 }
 
-/** A basic or extended regular expression with GNU's additions. */
+/** Translates a basic or extended regular expression with GNU's additions. */
 export function posixRegex(pattern: string, isExtended: boolean, flags = ""): RegExp {
   const tokens: string[] = pattern.match(POSIX_TOKEN) ?? [];
   const operator = (token = ""): string | undefined =>
@@ -46,14 +46,14 @@ export function posixRegex(pattern: string, isExtended: boolean, flags = ""): Re
     const special = operator(token);
     const isRepeat = (part = ""): boolean => part === "*" || /[+?}]/.test(operator(part) ?? "");
     if (/[+?]/.test(special ?? "") && isRepeat(tokens[at - 1]))
-      throw new Unknowable("its regular expression is not followed");
+      throw new CannotFollow("its regular expression is not followed");
     if (special) return special === "{" && tokens[at + 1] === "," ? "{0" : special;
     if (token === "*") return opens(at) || (tokens[at - 1] === "^" && opens(at - 1)) ? "\\*" : "*";
     if (token === "^") return isExtended || opens(at) ? (isMultiline ? LINE.start : "^") : "\\^";
     const closes = at === tokens.length - 1 || /[)|]/.test(operator(tokens[at + 1]) ?? "");
     if (token === "$") return isExtended || closes ? (isMultiline ? LINE.end : "$") : "\\$";
     if (token === ".") return isMultiline ? "[^\\n]" : "[^]";
-    if (token === "[" || /^\\[doc]$/.test(token)) throw new Unknowable("its regular expression is not followed");
+    if (token === "[" || /^\\[doc]$/.test(token)) throw new CannotFollow("its regular expression is not followed");
     if (token.startsWith("[")) return bracket(token);
     if (/^\\([wWsSbBntrfv1-9]|x..)$/.test(token)) return /\d$/.test(token) ? `(?:${token})` : token;
     return token.length > 1 ? (GNU_ESCAPES[token.slice(1)] ?? escapeRegex(token.slice(1))) : escapeRegex(token);
@@ -61,7 +61,10 @@ export function posixRegex(pattern: string, isExtended: boolean, flags = ""): Re
   return compile(parts.join(""), flags.includes("i") ? "gi" : "g");
 }
 
-/** The match at or after `from`. POSIX wants the longest there, where JavaScript takes the first alternative that fits. */
+/**
+ * Finds the match at or after `from`. POSIX wants the longest there, where JavaScript takes the first alternative that
+ * fits.
+ */
 export function longestMatch(regex: RegExp, text: string, from: number): RegExpExecArray | null {
   regex.lastIndex = from;
   let match = regex.exec(text);
@@ -80,11 +83,11 @@ export function longestMatch(regex: RegExp, text: string, from: number): RegExpE
 
 const PERL_TOKEN = /\\Q.*?(?:\\E|$)|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\(\?P[<=]\w+[>)]|\\.|./gs;
 
-/** A regular expression of Perl or Python. `flags` may hold i, m, s and x. */
+/** Translates a regular expression of Perl or Python. `flags` may hold i, m, s and x. */
 export function perlRegex(given: string, givenFlags: string, dialect: "perl" | "python"): RegExp {
   const [inline = "", inlineFlags = ""] = /^\(\?([imsx]+)\)/.exec(given) ?? [];
   const flags = givenFlags + inlineFlags;
-  if (flags.includes("x")) throw new Unknowable("its regular expression is not followed");
+  if (flags.includes("x")) throw new CannotFollow("its regular expression is not followed");
   const isMultiline = flags.includes("m");
   const beforeLastNewline = "(?=\\n?$)";
   const meanings = new Map([
@@ -103,7 +106,7 @@ export function perlRegex(given: string, givenFlags: string, dialect: "perl" | "
     if (token.startsWith("["))
       return token.replace(/^(\[\^?)\]/, "$1\\]").replace(/\[:(\w+):\]/g, (_, name: string) => CLASSES[name] ?? "");
     if (!meanings.has(token) && /^\\[^\W\dwWsSdDbBntrfvx_]$/.test(token))
-      throw new Unknowable("its regular expression is not followed");
+      throw new CannotFollow("its regular expression is not followed");
     return meanings.get(token) ?? token;
   });
   return compile(source, flags.includes("i") ? "gi" : "g");

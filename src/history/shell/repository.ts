@@ -3,16 +3,16 @@ import { START, type WriteId } from "../line.ts";
 import { type Disk, isDevice } from "./disk.ts";
 import type { DiffView, Piece, Result, Tree } from "./result.ts";
 
-/** What git holds, as moments of the replay. A file that a tree does not name is as it was at the start. */
+/** Models what git holds, as moments of the replay. A file that a tree does not name is as it was at the start. */
 export class Repository {
-  /** The run's own commits, after the one that it started from. */
+  /** These are the run's own commits, after the one that it started from. */
   commits: Tree[] = [new Map()];
   index: Tree = new Map();
   readonly stashes: { files: Tree; added: FileHistory[]; moment: WriteId }[] = [];
-  /** The other side of a stash that did not merge cleanly. */
+  /** This is the other side of a stash that did not merge cleanly. */
   theirs: Tree | undefined;
   readonly #disk: Disk;
-  /** Files that `git diff` or `git show` was redirected to. */
+  /** These are the files that `git diff` or `git show` was redirected to. */
   readonly #saved = new Map<string, { piece: Piece; until: number }>();
 
   constructor(disk: Disk) {
@@ -23,7 +23,7 @@ export class Repository {
     return this.commits.at(-1) as Tree;
   }
 
-  /** Undefined for a revision that is not the start or one of the run's commits. */
+  /** Gives undefined for a revision that is not the start or one of the run's commits. */
   treeOf(revision: string): Tree | undefined {
     const [, carets, count] = /^(?:HEAD|@)(\^*)(?:~(\d*))?$/.exec(revision) ?? [];
     return carets === undefined
@@ -31,7 +31,7 @@ export class Repository {
       : this.commits.at(-1 - carets.length - (count === undefined ? 0 : Number(count || 1)));
   }
 
-  /** The written files of the repository that lie under some paths. */
+  /** Lists the written files of the repository that lie under some paths. */
   written(paths: readonly string[] = ["."]): FileHistory[] {
     const covers = (path: string, name: string): boolean =>
       path === "." ? !/^(\/|~|\.\.)/.test(name) : name === path || name.startsWith(`${path}/`);
@@ -44,7 +44,7 @@ export class Repository {
   isTracked(file: FileHistory, tree: Tree = this.index): boolean {
     const moment = tree.get(file) ?? START;
     if (!file.weave.extentAt(moment).exists) return false;
-    const wasSeen = file.weave.strands.some((strand) => strand.all.some((line) => line.born === START));
+    const wasSeen = file.weave.segments.some((segment) => segment.all.some((line) => line.born === START));
     return moment !== START || wasSeen || !/^(put|copy|opaque)$/.test(file.writes[0]?.kind ?? "");
   }
 
@@ -57,7 +57,7 @@ export class Repository {
   checkOut(files: readonly FileHistory[], tree: Tree): void {
     for (const file of files.filter((file) => this.differs(file, tree))) {
       if (file.writes.some(({ kind }) => kind === "move"))
-        this.#disk.lose(file.weave.path, "git put back a file that had been renamed");
+        this.#disk.markUnrecovered(file.weave.path, "git put back a file that had been renamed");
       else this.#disk.revert(file, tree.get(file) ?? START);
     }
   }
@@ -90,7 +90,7 @@ export class Repository {
     const [from, to] = isReversed ? [after, diff.basis] : [diff.basis, after];
     if (!from || !to || changed.some((file) => this.differs(file, from))) {
       for (const file of changed)
-        this.#disk.lose(file.weave.path, "git applied a saved diff to a file that had changed since");
+        this.#disk.markUnrecovered(file.weave.path, "git applied a saved diff to a file that had changed since");
     } else for (const file of changed) this.#disk.revert(file, to.get(file) ?? START);
     return true;
   }

@@ -2,27 +2,30 @@ import type { FileHistory } from "../history.ts";
 import type { WriteId } from "../line.ts";
 import type { Text } from "./disk.ts";
 
-/** An exit status. Undefined if it cannot be worked out. */
+/** An exit status is undefined if it cannot be worked out. */
 export type Status = number | undefined;
 
 export interface Result {
   out: Text;
   status: Status;
-  /** What the output would show of the files, if the log has it. */
+  /** This is what the output would show of the files, if the log has it. */
   shows?: Piece[];
 }
 
-/** A version of the tracked files: for each one that the run changed, the moment whose snapshot it holds. */
+/**
+ * A tree is a version of the tracked files. It maps each file that the run changed to the moment whose snapshot it
+ * holds.
+ */
 export type Tree = Map<FileHistory, WriteId>;
 
-/** Lines of a file, as some command prints them. */
+/** A view is the lines of a file that some command prints. */
 export interface View {
   kind: "view";
   path: string;
   moment: WriteId;
-  /** The first and last line that were asked for. Null for an excerpt whose place is not known. */
+  /** These are the first and last line that were asked for, or null for an excerpt whose place is not known. */
   range: [number, number] | null;
-  /** How each line gives its own number: as `cat -n` or as `grep -n` does. */
+  /** Each line gives its own number, as `cat -n` or as `grep -n` prints it. */
   numbering?: "cat" | "grep";
   /** The view is of the file as it was at the start. */
   isOfStart?: boolean;
@@ -35,12 +38,12 @@ export interface DiffView {
   moment: WriteId;
   basis: Tree | undefined;
   paths: string[];
-  /** Files that have changed since the version that it shows. */
+  /** These files have changed since the version that the diff shows. */
   behind: FileHistory[];
   isCut?: boolean;
 }
 
-/** A stretch of a command's output. */
+/** A piece is a stretch of a command's output. */
 export type Piece =
   | View
   | DiffView

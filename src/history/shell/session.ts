@@ -4,17 +4,19 @@ import type { Call, Trace } from "../../trace/trace.ts";
 import type { Workspace } from "../workspace.ts";
 import { Disk } from "./disk.ts";
 import { Interpreter } from "./interpreter.ts";
-import { Unknowable } from "./limits.ts";
+import { CannotFollow } from "./limits.ts";
 import { learnOutput } from "./output.ts";
 import type { Scope } from "./program.ts";
 import { Repository } from "./repository.ts";
 
 const LEADING_CD = /^\s*cd +(\/[\w./-]*) *(?:&&|;|$)/;
-/** One run of a program that neither writes nor shows a file, with its output at most cut short. */
+/** Matches one run of a program that neither writes nor shows a file, with its output at most cut short. */
 const INERT =
   /^\s*(?:ls|pwd|which|pip3?|pytest|python[\d.]* -m (?:pytest|unittest|pip)|git (?:status|log)|find(?![^\n]*-(?:exec|delete)))(?: [^|&;<>$`\n]*)?(?:2>&1 *)?(?:\| *(?:head|tail|grep|wc|sort) [^|&;<>$`\n]*)*$/;
 
-/** The folder that a run worked in, where its log does not say: the first that a command starts in or goes to. */
+/**
+ * Guesses the folder that a run worked in, where its log does not say: the first that a command starts in or goes to.
+ */
 export function workingFolder({ root, turns }: Trace): string | null {
   if (root !== null) return root;
   for (const operation of turns.flatMap((turn) => turn.operations)) {
@@ -24,14 +26,14 @@ export function workingFolder({ root, turns }: Trace): string | null {
   return null;
 }
 
-/** Whether replay has a use for the Python parser, which takes time to load. */
+/** Tells whether replay has a use for the Python parser, which takes time to load. */
 export function mayEditWithPython({ turns }: Trace): boolean {
   return turns.some(({ operations }) =>
     operations.some((operation) => /open\(|write_text|sys\.stdin|shutil|os\.re/.test(typedCode(operation))),
   );
 }
 
-/** The shell of one run, across its commands. */
+/** Follows the shell of one run, across its commands. */
 export class ShellSession {
   readonly #disk: Disk;
   readonly #repository: Repository;
@@ -48,11 +50,11 @@ export class ShellSession {
   follow(operation: Shell, call: Call | undefined): void {
     const disk = this.#disk;
     const { command, exitCode, cwd, persistent } = operation;
-    const { ledger } = disk.workspace;
+    const { timeline } = disk.workspace;
     const scope = persistent ? this.#kept : this.#freshScope();
     if (cwd) scope.cwd = /^[/~]/.test(cwd) ? cwd : `${disk.workspace.root ?? "."}/${cwd}`;
     const output = (operation.output === undefined ? call?.result : operation.output) ?? "";
-    const id = ledger.suspect({
+    const id = timeline.notePossibleWrite({
       command,
       call: operation.call,
       reason: "a shell command changed the file",
@@ -61,7 +63,7 @@ export class ShellSession {
     const [lead = "", folder] = LEADING_CD.exec(command) ?? [];
     if (INERT.test(command.slice(lead.length))) {
       if (folder && !output.includes("cd: ")) scope.cwd = folder;
-      if (/^\s*(ls|pwd|which|find|git)\b/.test(command.slice(lead.length))) ledger.acquit(id);
+      if (/^\s*(ls|pwd|which|find|git)\b/.test(command.slice(lead.length))) timeline.dropPossibleWrite(id);
       return;
     }
     disk.begin(operation.call, command);
@@ -77,16 +79,16 @@ export class ShellSession {
     try {
       const pieces = interpreter.interpret();
       if (pieces.length > 0 && pieces.every(({ kind }) => kind !== "other") && !interpreter.hasRunOthers)
-        ledger.acquit(id);
+        timeline.dropPossibleWrite(id);
       learnOutput(disk.workspace, pieces, output);
     } catch (error) {
       // The engine's own errors mean that a pattern or a nesting in the command was more than it could take.
-      if (!(error instanceof Unknowable || error instanceof RangeError || error instanceof SyntaxError)) throw error;
+      if (!(error instanceof CannotFollow || error instanceof RangeError || error instanceof SyntaxError)) throw error;
       const reason = `the command was not followed to its end: ${error.message}`;
-      interpreter.suspect(reason, " ");
+      interpreter.notePossibleWrite(reason, " ");
       for (const [path, { writes }] of disk.workspace.files) {
-        if (command.includes(path) || (writes.at(-1)?.turn === ledger.turn && writes.at(-1)?.call === operation.call))
-          disk.lose(path, reason);
+        if (command.includes(path) || (writes.at(-1)?.turn === timeline.turn && writes.at(-1)?.call === operation.call))
+          disk.markUnrecovered(path, reason);
       }
     }
   }

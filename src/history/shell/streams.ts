@@ -1,9 +1,9 @@
 import type { CommandNode } from "unbash";
-import { isKnown } from "./holes.ts";
 import { limited } from "./limits.ts";
+import { isKnown } from "./placeholders.ts";
 import type { Piece, Result } from "./result.ts";
 
-/** Whether a stage could put its input in a file, or do more with it than print it. */
+/** Tells whether a stage could put its input in a file, or do more with it than print it. */
 export function mayWrite(node: CommandNode): boolean {
   if (node.type !== "Command") return true;
   const isStored = node.redirects.some(
@@ -22,7 +22,7 @@ export function piecesOf({ out, shows }: Result): Piece[] {
   );
 }
 
-/** The result of commands that ran one after another. */
+/** Combines the results of commands that ran one after another. */
 export function joined(results: readonly Result[]): Result {
   const [only] = results;
   if (only && results.length === 1)

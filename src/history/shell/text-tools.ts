@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { Line } from "../line.ts";
-import { GAP, isKnown, linesOf, UNKNOWN } from "./holes.ts";
-import { limited, Unknowable, withinTime } from "./limits.ts";
-import { type Invocation, type Options, type Program, readAll, readOptions, UNTOLD } from "./program.ts";
+import { CannotFollow, limited, withinTime } from "./limits.ts";
+import { GAP, isKnown, linesOf, UNKNOWN } from "./placeholders.ts";
+import { type Invocation, type Options, type Program, readAll, readOptions, UNKNOWN_RESULT } from "./program.ts";
 import { posixRegex } from "./regex.ts";
 import type { Result } from "./result.ts";
 import { escapeRegex, globSource, matching } from "./words.ts";
@@ -44,7 +44,7 @@ export const printf: Program = ({ args }) => {
   const [format = "", ...values] = args[0] === "--" ? args.slice(1) : args;
   const parts = format.split(/(%-?\d{0,3}.?)/s);
   if (args[0]?.match(/^-[^-]/) || parts.some((part, at) => at % 2 === 1 && !/^%(-?([1-9]\d*)?[sdb]|%)$/.test(part)))
-    return UNTOLD;
+    return UNKNOWN_RESULT;
   const convert = (part: string): string => {
     if (part === "%%") return "%";
     const value = values.shift() ?? "";
@@ -71,12 +71,15 @@ export const printf: Program = ({ args }) => {
 
 export const cat: Program = (invocation) => {
   const { flags, operands } = readOptions(invocation.args);
-  if (flags.size > 0 || (operands.length > 0 && !invocation.isCaptured)) return UNTOLD;
+  if (flags.size > 0 || (operands.length > 0 && !invocation.isCaptured)) return UNKNOWN_RESULT;
   const out = readAll(invocation, operands);
   return { out, status: out === null ? undefined : 0 };
 };
 
-/** The count that `head` or `tail` is given, with its sign. Undefined if it works on bytes or follows a file. */
+/**
+ * Reads the count that `head` or `tail` is given, with its sign. Gives undefined if it works on bytes or follows a
+ * file.
+ */
 export function lineCount(args: readonly string[]): { count: string; files: string[] } | undefined {
   const options = readOptions(args, ["n", "lines"]);
   const count = options.get("n", "lines", "#") ?? options.operands.find((word) => /^\+\d+$/.test(word)) ?? "10";
@@ -88,16 +91,16 @@ export function lineCount(args: readonly string[]): { count: string; files: stri
 
 export const headOrTail: Program = (invocation) => {
   const { count, files } = lineCount(invocation.args) ?? {};
-  if (!count || !files || !invocation.isCaptured) return UNTOLD;
-  invocation.host.disk.reachFor(count);
+  if (!count || !files || !invocation.isCaptured) return UNKNOWN_RESULT;
+  invocation.host.disk.noteLineNumbers(count);
   const text = readAll(invocation, files);
-  if (text === null) return UNTOLD;
+  if (text === null) return UNKNOWN_RESULT;
   const lines = linesOf(text);
   const size = Math.abs(Number(count));
   const isHead = invocation.name === "head";
   const isFromEnd = isHead ? count.startsWith("-") : !count.startsWith("+");
   const cut = Math.max(isFromEnd ? lines.length - size : isHead ? size : size - 1, 0);
-  if ((isFromEnd ? lines.slice(cut) : lines.slice(0, cut)).some((line) => line.startsWith(GAP))) return UNTOLD;
+  if ((isFromEnd ? lines.slice(cut) : lines.slice(0, cut)).some((line) => line.startsWith(GAP))) return UNKNOWN_RESULT;
   return printed((isHead ? lines.slice(0, cut) : lines.slice(cut)).join(""));
 };
 
@@ -143,7 +146,7 @@ function grepPatterns({ name, args }: Invocation): RegExp[] {
     });
 }
 
-/** `grep -l`, over the files that are known by name and the lines that are known of them. */
+/** Follows `grep -l` over the files that are known by name and their known lines. */
 function filesThatMatch(invocation: Invocation): Result {
   const { host } = invocation;
   const { options, files } = grepArguments(invocation.args);
@@ -163,9 +166,10 @@ function filesThatMatch(invocation: Invocation): Result {
   const regexes = grepPatterns(invocation);
   const matches = ({ text }: Line): boolean => text !== null && regexes.some((regex) => regex.test(text));
   const names = withinTime(() =>
-    weaves.flatMap(([name, { strands }]) => (strands.some(({ live }) => live.some(matches)) ? `${name}\n` : [])),
+    weaves.flatMap(([name, { segments }]) => (segments.some(({ live }) => live.some(matches)) ? `${name}\n` : [])),
   );
-  if (!host.disk.isListed) host.suspect("a command ran on files that a search chose, which the log does not name");
+  if (!host.disk.isListed)
+    host.notePossibleWrite("a command ran on files that a search chose, which the log does not name");
   return printed(names.join(""));
 }
 
@@ -174,9 +178,10 @@ export const grep: Program = (invocation) => {
   if (invocation.isCaptured && options.has("l") && options.only(..."rRlEFie", "include"))
     return filesThatMatch(invocation);
   const isNeeded = invocation.isCaptured || options.has("q");
-  if (!isNeeded || files.length > 1 || !options.only(..."eEFinqvcmx") || !patterns.every(isKnown)) return UNTOLD;
+  if (!isNeeded || files.length > 1 || !options.only(..."eEFinqvcmx") || !patterns.every(isKnown))
+    return UNKNOWN_RESULT;
   const text = readAll(invocation, files);
-  if (text === null) return UNTOLD;
+  if (text === null) return UNKNOWN_RESULT;
   const regexes = grepPatterns(invocation);
   const lines = linesOf(text).map((line) => line.replace(/\n$/, ""));
   const isKept = (line: string): boolean =>
@@ -185,8 +190,8 @@ export const grep: Program = (invocation) => {
     0,
     Number(options.get("m") ?? lines.length),
   );
-  if (!isKnown(text) && (kept.length === 0 || options.has("c"))) return UNTOLD;
-  if (options.has("n") && lines.slice(0, kept.at(-1)?.[0]).some((line) => line.startsWith(GAP))) return UNTOLD;
+  if (!isKnown(text) && (kept.length === 0 || options.has("c"))) return UNKNOWN_RESULT;
+  if (options.has("n") && lines.slice(0, kept.at(-1)?.[0]).some((line) => line.startsWith(GAP))) return UNKNOWN_RESULT;
   if (!isKnown(text) && !options.has("q"))
     invocation.host.disk.doubt ??= { reason: "grep went over lines that the log had not shown" };
   const out = options.has("c")
@@ -200,19 +205,19 @@ export const cut: Program = (invocation) => {
   const field = Number(options.get("f"));
   const text =
     invocation.isCaptured && field > 0 && options.only("d", "f") ? readAll(invocation, options.operands) : null;
-  if (text === null || !isKnown(text)) return UNTOLD;
+  if (text === null || !isKnown(text)) return UNKNOWN_RESULT;
   const rows = linesOf(text).map((line) => line.replace(/\n$/, "").split(options.get("d") ?? "\t"));
   return printed(rows.map((row) => `${row.length === 1 ? row[0] : (row[field - 1] ?? "")}\n`).join(""));
 };
 
 export const wc: Program = (invocation) => {
   const text = invocation.isCaptured && invocation.args.join() === "-l" ? invocation.input() : null;
-  return text === null || text.includes(GAP) ? UNTOLD : printed(`${text.split("\n").length - 1}\n`);
+  return text === null || text.includes(GAP) ? UNKNOWN_RESULT : printed(`${text.split("\n").length - 1}\n`);
 };
 
 export const seq: Program = ({ args }) => {
   const [from = 1, to = 0] = args.length === 1 ? [1, Number(args[0])] : args.map(Number);
-  if (args.length > 2 || !Number.isInteger(to - from)) return UNTOLD;
-  if (to - from > 100_000) throw new Unknowable("it grew too large and was cut off");
+  if (args.length > 2 || !Number.isInteger(to - from)) return UNKNOWN_RESULT;
+  if (to - from > 100_000) throw new CannotFollow("it grew too large and was cut off");
   return printed(Array.from({ length: to - from + 1 }, (_, step) => `${from + step}\n`).join(""));
 };

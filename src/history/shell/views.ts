@@ -1,4 +1,4 @@
-import { isKnown } from "./holes.ts";
+import { isKnown } from "./placeholders.ts";
 import { type Invocation, readOptions } from "./program.ts";
 import type { Piece, View } from "./result.ts";
 import { sedArguments } from "./sed/sed.ts";
@@ -7,7 +7,7 @@ import { grepArguments, lineCount } from "./text-tools.ts";
 const END = Number.POSITIVE_INFINITY;
 const WHOLE: [number, number] = [1, END];
 
-/** What a filter does to lines: which of them it keeps, in runs, and whether it numbers them. */
+/** A selection says what a filter does to lines: which of them it keeps, in runs, and whether it numbers them. */
 interface Selection {
   files: string[];
   ranges: View["range"][];
@@ -86,10 +86,10 @@ function selectionOf(name: string, args: readonly string[]): Selection | undefin
   return to ? { files: files.slice(1), ranges: [[Number(from), Number(to)]] } : undefined;
 }
 
-/** What a command that only prints parts of files will show. */
+/** Predicts what a command that only prints parts of files will show. */
 export function viewOf({ name, args, host }: Invocation): Piece[] | undefined {
   const { files = [], ranges = [], numbering, isScattered } = selectionOf(name, args) ?? {};
-  const moment = host.disk.workspace.ledger.now;
+  const moment = host.disk.workspace.timeline.now;
   const [file] = files;
   if (!file || files.length > 1 || file === "-" || (isScattered && !numbering)) return undefined;
   if (file === "*") {
@@ -102,7 +102,7 @@ export function viewOf({ name, args, host }: Invocation): Piece[] | undefined {
   return saved ? [saved] : ranges.map((range) => ({ kind: "view", path, moment, range, numbering }));
 }
 
-/** What is left of some output after a filter in a pipeline. */
+/** Gives what is left of some output after a filter in a pipeline. */
 export function narrowView(pieces: Piece[] | undefined, [name = "", ...args]: string[]): Piece[] | undefined {
   const [given, ...others] = pieces ?? [];
   const selection = selectionOf(name, args);

@@ -1,6 +1,6 @@
 import type { ArithmeticExpression, HereDoc, ParameterExpansionPart, Script, Word, WordPart } from "unbash";
-import { isKnown, UNKNOWN } from "./holes.ts";
-import { limited, Unknowable, withinTime } from "./limits.ts";
+import { CannotFollow, limited, withinTime } from "./limits.ts";
+import { isKnown, UNKNOWN } from "./placeholders.ts";
 import type { Host } from "./program.ts";
 
 export interface Expander extends Host {
@@ -9,8 +9,8 @@ export interface Expander extends Host {
   captureToFile(script: Script): string;
 }
 
-/** A part of a word. `splits` is set for the result of an unquoted expansion, `glob` for a pattern. */
-interface Segment {
+/** This is a part of a word. `splits` is set for the result of an unquoted expansion, `glob` for a pattern. */
+interface WordPiece {
   text: string;
   splits?: boolean;
   glob?: boolean;
@@ -34,12 +34,12 @@ export function matching<T>(pattern: RegExp, work: () => T): T {
   return pattern.source.split("*").length - 1 > MAX_UNWATCHED_STARS ? withinTime(work) : work();
 }
 
-/** A word as one string, as in an assignment. */
+/** Expands a word as one string, as in an assignment. */
 export function expandText(word: Pick<Word, "parts" | "value"> | undefined, shell: Expander): string {
   return limited(word?.parts?.map((part) => partText(part, shell)).join("") ?? word?.value ?? "");
 }
 
-/** A word as a command's arguments: after braces, expansions, splitting and globs. */
+/** Expands a word into a command's arguments, with braces, variables, splitting and globs. */
 export function expandWord(word: Word, shell: Expander): string[] {
   if (!word.parts) return [word.value];
   if (/^"?\$\{?@\}?"?$/.test(word.text)) return shell.scope.positional.slice(1);
@@ -48,11 +48,11 @@ export function expandWord(word: Word, shell: Expander): string[] {
     word.parts.length > 0
   )
     return [expandText(word, shell)];
-  let variants: Segment[][] = [[]];
+  let variants: WordPiece[][] = [[]];
   for (const part of word.parts) {
     const splits = /^(Simple|Parameter|Command)Expansion$/.test(part.type);
     const texts = part.type === "BraceExpansion" ? braces(part.text) : [partText(part, shell)];
-    if (variants.length * texts.length > MAX_WORDS) throw new Unknowable("it names too many files");
+    if (variants.length * texts.length > MAX_WORDS) throw new CannotFollow("it names too many files");
     variants = variants.flatMap((start) =>
       texts.map((text) => [...start, { text, splits, glob: part.type === "Glob" }]),
     );
@@ -60,12 +60,12 @@ export function expandWord(word: Word, shell: Expander): string[] {
   return variants.flatMap(split).flatMap((field) => matchFiles(field, shell));
 }
 
-function split(segments: Segment[]): Segment[][] {
-  const fields: Segment[][] = [[]];
-  for (const segment of segments) {
-    if (!segment.splits) fields.at(-1)?.push(segment);
+function split(pieces: WordPiece[]): WordPiece[][] {
+  const fields: WordPiece[][] = [[]];
+  for (const piece of pieces) {
+    if (!piece.splits) fields.at(-1)?.push(piece);
     else {
-      for (const [at, text] of segment.text.split(/[ \t\n]+/).entries()) {
+      for (const [at, text] of piece.text.split(/[ \t\n]+/).entries()) {
         if (at > 0) fields.push([]);
         if (text) fields.at(-1)?.push({ text, glob: /[*?]/.test(text) });
       }
@@ -74,7 +74,7 @@ function split(segments: Segment[]): Segment[][] {
   return fields.filter((field) => field.length > 0);
 }
 
-function matchFiles(field: Segment[], shell: Expander): string[] {
+function matchFiles(field: WordPiece[], shell: Expander): string[] {
   const literal = limited(field.map(({ text }) => text).join(""));
   if (!field.some(({ glob }) => glob)) return [literal];
   const folder = /^[^*?[]*\//.exec(literal)?.[0] ?? "";
@@ -157,7 +157,7 @@ const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
   "%": (a, b) => a % b,
 };
 
-/** NaN if the value is not known. */
+/** Gives NaN if the value is not known. */
 function calculate(node: ArithmeticExpression | undefined, shell: Expander): number {
   if (node?.type === "ArithmeticGroup") return calculate(node.expression, shell);
   if (node?.type === "ArithmeticCommandExpansion" && node.script) return Number(shell.capture(node.script));
@@ -170,7 +170,7 @@ function calculate(node: ArithmeticExpression | undefined, shell: Expander): num
   const apply = node?.type === "ArithmeticBinary" ? ARITHMETIC[node.operator] : undefined;
   if (apply && node?.type === "ArithmeticBinary")
     return apply(calculate(node.left, shell), calculate(node.right, shell));
-  if (node) throw new Unknowable("its arithmetic is not followed");
+  if (node) throw new CannotFollow("its arithmetic is not followed");
   return Number.NaN;
 }
 

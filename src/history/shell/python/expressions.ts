@@ -1,17 +1,31 @@
 import { unescapePython } from "../../../syntax/python-literal.ts";
-import { isKnown, UNKNOWN } from "../holes.ts";
+import { isKnown, UNKNOWN } from "../placeholders.ts";
 import { methodOf } from "./methods.ts";
-import { field, type Tree } from "./tree.ts";
-import { integer, isTrue, itemsOf, operate, place, Raised, shown, Thing, unsupported, type Value } from "./values.ts";
+import { field, type SyntaxNode } from "./tree.ts";
+import {
+  integer,
+  isTrue,
+  itemsOf,
+  operate,
+  PythonObject,
+  place,
+  Raised,
+  shown,
+  unsupported,
+  type Value,
+} from "./values.ts";
 
 export type Names = Map<string, Value>;
 
-/** Evaluates the expressions of the subset. */
+/** Evaluates the expressions of the subset of Python that is followed. */
 export class Evaluator {
-  /** Texts that the script looked for in a partly known file and did not find. `isTested` if it asked before replacing. */
+  /**
+   * The script looked for these texts in a partly known file and did not find them. `isTested` is set if it checked
+   * before replacing.
+   */
   readonly misses: { within: string; wanted: string; isTested: boolean }[] = [];
 
-  evaluate(node: Tree | undefined, names: Names): Value {
+  evaluate(node: SyntaxNode | undefined, names: Names): Value {
     if (!node) return null;
     const part = (name: string): Value => this.evaluate(field(node, name), names);
     const each = (): Value[] =>
@@ -70,7 +84,7 @@ export class Evaluator {
       case "attribute":
         return attribute(part("object"), field(node, "attribute")?.text ?? "");
       case "subscript":
-        return this.#subscript(part("value"), field(node, "subscript") as Tree, names);
+        return this.#subscript(part("value"), field(node, "subscript") as SyntaxNode, names);
       case "call":
         return this.#call(node, names);
       case "lambda":
@@ -78,7 +92,7 @@ export class Evaluator {
           this.evaluate(field(node, "body"), this.bind(field(node, "parameters"), args, named, names));
       case "list_comprehension":
       case "generator_expression":
-        return this.#comprehend(node.children[0] as Tree, node.children.slice(1), new Map(names));
+        return this.#comprehend(node.children[0] as SyntaxNode, node.children.slice(1), new Map(names));
       case "float":
       case "set":
         return undefined;
@@ -87,8 +101,8 @@ export class Evaluator {
     }
   }
 
-  /** The names inside a function that is called with some arguments. */
-  bind(parameters: Tree | undefined, args: Value[], named: Names, outer: Names): Names {
+  /** Gives the names inside a function that is called with some arguments. */
+  bind(parameters: SyntaxNode | undefined, args: Value[], named: Names, outer: Names): Names {
     const names = new Map(outer);
     for (const [at, parameter] of (parameters?.children ?? []).entries()) {
       const name = (parameter.children[0] ?? parameter).text;
@@ -106,10 +120,10 @@ export class Evaluator {
   }
 
   /** Assigns to a target, or with `removes` deletes it. */
-  assign(target: Tree, value: Value, names: Names, removes = false): void {
+  assign(target: SyntaxNode, value: Value, names: Names, removes = false): void {
     if (target.type === "identifier") names.set(target.text, value);
     else if (target.type === "subscript") {
-      const [holder, index] = [this.evaluate(field(target, "value"), names), field(target, "subscript") as Tree];
+      const [holder, index] = [this.evaluate(field(target, "value"), names), field(target, "subscript") as SyntaxNode];
       if (holder instanceof Map && !removes) holder.set(this.evaluate(index, names), value);
       else if (Array.isArray(holder) && index.type === "slice") {
         const [from, to] = this.#bounds(index, holder.length, names);
@@ -124,7 +138,7 @@ export class Evaluator {
     }
   }
 
-  #string({ children }: Tree, names: Names): Value {
+  #string({ children }: SyntaxNode, names: Names): Value {
     const prefix = children[0]?.text.toLowerCase() ?? "";
     const pieces = children.slice(1, -1).map((child) => {
       if (child.type === "interpolation")
@@ -140,10 +154,10 @@ export class Evaluator {
     return prefix.includes("b") ? undefined : pieces.join("") + (/^\\*/.exec(children.at(-1)?.text ?? "")?.[0] ?? "");
   }
 
-  #bounds(slice: Tree, length: number, names: Names): [number, number] {
+  #bounds(slice: SyntaxNode, length: number, names: Names): [number, number] {
     const colon = slice.parts.findIndex(({ type }) => type === ":");
     if (slice.parts.findLastIndex(({ type }) => type === ":") !== colon) throw unsupported("a slice with a step");
-    const bound = (node: Tree | undefined, otherwise: number): number => {
+    const bound = (node: SyntaxNode | undefined, otherwise: number): number => {
       const value = this.evaluate(node, names);
       const at = value === null ? otherwise : integer(value);
       return at < 0 ? Math.max(at + length, 0) : at;
@@ -151,7 +165,7 @@ export class Evaluator {
     return [bound(slice.parts[colon - 1], 0), bound(slice.parts[colon + 1], length)];
   }
 
-  #subscript(holder: Value, index: Tree, names: Names): Value {
+  #subscript(holder: Value, index: SyntaxNode, names: Names): Value {
     if (typeof holder === "string" || Array.isArray(holder)) {
       return index.type === "slice"
         ? holder.slice(...this.#bounds(index, holder.length, names))
@@ -164,8 +178,8 @@ export class Evaluator {
     return typeof get === "function" ? get([key], new Map()) : undefined;
   }
 
-  #call(node: Tree, names: Names): Value {
-    const [callee, list] = [field(node, "function") as Tree, field(node, "arguments") as Tree];
+  #call(node: SyntaxNode, names: Names): Value {
+    const [callee, list] = [field(node, "function") as SyntaxNode, field(node, "arguments") as SyntaxNode];
     const method = callee.type === "attribute" ? (field(callee, "attribute")?.text ?? "") : undefined;
     const self = this.evaluate(method ? field(callee, "object") : callee, names);
     const target = method ? attribute(self, method) : self;
@@ -178,8 +192,8 @@ export class Evaluator {
     if (/^(replace|count|find|index)$/.test(method ?? "")) this.#lookFor(self, args[0], method !== "replace");
     if (typeof target === "function") return target(args, named);
     // A function that is not followed could write to a file, or change a list, that it is given.
-    const isExposed = (value: Value): boolean => value instanceof Thing && Boolean(value.get("isWriter"));
-    if ([...args, ...named.values()].some(isExposed) || (self instanceof Thing && self.get("close")))
+    const isExposed = (value: Value): boolean => value instanceof PythonObject && Boolean(value.get("isWriter"));
+    if ([...args, ...named.values()].some(isExposed) || (self instanceof PythonObject && self.get("close")))
       throw unsupported(callee.text);
     return undefined;
   }
@@ -189,19 +203,19 @@ export class Evaluator {
     if (isText && !isKnown(within) && !within.includes(wanted)) this.misses.push({ within, wanted, isTested });
   }
 
-  #comprehend(body: Tree, [clause, ...rest]: Tree[], names: Names): Value[] {
+  #comprehend(body: SyntaxNode, [clause, ...rest]: SyntaxNode[], names: Names): Value[] {
     if (!clause) return [this.evaluate(body, names)];
     if (clause.type === "if_clause")
       return isTrue(this.evaluate(clause.children[0], names)) ? this.#comprehend(body, rest, names) : [];
     return itemsOf(this.evaluate(field(clause, "right"), names)).flatMap((item) => {
-      this.assign(field(clause, "left") as Tree, item, names);
+      this.assign(field(clause, "left") as SyntaxNode, item, names);
       return this.#comprehend(body, rest, names);
     });
   }
 }
 
 function attribute(self: Value, name: string): Value {
-  if (self instanceof Thing) return self.get(name);
+  if (self instanceof PythonObject) return self.get(name);
   if (self === null) throw new Raised("AttributeError");
   return typeof self === "string" || typeof self === "object" ? methodOf(self, name) : undefined;
 }

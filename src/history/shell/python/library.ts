@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { isKnown, linesOf, UNKNOWN } from "../holes.ts";
-import { limited, Unknowable } from "../limits.ts";
+import { CannotFollow, limited } from "../limits.ts";
+import { isKnown, linesOf, UNKNOWN } from "../placeholders.ts";
 import type { Invocation } from "../program.ts";
 import { re } from "./re.ts";
 import {
@@ -8,9 +8,9 @@ import {
   integer,
   isTrue,
   itemsOf,
+  PythonObject,
   Raised,
   shown,
-  Thing,
   text,
   unsupported,
   type Value,
@@ -18,16 +18,16 @@ import {
 
 const MAX_RANGE = 1_000_000;
 
-/** The built-in functions and modules that a script may use. Its writes are held here until it ends. */
+/** Provides the built-in functions and modules that a script may use. Its writes are held here until it ends. */
 export class Library {
-  /** By the workspace's path. Null for a file that it removed. */
+  /** This holds each written text by the workspace's path, or null for a file that the script removed. */
   readonly written = new Map<string, string | null>();
   readonly read = new Map<string, string>();
-  /** Files that are open for writing, and so may be half written. */
+  /** These files are open for writing, and so may be half written. */
   readonly unclosed = new Set<string>();
   printed = "";
   readonly #invocation: Invocation;
-  readonly #modules: Map<string, Thing>;
+  readonly #modules: Map<string, PythonObject>;
 
   constructor(invocation: Invocation, argv: string[]) {
     this.#invocation = invocation;
@@ -42,9 +42,9 @@ export class Library {
     const stdin = this.#reader(() => text(invocation.input() ?? undefined));
     const modules = {
       re,
-      sys: new Thing({ argv, stdin, stdout, exit }),
-      os: new Thing({
-        path: new Thing({ exists, isfile: exists, join }),
+      sys: new PythonObject({ argv, stdin, stdout, exit }),
+      os: new PythonObject({
+        path: new PythonObject({ exists, isfile: exists, join }),
         remove,
         unlink: remove,
         rename: move,
@@ -52,10 +52,10 @@ export class Library {
         chdir: () => fail("os.chdir"),
         system: () => fail("os.system"),
       }),
-      pathlib: new Thing({ Path: (parts) => this.#path(joinPath(parts)) }),
-      shutil: new Thing({ copy, copy2: copy, copyfile: copy, move }),
-      textwrap: new Thing({ dedent: ([value]) => dedent(text(value)) }),
-      io: new Thing({ open: this.#open }),
+      pathlib: new PythonObject({ Path: (parts) => this.#path(joinPath(parts)) }),
+      shutil: new PythonObject({ copy, copy2: copy, copyfile: copy, move }),
+      textwrap: new PythonObject({ dedent: ([value]) => dedent(text(value)) }),
+      io: new PythonObject({ open: this.#open }),
     };
     this.#modules = new Map(Object.entries(modules));
   }
@@ -63,7 +63,7 @@ export class Library {
   module(name: string): Value {
     const [first = "", ...rest] = name.split(".");
     return rest.reduce<Value>(
-      (outer, part) => (outer instanceof Thing ? outer.get(part) : undefined),
+      (outer, part) => (outer instanceof PythonObject ? outer.get(part) : undefined),
       this.#modules.get(first),
     );
   }
@@ -79,7 +79,7 @@ export class Library {
           args.map((value) => shown(value) ?? UNKNOWN).join(text(named.get("sep") ?? " ")) +
           text(named.get("end") ?? "\n");
         const file = named.has("file") ? named.get("file") : this.module("sys.stdout");
-        return file instanceof Thing ? (file.get("write") as Callable)([line], named) : null;
+        return file instanceof PythonObject ? (file.get("write") as Callable)([line], named) : null;
       },
       len: ([value]) =>
         value === undefined ? value : typeof value === "string" ? value.length : itemsOf(value).length,
@@ -91,7 +91,7 @@ export class Library {
         itemsOf(value).map((item, at) => [at + integer(start ?? named.get("start") ?? 0), item]),
       range: (args) => {
         const [from = 0, to = 0, step = 1] = (args.length === 1 ? [0, ...args] : args).map(integer);
-        if (!((to - from) / step < MAX_RANGE)) throw new Unknowable("it ran too long and was cut off");
+        if (!((to - from) / step < MAX_RANGE)) throw new CannotFollow("it ran too long and was cut off");
         return Array.from({ length: Math.ceil((to - from) / step) }, (_, at) => from + at * step);
       },
       min: (args) => Math.min(...numbers(args)),
@@ -116,13 +116,13 @@ export class Library {
     return this.#writer((more) => this.written.set(name, limited(this.written.get(name) + more)), name);
   };
 
-  #reader(content: () => string): Thing {
+  #reader(content: () => string): PythonObject {
     let rest: string[] | undefined;
     const take = (count = Number.POSITIVE_INFINITY): string[] => {
       rest ??= linesOf(content());
       return rest.splice(0, count);
     };
-    return new Thing(
+    return new PythonObject(
       {
         read: (size) => (size.length > 0 ? undefined : take().join("")),
         readlines: () => take(),
@@ -133,12 +133,12 @@ export class Library {
     );
   }
 
-  #writer(add: (more: string) => unknown, name = ""): Thing {
+  #writer(add: (more: string) => unknown, name = ""): PythonObject {
     const write = (parts: Value[]): null => {
       add(parts.map(text).join(""));
       return null;
     };
-    return new Thing({
+    return new PythonObject({
       write,
       writelines: ([lines]) => write(itemsOf(lines)),
       flush: () => null,
@@ -147,9 +147,9 @@ export class Library {
     });
   }
 
-  #path(path: string): Thing {
+  #path(path: string): PythonObject {
     const through = (mode: string, method: string, args: Value[], named: Map<string, Value>): Value => {
-      const file = this.#open([path, mode], named) as Thing;
+      const file = this.#open([path, mode], named) as PythonObject;
       const result = (file.get(method) as Callable)(args, named);
       (file.get("close") as Callable)([], named);
       return result;
@@ -166,7 +166,7 @@ export class Library {
       is_file: exists,
       name: posix.basename(path),
     };
-    return new Thing(members, { text: path });
+    return new PythonObject(members, { text: path });
   }
 
   #name(path: Value): string {
@@ -183,7 +183,7 @@ export class Library {
     const name = this.#name(path);
     if (!this.#exists(path)) throw new Raised("FileNotFoundError");
     const content = this.written.get(name) ?? this.#invocation.host.disk.read(name);
-    if (content === null || !isKnown(name)) throw new Unknowable(`it reads ${name}, whose content is not in the log`);
+    if (content === null || !isKnown(name)) throw new CannotFollow(`it reads ${name}, whose content is not in the log`);
     if (!this.read.has(name)) this.read.set(name, content);
     return content;
   }

@@ -1,5 +1,5 @@
-import { linesOf } from "../holes.ts";
 import { limited } from "../limits.ts";
+import { linesOf } from "../placeholders.ts";
 import {
   type Callable,
   equals,
@@ -98,7 +98,7 @@ function listMethods(self: Value[]): Record<string, Callable> {
   };
 }
 
-/** A method of a string, list or dictionary. */
+/** Gives a method of a string, list or dictionary. */
 export function methodOf(self: string | Value[] | Map<Value, Value>, name: string): Callable {
   const methods: Record<string, Callable> =
     self instanceof Map

@@ -1,27 +1,27 @@
 import { posix } from "node:path";
-import { placeUnnumbered } from "../../islands.ts";
 import { isTelling } from "../../line.ts";
+import { placeUnnumbered } from "../../unplaced.ts";
 import { isDevice } from "../disk.ts";
-import { isKnown, UNKNOWN } from "../holes.ts";
-import { Unknowable, withinTime } from "../limits.ts";
-import { FAILED, type Host, type Invocation, type Program, UNTOLD } from "../program.ts";
+import { CannotFollow, withinTime } from "../limits.ts";
+import { isKnown, UNKNOWN } from "../placeholders.ts";
+import { FAILED, type Host, type Invocation, type Program, UNKNOWN_RESULT } from "../program.ts";
 import { Library } from "./library.ts";
-import { Machine } from "./statements.ts";
-import { copyTree, descendants, field, type Tree } from "./tree.ts";
+import { StatementRunner } from "./statements.ts";
+import { copyTree, descendants, field, type SyntaxNode } from "./tree.ts";
 import { Raised, shown } from "./values.ts";
 
-/** Whether some Python could write a file by name. Other scripts are not looked into. */
+/** Matches Python that could write a file by name. Other scripts are not interpreted. */
 const WRITES_FILE =
   /open\([^\n]*["'](?:[wax]|r\+)[bt+]*["']|\.write_(?:text|bytes)\(|inplace\s*=|shutil\.(?:copy|move)|os\.(?:rename|replace)\(/;
 const SAYS_MISSED =
   /not found|(could ?n[o']t|did ?n[o']t|cannot|unable to) (find|locate|match)|no (match|change)|failed to|Traceback/i;
-const MAX_PRESUMPTIONS = 20;
+const MAX_ASSUMPTIONS = 20;
 
-interface Attempt {
+interface ScriptRun {
   library: Library;
-  machine: Machine;
-  /** Why the script was not followed to its end. */
-  error?: Unknowable | Raised;
+  runner: StatementRunner;
+  /** This says why the script was not followed to its end. */
+  error?: CannotFollow | Raised;
 }
 
 function sourceOf({ args, input, host }: Invocation): { source: string | null; label: string; argv: string[] } {
@@ -32,12 +32,12 @@ function sourceOf({ args, input, host }: Invocation): { source: string | null; l
   return { source, label: script === "-" ? "<stdin>" : posix.basename(script), argv: [script, ...rest] };
 }
 
-/** A script that reads, changes and writes text. It is interpreted here, over the files in memory. */
+/** Interprets a Python script that reads, changes and writes text, over the files in memory. */
 export const python: Program = (invocation) => {
   const { host } = invocation;
   const { source, label, argv } = sourceOf(invocation);
   if (source === null || !(WRITES_FILE.test(source) || (invocation.isCaptured && /sys\.stdin|open\(/.test(source))))
-    return UNTOLD;
+    return UNKNOWN_RESULT;
   // Most scripts that write are tests, which write into folders of their own.
   const isTest = /^\s*(import|from) .*\b(tempfile|unittest|pytest)\b/m.test(
     source
@@ -47,7 +47,7 @@ export const python: Program = (invocation) => {
   );
   const namesTarget = /open\(\s*["'](?!\/tmp\/)[^"']+["'],\s*["'][wa]/.test(source);
   if (isTest && !namesTarget && ![...host.disk.workspace.files.keys()].some((path) => source.includes(path)))
-    return UNTOLD;
+    return UNKNOWN_RESULT;
   const frames = [...host.output.matchAll(/^ *File "([^"]*)", line (\d+)/gm)].filter(
     ([, file = ""]) => posix.basename(file) === label,
   );
@@ -56,52 +56,53 @@ export const python: Program = (invocation) => {
     ? host.parsePython?.(source, (root) => (root.hasError ? undefined : copyTree(root, source)))
     : undefined;
   if (!tree) {
-    loseNamed(host, source, "a Python script that could not be read may have written it");
-    return UNTOLD;
+    markNamedUnrecovered(host, source, "a Python script that could not be read may have written it");
+    return UNKNOWN_RESULT;
   }
-  host.disk.reachFor(
+  host.disk.noteLineNumbers(
     descendants(tree)
       .flatMap(({ type, text }) => (type === "integer" ? text : []))
       .join(" "),
   );
-  const attempt = (): Attempt => {
+  const attempt = (): ScriptRun => {
     const library = new Library(invocation, argv);
-    const machine = new Machine(library, frames.length > 0 ? Number(frames.at(-1)?.[2]) : undefined);
+    const runner = new StatementRunner(library, frames.length > 0 ? Number(frames.at(-1)?.[2]) : undefined);
     try {
-      withinTime(() => machine.block(tree, library.builtins()));
-      return { library, machine };
+      withinTime(() => runner.block(tree, library.builtins()));
+      return { library, runner };
     } catch (error) {
-      if (error instanceof Unknowable || error instanceof Raised) return { library, machine, error };
+      if (error instanceof CannotFollow || error instanceof Raised) return { library, runner, error };
       throw error;
     }
   };
   let result = attempt();
-  for (let round = 0; round < MAX_PRESUMPTIONS && presume(host, result); round++) result = attempt();
-  const { library, machine, error } = result;
+  for (let round = 0; round < MAX_ASSUMPTIONS && assumeQuotedLines(host, result); round++) result = attempt();
+  const { library, runner, error } = result;
   const hasDied = error instanceof Raised && error.message !== "";
   // The script cannot have died where the log shows that it went on.
   const fault =
-    error instanceof Unknowable
+    error instanceof CannotFollow
       ? error.message
       : hasDied && frames.length === 0 && (error.message !== "SystemExit" || host.exitCode === 0)
         ? "it took a turn that the log does not bear out"
         : undefined;
-  if (machine.misses.length > 0 && !SAYS_MISSED.test(host.output))
+  if (runner.misses.length > 0 && !SAYS_MISSED.test(host.output))
     host.disk.doubt ??= { reason: "a Python script looked for text among lines that the log had not shown" };
   for (const [path, text] of library.written) {
     if (isDevice(path) || (fault && library.unclosed.has(path))) continue;
-    const isBlind = text !== null && !isKnown(text) && text === library.read.get(path);
+    const metUnknownLines = text !== null && !isKnown(text) && text === library.read.get(path);
     if (text === null) host.disk.remove(path);
-    else if (isBlind) host.disk.lose(path, "a Python script looked for text among lines that the log had not shown");
+    else if (metUnknownLines)
+      host.disk.markUnrecovered(path, "a Python script looked for text among lines that the log had not shown");
     else if (text !== library.read.get(path)) host.disk.write(path, text, library.read.has(path) ? "python" : "put");
   }
   const isPartial = [...library.read.values()].some((text) => !isKnown(text));
   if (fault || (isPartial && library.written.size === 0 && !SAYS_MISSED.test(host.output))) {
     const reason = `a Python script was not followed: ${fault ?? "it depends on lines that the log had not shown"}`;
-    host.suspect(reason, source);
+    host.notePossibleWrite(reason, source);
     for (const path of new Set([...library.unclosed, ...targets(tree, result, host)].filter((path) => !isDevice(path))))
-      host.disk.lose(path, reason);
-    if (fault) return UNTOLD;
+      host.disk.markUnrecovered(path, reason);
+    if (fault) return UNKNOWN_RESULT;
   }
   return {
     out: library.printed.includes(UNKNOWN) || hasDied ? null : library.printed,
@@ -111,12 +112,12 @@ export const python: Program = (invocation) => {
 };
 
 /** A script that quotes some lines of a partly known file, and does not say that it missed them, shows that they were there. */
-function presume(host: Host, { library, machine }: Attempt): boolean {
+function assumeQuotedLines(host: Host, { library, runner }: ScriptRun): boolean {
   if (SAYS_MISSED.test(host.output)) return false;
-  return machine.misses.some(({ wanted, isTested }) => {
+  return runner.misses.some(({ wanted, isTested }) => {
     const [path, ...others] = [...library.read].flatMap(([name, text]) => (isKnown(text) ? [] : name));
     const lines = wanted.replace(/^\n|\n$/g, "").split("\n");
-    const isOld = machine.misses.some((miss) => miss.wanted === wanted && !miss.isTested);
+    const isOld = runner.misses.some((miss) => miss.wanted === wanted && !miss.isTested);
     if (
       !path ||
       others.length > 0 ||
@@ -127,36 +128,38 @@ function presume(host: Host, { library, machine }: Attempt): boolean {
     )
       return false;
     const { weave } = host.disk.workspace.open(path);
-    const islands = weave.islands.length;
+    const count = weave.unplaced.length;
     placeUnnumbered(weave, lines);
     // Lines that are known in part and fit nowhere were misquoted.
     const isMisquoted =
       lines.filter((line) => isTelling(line) && library.read.get(path)?.includes(line)).length * 2 > lines.length;
-    if (weave.islands.length > islands && (isMisquoted || weave.bounded)) return !weave.islands.pop();
+    if (weave.unplaced.length > count && (isMisquoted || weave.bounded)) return !weave.unplaced.pop();
     if (!isTested) host.disk.doubt ??= { reason: "a Python script replaced text that the log had not shown" };
     return true;
   });
 }
 
-/** The files that a script which was not followed to its end was still to write, as far as their names are plain. */
-function targets(tree: Tree, { library, machine }: Attempt, host: Host): string[] {
+/**
+ * Lists the files that a script which was not followed to its end was still to write, as far as their names are plain.
+ */
+function targets(tree: SyntaxNode, { library, runner }: ScriptRun, host: Host): string[] {
   const calls = descendants(tree).filter(({ type, text }) => type === "call" && WRITES_FILE.test(text));
   const names = calls.flatMap((call) => {
-    const callee = field(call, "function") as Tree;
+    const callee = field(call, "function") as SyntaxNode;
     const node =
       /^(\w+\.)?open$/.test(callee.text) && !/^["'][wa]/.test(field(call, "arguments")?.text.slice(1) ?? "")
         ? field(call, "arguments")?.children[0]
         : field(callee, "object");
     const literal = /^(?:\w+\()?["']([^"'{}]+)["']\)?$/.exec(node?.text ?? "")?.[1];
-    return literal ?? (node?.type === "identifier" ? shown(machine.names.get(node.text)) : undefined) ?? [];
+    return literal ?? (node?.type === "identifier" ? shown(runner.names.get(node.text)) : undefined) ?? [];
   });
   return names
     .map((name) => host.resolve(name))
     .filter((path) => isKnown(path) && !library.written.has(path) && !/^\/(tmp|dev)\//.test(path));
 }
 
-function loseNamed(host: Host, source: string, reason: string): void {
-  host.suspect(reason, source);
+function markNamedUnrecovered(host: Host, source: string, reason: string): void {
+  host.notePossibleWrite(reason, source);
   for (const path of [...host.disk.workspace.files.keys()].filter((path) => source.includes(path)))
-    host.disk.lose(path, reason);
+    host.disk.markUnrecovered(path, reason);
 }

@@ -1,9 +1,9 @@
 import { unescapePython } from "../../../syntax/python-literal.ts";
-import { isKnown } from "../holes.ts";
-import { limited, Unknowable } from "../limits.ts";
+import { CannotFollow, limited } from "../limits.ts";
+import { isKnown } from "../placeholders.ts";
 import { perlRegex } from "../regex.ts";
 import { escapeRegex } from "../words.ts";
-import { type Callable, integer, Raised, Thing, text, type Value } from "./values.ts";
+import { type Callable, integer, PythonObject, Raised, text, type Value } from "./values.ts";
 
 const FLAGS = { I: 2, IGNORECASE: 2, M: 8, MULTILINE: 8, S: 16, DOTALL: 16, X: 64, VERBOSE: 64 };
 
@@ -12,7 +12,7 @@ function matchOf(match: RegExpExecArray | null | undefined): Value {
   const group = (name: Value = 0): Value =>
     (typeof name === "string" ? match.groups?.[name] : match[integer(name)]) ?? null;
   const span = (name: Value = 0): number[] => match.indices?.[integer(name)] ?? [-1, -1];
-  return new Thing({
+  return new PythonObject({
     group: ([name, ...more]) => (more.length > 0 ? [name, ...more].map(group) : group(name)),
     __getitem__: ([name]) => group(name),
     groups: () => match.slice(1).map((part) => part ?? null),
@@ -31,8 +31,8 @@ function fillIn(template: string, match: RegExpExecArray): string {
   });
 }
 
-function compiled(pattern: Value, flags: Value = 0): Thing {
-  if (pattern instanceof Thing) return pattern;
+function compiled(pattern: Value, flags: Value = 0): PythonObject {
+  if (pattern instanceof PythonObject) return pattern;
   const letters = Object.entries(FLAGS).flatMap(([name, bit]) =>
     name.length === 1 && integer(flags) & bit ? name.toLowerCase() : [],
   );
@@ -43,7 +43,7 @@ function compiled(pattern: Value, flags: Value = 0): Thing {
     const matches = all(subject).slice(0, integer(most ?? named.get("count") ?? 0) || undefined);
     let [result, copied] = ["", 0];
     for (const match of matches) {
-      if (!isKnown(match[0])) throw new Unknowable("its effect depends on lines that the log had not shown");
+      if (!isKnown(match[0])) throw new CannotFollow("its effect depends on lines that the log had not shown");
       const piece = typeof typed === "function" ? text(typed([matchOf(match)], new Map())) : fillIn(text(typed), match);
       [result, copied] = [
         limited(result + text(subject).slice(copied, match.index) + piece),
@@ -52,7 +52,7 @@ function compiled(pattern: Value, flags: Value = 0): Thing {
     }
     return [result + text(subject).slice(copied), matches.length];
   };
-  return new Thing({
+  return new PythonObject({
     search: ([subject, from]) => (from === undefined ? matchOf(all(subject)[0]) : undefined),
     match: ([subject]) => matchOf(new RegExp(regex.source, regex.flags.replace("g", "y")).exec(text(subject))),
     finditer: ([subject]) => all(subject).map(matchOf),
@@ -68,7 +68,7 @@ const viaPattern =
   ([pattern, ...args], named) =>
     (compiled(pattern, args[arity] ?? named.get("flags")).get(name) as Callable)(args.slice(0, arity), named);
 
-export const re = new Thing({
+export const re = new PythonObject({
   ...FLAGS,
   ...Object.fromEntries(["search", "match", "finditer", "findall"].map((name) => [name, viaPattern(name, 1)])),
   sub: viaPattern("sub", 3),

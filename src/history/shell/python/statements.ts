@@ -1,17 +1,17 @@
 import { stepCounter } from "../limits.ts";
 import { Evaluator, type Names } from "./expressions.ts";
 import type { Library } from "./library.ts";
-import { field, type Tree } from "./tree.ts";
-import { isTrue, itemsOf, operate, Raised, Thing, unsupported, type Value } from "./values.ts";
+import { field, type SyntaxNode } from "./tree.ts";
+import { isTrue, itemsOf, operate, PythonObject, Raised, unsupported, type Value } from "./values.ts";
 
 const MAX_STEPS = 300_000;
 
-/** How a block ended, if not by running to its end. */
+/** A jump says how a block ended, if not by running to its end. */
 type Jump = { kind: string; value?: Value } | undefined;
 
-/** Runs the statements of the subset. */
-export class Machine extends Evaluator {
-  /** The names of the innermost function that was running last. */
+/** Runs the statements of the subset of Python that is followed. */
+export class StatementRunner extends Evaluator {
+  /** These are the names of the innermost function that was running last. */
   names: Names = new Map();
   readonly #library: Library;
   readonly #failsAt: number | undefined;
@@ -24,7 +24,7 @@ export class Machine extends Evaluator {
     this.#failsAt = failsAt;
   }
 
-  block(node: Tree | undefined, names: Names): Jump {
+  block(node: SyntaxNode | undefined, names: Names): Jump {
     for (const statement of node?.children ?? []) {
       this.#step();
       this.names = names;
@@ -34,7 +34,7 @@ export class Machine extends Evaluator {
     return undefined;
   }
 
-  #statement(node: Tree, names: Names): Jump {
+  #statement(node: SyntaxNode, names: Names): Jump {
     const value = (name: string): Value => this.evaluate(field(node, name), names);
     const body = field(node, "body");
     const offset = (this.#failsAt ?? 0) - node.line;
@@ -55,7 +55,7 @@ export class Machine extends Evaluator {
         const items = itemsOf(value("right"));
         let at = 0;
         return this.#loop(node, names, () => {
-          if (at < items.length) this.assign(field(node, "left") as Tree, items[at], names);
+          if (at < items.length) this.assign(field(node, "left") as SyntaxNode, items[at], names);
           return at++ < items.length;
         });
       }
@@ -80,7 +80,7 @@ export class Machine extends Evaluator {
         }
         return undefined;
       case "delete_statement":
-        this.assign(node.children[0] as Tree, undefined, names, true);
+        this.assign(node.children[0] as SyntaxNode, undefined, names, true);
         return undefined;
       case "assert_statement":
         if (!isTrue(this.evaluate(node.children[0], names))) throw new Raised("AssertionError");
@@ -100,7 +100,7 @@ export class Machine extends Evaluator {
     }
   }
 
-  #expression(node: Tree, names: Names): Value {
+  #expression(node: SyntaxNode, names: Names): Value {
     const [left, right] = [field(node, "left"), field(node, "right")];
     if (!node.type.endsWith("assignment") || !left) return this.evaluate(node, names);
     const given = right && this.#expression(right, names);
@@ -111,7 +111,7 @@ export class Machine extends Evaluator {
     return given;
   }
 
-  #loop(node: Tree, names: Names, next: () => boolean): Jump {
+  #loop(node: SyntaxNode, names: Names, next: () => boolean): Jump {
     while (next()) {
       const jump = this.block(field(node, "body"), names);
       if (jump && jump.kind !== "continue_statement") return jump.kind === "break_statement" ? undefined : jump;
@@ -120,7 +120,7 @@ export class Machine extends Evaluator {
     return otherwise && this.block(field(otherwise, "body"), names);
   }
 
-  #with(node: Tree, names: Names): Jump {
+  #with(node: SyntaxNode, names: Names): Jump {
     const managers = (node.children[0]?.children ?? []).map(({ children: [item] }) => {
       const [source, target] = item?.type === "as_pattern" ? item.children : [item];
       const manager = this.evaluate(source, names);
@@ -128,21 +128,21 @@ export class Machine extends Evaluator {
       return manager;
     });
     const jump = this.block(field(node, "body"), names);
-    for (const close of managers.map((manager) => manager instanceof Thing && manager.get("close"))) {
+    for (const close of managers.map((manager) => manager instanceof PythonObject && manager.get("close"))) {
       if (typeof close === "function") close([], new Map());
     }
     return jump;
   }
 
-  #try(node: Tree, names: Names): Jump {
-    const run = (clause: Tree | undefined): Jump => this.block(clause?.children.at(-1), names);
-    const clause = (type: string): Tree | undefined => node.children.find((child) => child.type === type);
+  #try(node: SyntaxNode, names: Names): Jump {
+    const run = (clause: SyntaxNode | undefined): Jump => this.block(clause?.children.at(-1), names);
+    const clause = (type: string): SyntaxNode | undefined => node.children.find((child) => child.type === type);
     let jump: Jump;
     try {
       jump = this.block(field(node, "body"), names) ?? run(clause("else_clause"));
     } catch (error) {
       if (!(error instanceof Raised)) throw error;
-      const catches = ({ type, children }: Tree): boolean =>
+      const catches = ({ type, children }: SyntaxNode): boolean =>
         type === "except_clause" &&
         (children.length === 1 || new RegExp(`\\b(Exception|${error.message})\\b`).test(children[0]?.text ?? ""));
       const handler = /^(SystemExit)?$/.test(error.message) ? undefined : node.children.find(catches);

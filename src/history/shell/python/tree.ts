@@ -1,17 +1,17 @@
 import type { Node } from "web-tree-sitter";
 
-/** A node of a Python script, copied out of the parser's memory. */
-export interface Tree {
+/** This is a node of a Python script, copied out of the parser's memory. */
+export interface SyntaxNode {
   type: string;
   text: string;
-  /** From 1. */
+  /** Lines are numbered from 1. */
   line: number;
-  /** Its role in its parent, such as "left" or "body". */
+  /** This is the node's role in its parent, such as "left" or "body". */
   field: string | null;
-  /** The named children, without comments. */
-  children: Tree[];
-  /** All the children, operators and punctuation too. */
-  parts: Tree[];
+  /** These are the named children, without comments. */
+  children: SyntaxNode[];
+  /** These are all the children, operators and punctuation too. */
+  parts: SyntaxNode[];
 }
 
 const LEAVES = new Set([
@@ -24,15 +24,15 @@ const LEAVES = new Set([
   ..."(),.:=[]",
 ]);
 
-export function copyTree(root: Node, source: string): Tree {
+export function copyTree(root: Node, source: string): SyntaxNode {
   const cursor = root.walk();
   // Each question to the cursor crosses into wasm, so what the source or the grammar can tell is asked of them.
   const { language } = root.tree;
   let [line, lineEnd] = [1, source.indexOf("\n")];
-  const copy = (typeId: number): Tree => {
+  const copy = (typeId: number): SyntaxNode => {
     const { startIndex, endIndex } = cursor;
     while (lineEnd >= 0 && lineEnd < startIndex) [line, lineEnd] = [line + 1, source.indexOf("\n", lineEnd + 1)];
-    const tree: Tree = {
+    const tree: SyntaxNode = {
       type: language.types[typeId] ?? "ERROR",
       text: source.slice(startIndex, endIndex),
       line,
@@ -58,9 +58,10 @@ export function copyTree(root: Node, source: string): Tree {
   }
 }
 
-export const field = (tree: Tree, name: string): Tree | undefined => tree.parts.find((part) => part.field === name);
+export const field = (tree: SyntaxNode, name: string): SyntaxNode | undefined =>
+  tree.parts.find((part) => part.field === name);
 
-export function descendants(tree: Tree): Tree[] {
+export function descendants(tree: SyntaxNode): SyntaxNode[] {
   const found = [tree];
   for (const node of found) for (const child of node.children) found.push(child);
   return found;

@@ -1,11 +1,11 @@
-import { limited, MAX_TEXT, Unknowable } from "../limits.ts";
+import { CannotFollow, limited, MAX_TEXT } from "../limits.ts";
 
 export type Callable = (args: Value[], named: Map<string, Value>) => Value;
 
-/** A module, file, path, pattern or match: anything that has attributes. */
-export class Thing {
+/** Stands for anything that has attributes, such as a module, file, path, pattern or match. */
+export class PythonObject {
   readonly #members: Map<string, Value>;
-  /** What `str()` gives. */
+  /** This is what `str()` gives. */
   readonly text: string | undefined;
   readonly items: (() => Value[]) | undefined;
 
@@ -20,13 +20,14 @@ export class Thing {
 }
 
 /** Undefined is a value that is not known, such as the result of a library's function. Tuples are lists. */
-export type Value = string | number | boolean | null | undefined | Value[] | Map<Value, Value> | Thing | Callable;
+export type Value =
+  string | number | boolean | null | undefined | Value[] | Map<Value, Value> | PythonObject | Callable;
 
-/** A Python exception, or `SystemExit`. */
+/** Stands for a Python exception, or `SystemExit`. */
 export class Raised extends Error {}
 
-export const unsupported = (what: string): Unknowable => new Unknowable(`it uses ${what}, which is not followed`);
-const unknownValue = (): Unknowable => unsupported("a value from a library");
+export const unsupported = (what: string): CannotFollow => new CannotFollow(`it uses ${what}, which is not followed`);
+const unknownValue = (): CannotFollow => unsupported("a value from a library");
 
 export function text(value: Value): string {
   if (typeof value !== "string") throw unknownValue();
@@ -41,7 +42,7 @@ export function integer(value: Value): number {
 export function shown(value: Value): string | undefined {
   if (typeof value === "string" || typeof value === "number") return String(value);
   if (typeof value === "boolean" || value === null) return value === null ? "None" : value ? "True" : "False";
-  return value instanceof Thing ? value.text : undefined;
+  return value instanceof PythonObject ? value.text : undefined;
 }
 
 export function isTrue(value: Value): boolean {
@@ -53,7 +54,7 @@ export function itemsOf(value: Value): Value[] {
   if (Array.isArray(value)) return value;
   if (typeof value === "string") return [...value];
   if (value instanceof Map) return [...value.keys()];
-  if (value instanceof Thing && value.items) return value.items();
+  if (value instanceof PythonObject && value.items) return value.items();
   throw unknownValue();
 }
 
@@ -77,7 +78,8 @@ export function operate(operator: string, a: Value, b: Value): Value {
   if (operator === "not in") return !operate("in", a, b);
   if (operator === "in")
     return typeof b === "string" ? b.includes(text(a)) : itemsOf(b).some((item) => equals(item, a));
-  if (operator === "/" && a instanceof Thing) return (a.get("joinpath") as Callable | undefined)?.([b], new Map());
+  if (operator === "/" && a instanceof PythonObject)
+    return (a.get("joinpath") as Callable | undefined)?.([b], new Map());
   if (typeof a === "number" && typeof b === "number") {
     const results = {
       "+": a + b,

@@ -1,6 +1,6 @@
 import type { Text } from "../disk.ts";
-import { GAP, HOLE, isKnown } from "../holes.ts";
-import { limited, stepCounter, Unknowable } from "../limits.ts";
+import { CannotFollow, limited, stepCounter } from "../limits.ts";
+import { GAP, isKnown, UNKNOWN_LINE } from "../placeholders.ts";
 import { longestMatch } from "../regex.ts";
 import { type Address, type SedCommand, unescapeSed } from "./script.ts";
 
@@ -10,18 +10,18 @@ export interface SedSettings {
   readFile(name: string): Text;
 }
 
-const unseen = (): Unknowable => new Unknowable("its effect depends on lines that the log had not shown");
+const unseen = (): CannotFollow => new CannotFollow("its effect depends on lines that the log had not shown");
 
-/** One pass of a sed script over a text. A pattern is taken not to match a line that is not known. */
+/** Makes one pass of a sed script over a text. A pattern is taken not to match a line that is not known. */
 export class SedRun {
   /** A pattern was tried on a line that is not known. */
-  isBlind = false;
+  metUnknownLines = false;
   readonly #commands: readonly SedCommand[];
   readonly #settings: SedSettings;
   readonly #lines: string[];
   readonly #lacksNewline: boolean;
   readonly #out: string[] = [];
-  /** The open ranges, each with the line on which it opened, and the numbered ones that are over. */
+  /** These are the open ranges, each with the line on which it opened, and the numbered ones that are over. */
   readonly #open = new Map<SedCommand, number>();
   readonly #closed = new Set<SedCommand>();
   #number = 0;
@@ -90,7 +90,7 @@ export class SedRun {
 
   #regex(regex: RegExp | null): RegExp {
     this.#lastRegex = regex ?? this.#lastRegex;
-    if (!this.#lastRegex) throw new Unknowable("its sed script is not followed");
+    if (!this.#lastRegex) throw new CannotFollow("its sed script is not followed");
     return this.#lastRegex;
   }
 
@@ -101,7 +101,7 @@ export class SedRun {
     if ("more" in address) return false;
     const regex = this.#regex(address.regex);
     if (isKnown(this.#space) || this.#space.length > 3) return this.#space.search(regex) >= 0;
-    this.isBlind = true;
+    this.metUnknownLines = true;
     return false;
   }
 
@@ -139,7 +139,7 @@ export class SedRun {
     else if (name === "i" || (name === "c" && !this.#open.has(command))) this.#emit(text);
     else if (name === "r") {
       const content = this.#settings.readFile(text);
-      if (content === null) throw new Unknowable(`it inserts ${text}, whose content is not in the log`);
+      if (content === null) throw new CannotFollow(`it inserts ${text}, whose content is not in the log`);
       this.#queue.push(content);
     } else if (name === "p") this.#print(this.#space);
     else if (name === "P")
@@ -163,7 +163,7 @@ export class SedRun {
 
   #exchange(name: string): void {
     // GNU sed moves the lack of a last newline along with the text, which is not modelled.
-    if (this.#lacksNewline) throw new Unknowable("it uses sed's hold space on a file with no last newline");
+    if (this.#lacksNewline) throw new CannotFollow("it uses sed's hold space on a file with no last newline");
     const [space, hold] = [this.#space, this.#hold];
     if (/[gGx]/.test(name)) this.#space = limited(name === "G" ? `${space}\n${hold}` : hold);
     if (/[hHx]/.test(name)) this.#hold = limited(name === "H" ? `${hold}\n${space}` : space);
@@ -181,9 +181,9 @@ export class SedRun {
     if (space.length === 3 && !isKnown(space)) {
       const fitsAnyLine = /^\^?(\\?\(?\.\*\\?\)?)?\$?$/.test(command.pattern) && command.pattern !== "^$";
       if (space.startsWith(GAP) || !fitsAnyLine) {
-        // A substitution that is aimed at one line changes it, to something that a later sight may show.
-        if (typeof command.from === "number" && command.to === undefined) this.#space = HOLE;
-        else this.isBlind = true;
+        // A substitution that is aimed at one line changes it, to something that a later view may show.
+        if (typeof command.from === "number" && command.to === undefined) this.#space = UNKNOWN_LINE;
+        else this.metUnknownLines = true;
         return;
       }
     }
@@ -214,7 +214,7 @@ function fillIn(replacement: string, match: RegExpExecArray): string {
     else if (/^\\[ul]$/.test(part)) once = part.slice(1);
     else {
       const group = part === "&" ? 0 : /^\\\d$/.test(part) ? Number(part[1]) : undefined;
-      if ((group ?? 0) >= match.length) throw new Unknowable("its sed script is not followed");
+      if ((group ?? 0) >= match.length) throw new CannotFollow("its sed script is not followed");
       const text = recase(group === undefined ? unescapeSed(part) : (match[group] ?? ""), lasting);
       result += recase(text.slice(0, 1), once) + text.slice(1);
       if (text) once = "";

@@ -1,7 +1,10 @@
-import { Unknowable } from "../limits.ts";
+import { CannotFollow } from "../limits.ts";
 import { posixRegex } from "../regex.ts";
 
-/** A line number, the last line, a pattern (null for the one used last), every `step`th line, or `more` lines on. */
+/**
+ * An address is a line number, the last line, a pattern (null for the one used last), every `step`th line, or `more`
+ * lines on.
+ */
 export type Address = number | "$" | { regex: RegExp | null } | { first: number; step: number } | { more: number };
 
 export interface SedCommand {
@@ -9,17 +12,17 @@ export interface SedCommand {
   from?: Address;
   to?: Address;
   negated: boolean;
-  /** The text, label or file name that follows it, or the replacement of `s` and `y`. */
+  /** This is the text, label or file name that follows it, or the replacement of `s` and `y`. */
   text: string;
   pattern: string;
   regex: RegExp | null;
   flags: string;
-  /** The place of the command that `{`, `b`, `t` and `T` go to. */
+  /** This is the place of the command that `{`, `b`, `t` and `T` go to. */
   jump: number;
 }
 
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", f: "\f", v: "\v", a: "\x07" };
-const unreadable = (): Unknowable => new Unknowable("its sed script is not followed");
+const unreadable = (): CannotFollow => new CannotFollow("its sed script is not followed");
 
 export function unescapeSed(text: string): string {
   return text.replace(/\\(x[\da-fA-F]{1,2}|o[0-7]{1,3}|d\d{1,3}|.)/gs, (_, code: string) => {
@@ -46,7 +49,7 @@ class Reader {
     return text;
   }
 
-  /** The text up to a delimiter. In a pattern, a bracket expression may hold the delimiter. */
+  /** Reads the text up to a delimiter. In a pattern, a bracket expression may hold the delimiter. */
   delimited(delimiter: string, isPattern: boolean): string {
     let text = "";
     for (;;) {
@@ -71,7 +74,7 @@ class Reader {
     return delimiter ? { regex: this.regex(this.delimited(delimiter, true), this.take(/[IM]*/)) } : undefined;
   }
 
-  /** The text of `a`, `i` or `c`. The character just after the backslash is taken as it stands. */
+  /** Reads the text of `a`, `i` or `c`. The character just after the backslash is taken as it stands. */
   text(): string {
     this.take(/[ \t]*/);
     const lead = this.take(/\\.?/);

@@ -1,11 +1,11 @@
-import { isKnown } from "../holes.ts";
 import { editInPlace, type Filtered } from "../in-place.ts";
-import { Unknowable, withinTime } from "../limits.ts";
-import { complaint, FAILED, type Options, type Program, readAll, readOptions, UNTOLD } from "../program.ts";
+import { CannotFollow, withinTime } from "../limits.ts";
+import { isKnown } from "../placeholders.ts";
+import { errorLine, FAILED, type Options, type Program, readAll, readOptions, UNKNOWN_RESULT } from "../program.ts";
 import { SedRun } from "./run.ts";
 import { parseSed, type SedCommand, unescapeSed } from "./script.ts";
 
-/** The options, the script and the files of a sed command. */
+/** Reads the options, the script and the files of a sed command. */
 export function sedArguments(args: readonly string[]): { options: Options; source: string; files: string[] } {
   const options = readOptions(args, ["e", "f", "expression", "file"], "i");
   const given = ["e", "expression"].flatMap((name) => options.flags.get(name) ?? []);
@@ -15,7 +15,7 @@ export function sedArguments(args: readonly string[]): { options: Options; sourc
   return { options, source, files };
 }
 
-/** The longest plain text in a replacement. */
+/** Finds the longest plain text in a replacement. */
 export function longestLiteral(parts: readonly string[]): string {
   return parts
     .flatMap((part) => part.split("\n"))
@@ -26,16 +26,16 @@ export const sed: Program = (invocation) => {
   const { host } = invocation;
   const { options, source, files } = sedArguments(invocation.args);
   const backup = options.get("i", "in-place");
-  if (backup === undefined && !invocation.isCaptured) return UNTOLD;
+  if (backup === undefined && !invocation.isCaptured) return UNKNOWN_RESULT;
   const scriptFile = options.get("f", "file");
   const script = scriptFile === undefined ? source : readAll(invocation, [scriptFile]);
   let commands: SedCommand[] | undefined;
   const compiled = (): SedCommand[] => {
-    if (script === null || !isKnown(script)) throw new Unknowable("its script is not in the log");
+    if (script === null || !isKnown(script)) throw new CannotFollow("its script is not in the log");
     commands ??= parseSed(script, options.has("E", "r", "regexp-extended"));
     return commands;
   };
-  const refusal = complaint(invocation);
+  const refusal = errorLine(invocation);
   if (
     refusal &&
     /expression #|unknown|unterminated|usage/i.test(refusal) &&
@@ -45,7 +45,7 @@ export const sed: Program = (invocation) => {
       host.disk.edit({ kind: "append", path: host.resolve(file), text: source, refused: refusal });
     return FAILED;
   }
-  host.disk.reachFor(script ?? "");
+  host.disk.noteLineNumbers(script ?? "");
   const filter = (text: string): Filtered => {
     const read = new Map(
       compiled().flatMap(({ name, text: file }) =>
@@ -61,11 +61,11 @@ export const sed: Program = (invocation) => {
     const leaves = compiled().flatMap(({ name, text }) =>
       name === "s" ? longestLiteral(text.split(/\\\d|(?<!\\)&/).map(unescapeSed)) : [],
     );
-    return { text: result, leaves: run.isBlind ? leaves : undefined };
+    return { text: result, leaves: run.metUnknownLines ? leaves : undefined };
   };
   if (backup !== undefined) return editInPlace(invocation, files, backup, filter);
   const text = readAll(invocation, files);
-  if (text === null) return UNTOLD;
+  if (text === null) return UNKNOWN_RESULT;
   const result = filter(text);
   if (result.leaves && (result.text === text || options.has("n")))
     host.disk.doubt ??= { reason: "sed looked for text among lines that the log had not shown" };
@@ -77,7 +77,7 @@ function isSoundAmongOthers(compiled: () => SedCommand[], command: string): bool
   try {
     return compiled() && (command.match(/\bsed\s/g)?.length ?? 0) > 1;
   } catch (error) {
-    if (error instanceof Unknowable) return false;
+    if (error instanceof CannotFollow) return false;
     throw error;
   }
 }

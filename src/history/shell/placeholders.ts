@@ -1,13 +1,13 @@
 import { isAliveAt, type Line, type WriteId } from "../line.ts";
-import { type Content, holdsRun } from "../strand.ts";
+import { type Content, holdsRun } from "../segment.ts";
 import type { Weave } from "../weave.ts";
-import { Unknowable } from "./limits.ts";
+import { CannotFollow } from "./limits.ts";
 
 // Commands work on plain strings. What is not known of a file travels through them as Unicode noncharacters.
 
-/** Begins a hole: one line whose text is not known. */
-export const HOLE = "\uFDD0";
-/** Begins a gap: any number of lines that are not known. */
+/** Begins the placeholder for one line whose text is not known. */
+export const UNKNOWN_LINE = "\uFDD0";
+/** Begins the placeholder for a gap, which is any number of unknown lines. */
 export const GAP = "\uFDD1";
 /** Stands for any other text that is not known, such as the value of a variable. */
 export const UNKNOWN = "\uFDD2";
@@ -21,38 +21,38 @@ const MAX_UNKNOWN_LINES = 50_000;
 
 export const isKnown = (text: string): boolean => !MARK.test(text);
 
-/** A file's or a stream's lines. What follows the last newline is no line if it is empty. */
+/** Splits a text into lines, each with its newline. */
 export function linesOf(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
 export interface Gap {
   weave: Weave;
-  /** The strand that it follows: 0 for the body. */
+  /** The gap follows this segment, where 0 is the body. */
   after: number;
-  /** When the file was read, and how many lines its body had. */
+  /** These say when the file was read, and how many lines its body had. */
   moment: WriteId;
   length: number;
-  /** How many lines the body had ever held. While this stays the same, nothing has been learnt of the gap. */
+  /** This is how many lines the body had ever held. While this stays the same, nothing has been learnt of the gap. */
   everHeld: number;
 }
 
 /** Turns partly known files into strings, and back. */
-export class Holes {
+export class Placeholders {
   readonly #meanings: (Line | Line[] | Gap)[] = [];
   readonly #tokens = new Map<Line, string>();
-  /** The latest token for a folded run, by the run's first line. */
+  /** This holds the latest token for a folded run, by the run's first line. */
   readonly #folds = new Map<Line, string>();
 
-  /** Spells out a file. Nothing is folded in the first `numbered` lines, which the command may name by number. */
+  /** Gives a file as text. Nothing is folded in the first `numbered` lines, which the command may name by number. */
   render(weave: Weave, moment: WriteId, numbered = 0): string {
     const body = this.#spell(weave.body.live, numbered, FOLD.margin, weave.body.intactRuns);
     const { size, live } = weave.body;
     if (weave.bounded) return body.join("\n");
     const gap = (after: number): string =>
       this.#token(GAP, { weave, after, moment, length: live.length, everHeld: size });
-    const islands = weave.islands.flatMap((island, at) => [...this.#spell(island.live), gap(at + 1)]);
-    return [...body, gap(0), ...islands, ""].join("\n");
+    const unplaced = weave.unplaced.flatMap((segment, at) => [...this.#spell(segment.live), gap(at + 1)]);
+    return [...body, gap(0), ...unplaced, ""].join("\n");
   }
 
   /** Puts into a text what has been learnt since it was rendered, with at least `length` lines before a gap. */
@@ -78,7 +78,7 @@ export class Holes {
     return this.#meanings[(line.charCodeAt(1) - 0xe000) * RADIX + line.charCodeAt(2) - 0xe000];
   }
 
-  /** The runs of lines in a text, and the gaps between them. */
+  /** Splits a text into runs of lines and the gaps between them. */
   parse(text: string): { runs: (Content | Line[])[][]; gaps: Gap[]; isGarbled: boolean } {
     if (isKnown(text)) return { runs: [text.split("\n")], gaps: [], isGarbled: false };
     const runs: (Content | Line[])[][] = [[]];
@@ -105,14 +105,14 @@ export class Holes {
         texts.push(this.#fold(lines, at, end - margin, intact));
         at = end - margin - 1;
       } else if (line.text === null && ++unknown > MAX_UNKNOWN_LINES && numbered > 0) {
-        throw new Unknowable(`it counts through more than ${MAX_UNKNOWN_LINES} lines that the log had not shown`);
-      } else texts.push(line.text ?? this.#hole(line));
+        throw new CannotFollow(`it counts through more than ${MAX_UNKNOWN_LINES} lines that the log had not shown`);
+      } else texts.push(line.text ?? this.#unknownLine(line));
     }
     return texts;
   }
 
-  #hole(line: Line): string {
-    if (!this.#tokens.has(line)) this.#tokens.set(line, this.#token(HOLE, line));
+  #unknownLine(line: Line): string {
+    if (!this.#tokens.has(line)) this.#tokens.set(line, this.#token(UNKNOWN_LINE, line));
     return this.#tokens.get(line) as string;
   }
 

@@ -1,12 +1,12 @@
 import { type DiffHunk, type FileDiff, wholeText } from "../syntax/diff.ts";
 import { type Window, wholeFile } from "../trace/operations.ts";
-import { settleIslands } from "./islands.ts";
+import { learnView, type ViewContext } from "./learn-view.ts";
 import { couldShowAs, isAliveAt, type Line, START, shownForm, type WriteId } from "./line.ts";
-import { learn, type Witness } from "./sight.ts";
-import type { Content } from "./strand.ts";
+import type { Content } from "./segment.ts";
+import { placeSegments } from "./unplaced.ts";
 import type { Weave } from "./weave.ts";
 
-/** The lines that a diff shows of one side of a file. */
+/** Gives the lines that a diff shows of one side of a file. */
 export function windowsOf(diff: FileDiff, side: "before" | "after"): Window[] {
   if (diff.status === (side === "before" ? "deleted" : "added") && diff.hunks.every((hunk) => hunk.intact)) {
     return diff.binary ? [] : [wholeFile(wholeText(diff, side))];
@@ -23,14 +23,14 @@ export function windowsOf(diff: FileDiff, side: "before" | "after"): Window[] {
  * Learns from a diff between the file after the write `basis` and the file now. A whole diff also says that nothing else
  * changed, so the file is made to agree with it everywhere.
  */
-export function learnDiff(weave: Weave, diff: FileDiff, basis: WriteId | undefined, witness: Witness): void {
+export function learnDiff(weave: Weave, diff: FileDiff, basis: WriteId | undefined, viewContext: ViewContext): void {
   const windows = windowsOf(diff, "after");
-  for (const window of weave.islands.length > 0 ? windows : [])
-    settleIslands(weave, { ...window, start: window.start ?? 1 });
+  for (const window of weave.unplaced.length > 0 ? windows : [])
+    placeSegments(weave, { ...window, start: window.start ?? 1 });
   const isWhole = basis !== undefined && diff.status !== "added" && diff.hunks.every((hunk) => hunk.intact);
   const target = isWhole && weave.exists && !diff.binary ? applied(weave, diff.hunks, basis) : undefined;
   if (!target) {
-    for (const window of windows) learn(weave, window, witness);
+    for (const window of windows) learnView(weave, window, viewContext);
     return;
   }
   const { live } = weave.body;
@@ -52,19 +52,19 @@ export function learnDiff(weave: Weave, diff: FileDiff, basis: WriteId | undefin
   const first = contents.findIndex((_, at) => differs(at));
   if (first >= 0 || live.length > contents.length) {
     const since = live[first]?.seen ?? START;
-    witness.explain(since, (write) => weave.body.rewrite(0, live.length, contents, write));
+    viewContext.explain(since, (write) => weave.body.rewrite(0, live.length, contents, write));
   }
   for (const [at, line] of weave.body.live.entries()) {
     const item = contents[at];
     if (typeof item === "string") line.text ??= item;
     if (line.born === START) line.doubtful = false;
-    line.seen = witness.now;
+    line.seen = viewContext.now;
   }
-  if (weave.islands.every((island) => island.all.every((line) => line.born === START && line.alive)))
-    weave.markFresh(witness.now);
+  if (weave.unplaced.every((segment) => segment.all.every((line) => line.born === START && line.alive)))
+    weave.markFresh(viewContext.now);
 }
 
-/** The lines that the hunks make of an earlier snapshot. Undefined if they do not fit it. */
+/** Applies hunks to an earlier snapshot. Gives undefined if they do not fit it. */
 function applied(weave: Weave, hunks: readonly DiffHunk[], basis: WriteId): Content[] | undefined {
   const old = weave.body.all.filter((line) => isAliveAt(line, basis));
   const parts: Content[][] = [];

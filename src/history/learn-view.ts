@@ -1,23 +1,25 @@
 import type { Window } from "../trace/operations.ts";
 import { commonPositions } from "./bounded-diff.ts";
-import { absorbIslands, placeUnnumbered, settleIslands } from "./islands.ts";
 import { couldShowAs, type Line, START, uniquePlaces, type WriteId } from "./line.ts";
+import { type Change, unknownLines } from "./segment.ts";
 import { MAX_LINES } from "./start.ts";
-import { type Change, unknownLines } from "./strand.ts";
+import { absorbUnplaced, placeSegments, placeUnnumbered } from "./unplaced.ts";
 import type { Weave } from "./weave.ts";
 
-/** What a sight needs from the replay around it. */
-export interface Witness {
+/** This is what learning from a view needs from the rest of the replay. */
+export interface ViewContext {
   now: number;
-  /** Whether a line that is seen now for the first time could be the work of a write that was not recovered. */
+  /**
+   * This tells whether a line that is seen now for the first time could be the work of a write that was not recovered.
+   */
   doubtful: boolean;
-  /** Makes a change in the name of whichever write could have made it since the moment `since`. */
+  /** Makes a change, and credits it to whichever write could have made it since the moment `since`. */
   explain(since: number, change: (write: WriteId) => Change): WriteId;
-  /** Hears of each line whose text becomes known, at its place in the body. */
+  /** This is called for each line whose text becomes known, with its position in the body. */
   revealed?(line: Line, at: number): void;
 }
 
-/** The living lines from `from` up to `to`, and the shown lines that stand in their place. */
+/** A stretch pairs the living lines from `from` up to `to`, and the shown lines that stand in their place. */
 interface Stretch {
   from: number;
   to: number;
@@ -28,34 +30,35 @@ interface Stretch {
  * Learns from lines that the log shows. They fill gaps, and where they contradict the replay they win.
  * Gives the place in the body where the window begins, if it has one.
  */
-export function learn(weave: Weave, window: Window, witness: Witness): number | undefined {
+export function learnView(weave: Weave, window: Window, viewContext: ViewContext): number | undefined {
   const { start, lines, reachesEnd } = window;
   if (lines.length === 0 || (start ?? 0) > MAX_LINES) return undefined;
   if (start === null) {
     const place = placeUnnumbered(weave, lines);
-    return place.strand === weave.body ? place.at : undefined;
+    return place.segment === weave.body ? place.at : undefined;
   }
-  if (!weave.exists) witness.explain(weave.body.all.at(-1)?.flips?.at(-1) ?? 0, (write) => weave.replace([], write));
-  if (weave.islands.length > 0) settleIslands(weave, { ...window, start });
+  if (!weave.exists)
+    viewContext.explain(weave.body.all.at(-1)?.flips?.at(-1) ?? 0, (write) => weave.replace([], write));
+  if (weave.unplaced.length > 0) placeSegments(weave, { ...window, start });
 
   if (reachesEnd) dropUnknownTail(weave, start - 1 + lines.length);
 
   let at = start - 1;
-  if (!fits(weave, at, window) || isShiftedByIslands(weave, at, lines)) at = reconcile(weave, at, window, witness);
+  if (!fits(weave, at, window) || isShiftedByUnplaced(weave, at, lines)) at = reconcile(weave, at, window, viewContext);
   weave.body.extendTo(at + lines.length);
   const { live } = weave.body;
   for (let offset = 0; offset < lines.length; offset += 1) {
     const line = live[at + offset] as Line;
-    line.seen = witness.now;
+    line.seen = viewContext.now;
     if (line.text !== null) continue;
     line.text = lines[offset] as string;
-    if (witness.doubtful && line.born === START) line.doubtful = true;
-    witness.revealed?.(line, at + offset);
+    if (viewContext.doubtful && line.born === START) line.doubtful = true;
+    viewContext.revealed?.(line, at + offset);
   }
   if (reachesEnd) weave.markEndSeen();
   if (reachesEnd && start === 1) {
-    weave.markFresh(witness.now);
-    absorbIslands(weave);
+    weave.markFresh(viewContext.now);
+    absorbUnplaced(weave);
   }
   return at;
 }
@@ -69,7 +72,7 @@ function dropUnknownTail({ body, bounded }: Weave, length: number): void {
   if (!bounded && kept < body.live.length) body.amend(kept, body.live.length - kept, []);
 }
 
-/** Whether a window agrees with all that is known of the body at a place. */
+/** Tells whether a window agrees with all that is known of the body at a place. */
 export function fits(weave: Weave, at: number, { lines, reachesEnd }: Window): boolean {
   const { live } = weave.body;
   if (reachesEnd && live.length > at + lines.length) return false;
@@ -79,18 +82,21 @@ export function fits(weave: Weave, at: number, { lines, reachesEnd }: Window): b
   });
 }
 
-/** An edit on an island renumbers the lines below it, which shows when known lines turn up by just that much away. */
-function isShiftedByIslands(weave: Weave, at: number, shown: readonly string[]): boolean {
-  const growths = weave.islands.map(({ live, all }) => live.length - all.filter((line) => line.born === START).length);
-  const [pin] = growths.some(Boolean) ? pinsOf(weave.body.live, shown) : [];
+/**
+ * An edit to an unplaced segment renumbers the lines below it. That shows when known lines appear shifted by just its
+ * growth.
+ */
+function isShiftedByUnplaced(weave: Weave, at: number, shown: readonly string[]): boolean {
+  const growths = weave.unplaced.map(({ live, all }) => live.length - all.filter((line) => line.born === START).length);
+  const [pin] = growths.some(Boolean) ? sharedLines(weave.body.live, shown) : [];
   const shift = pin ? at + pin[1] - pin[0] : 0;
   return shift !== 0 && [...growths, growths.reduce((sum, growth) => sum + growth)].includes(shift);
 }
 
 /** Lines the window up with the body by content, and changes the body wherever the two still differ. */
-function reconcile(weave: Weave, numbered: number, window: Window, witness: Witness): number {
-  const pins = pinsOf(weave.body.live, window.lines);
-  const at = landing(weave, numbered, window.lines, pins[0]);
+function reconcile(weave: Weave, numbered: number, window: Window, viewContext: ViewContext): number {
+  const pins = sharedLines(weave.body.live, window.lines);
+  const at = windowStart(weave, numbered, window.lines, pins[0]);
   const last = pins.at(-1) ?? [at - 1, -1];
   const reach = last[0] + window.lines.length - last[1];
   if (!weave.bounded) weave.body.extendTo(reach);
@@ -108,13 +114,16 @@ function reconcile(weave: Weave, numbered: number, window: Window, witness: Witn
     const old = live.slice(from, to);
     const around = old.some((line) => line.text !== null) ? old : live.slice(Math.max(from - 1, 0), to + 1);
     const since = around.reduce((latest, line) => Math.max(latest, line.seen), 0);
-    witness.explain(since, (write) => weave.body.rewrite(from, to - from, texts, write));
+    viewContext.explain(since, (write) => weave.body.rewrite(from, to - from, texts, write));
   }
-  return renumber(weave, Math.min(at, live.length), numbered, witness);
+  return renumber(weave, Math.min(at, live.length), numbered, viewContext);
 }
 
-/** Pairs of places in the body and the window that hold the same line, found once in each, in the same order in both. */
-function pinsOf(live: readonly Line[], shown: readonly string[]): [number, number][] {
+/**
+ * Finds pairs of places in the body and the window that hold the same line, found once in each, in the same order in
+ * both.
+ */
+function sharedLines(live: readonly Line[], shown: readonly string[]): [number, number][] {
   const inBody = uniquePlaces(live.map((line) => line.text));
   const pairs = new Map<number, number>();
   for (const [text, offset] of uniquePlaces(shown)) {
@@ -126,8 +135,15 @@ function pinsOf(live: readonly Line[], shown: readonly string[]): [number, numbe
   return commonPositions(order, sorted).map(([from]) => [order[from] as number, pairs.get(order[from] as number) ?? 0]);
 }
 
-/** Where the window begins: shifted, if its whole top matches there; otherwise where its number says. */
-function landing(weave: Weave, numbered: number, shown: readonly string[], pin: [number, number] | undefined): number {
+/**
+ * The window begins where its content says if all of its top lines match there, and otherwise where its number says.
+ */
+function windowStart(
+  weave: Weave,
+  numbered: number,
+  shown: readonly string[],
+  pin: [number, number] | undefined,
+): number {
   if (!pin || numbered === 0) return numbered;
   const shifted = pin[0] - pin[1];
   const top = shifted < 0 ? undefined : weave.body.live.slice(shifted, pin[0]);
@@ -145,14 +161,14 @@ function narrow(live: readonly Line[], stretch: Stretch): Stretch {
 }
 
 /** Lines were added or removed somewhere above the window. Unknown lines there can absorb that; known ones are stale. */
-function renumber(weave: Weave, at: number, numbered: number, witness: Witness): number {
+function renumber(weave: Weave, at: number, numbered: number, viewContext: ViewContext): number {
   const shift = numbered - at;
   if (shift === 0) return at;
   const above = weave.body.live.slice(0, at);
   const end = above.findLastIndex((line) => line.text === null) + 1;
   const room = end - (above.slice(0, end).findLastIndex((line) => line.text !== null) + 1);
-  if (weave.islands.length === 0) {
-    const write = witness.explain(weave.body.live[at]?.seen ?? 0, () => ({ added: [], removed: [] }));
+  if (weave.unplaced.length === 0) {
+    const write = viewContext.explain(weave.body.live[at]?.seen ?? 0, () => ({ added: [], removed: [] }));
     weave.markStale(write);
   }
   if (room === 0 || room < -shift) return at;

@@ -1,36 +1,36 @@
 import type { Window } from "../trace/operations.ts";
 import { couldShowAs, isTelling, type Line, newLine, START, uniquePlaces } from "./line.ts";
-import { Strand, unknownLines } from "./strand.ts";
+import { Segment, unknownLines } from "./segment.ts";
 import type { Weave } from "./weave.ts";
 
 export interface Place {
-  strand: Strand;
-  /** Counted from 0 among the strand's living lines. */
+  segment: Segment;
+  /** The position is counted from 0 among the segment's living lines. */
   at: number;
 }
 
 /**
- * Finds a home for lines that are in the file, though the log gives no number and not all of them are known: where they
- * overlap known lines, or else on an island of their own.
+ * Places lines that the log shows without numbers. They go where they overlap known lines, or else in a new unplaced
+ * segment.
  */
 export function placeUnnumbered(weave: Weave, texts: readonly string[]): Place {
-  for (const strand of weave.strands) {
-    const isIsland = strand !== weave.body;
-    const at = overlap(strand.live, texts, { before: isIsland, after: isIsland || !weave.bounded });
+  for (const segment of weave.segments) {
+    const isUnplaced = segment !== weave.body;
+    const at = overlap(segment.live, texts, { before: isUnplaced, after: isUnplaced || !weave.bounded });
     if (at === undefined) continue;
-    if (at < 0) strand.amend(0, 0, unknownLines(-at));
+    if (at < 0) segment.amend(0, 0, unknownLines(-at));
     const from = Math.max(at, 0);
-    strand.extendTo(from + texts.length);
-    for (const [offset, line] of strand.live.slice(from, from + texts.length).entries())
+    segment.extendTo(from + texts.length);
+    for (const [offset, line] of segment.live.slice(from, from + texts.length).entries())
       line.text ??= texts[offset] ?? "";
-    return { strand, at: from };
+    return { segment, at: from };
   }
-  const strand = new Strand(texts.map((text) => newLine(text, START)));
-  weave.islands.push(strand);
-  return { strand, at: 0 };
+  const segment = new Segment(texts.map((text) => newLine(text, START)));
+  weave.unplaced.push(segment);
+  return { segment, at: 0 };
 }
 
-/** The one offset at which `texts` agree with `lines` and share a telling line with them. */
+/** Finds the only offset at which `texts` agree with `lines` and share a distinctive line with them. */
 function overlap(
   lines: readonly Line[],
   texts: readonly string[],
@@ -56,30 +56,37 @@ function overlap(
   return fitting.length === 1 ? fitting[0] : undefined;
 }
 
-/** Joins to the body the islands that a numbered sight shows, from the top down so that each shifts those below it. */
-export function settleIslands(weave: Weave, window: Window & { start: number }): void {
-  const found = weave.islands.flatMap((island) => {
-    const offset = findWhole(island, window.lines) ?? overlap(island.live, window.lines, { before: true, after: true });
-    return offset === undefined ? [] : [{ island, at: window.start - 1 - offset }];
+/**
+ * Moves into the body the unplaced segments that a numbered view shows, from the top down so that each shifts those
+ * below it.
+ */
+export function placeSegments(weave: Weave, window: Window & { start: number }): void {
+  const found = weave.unplaced.flatMap((segment) => {
+    const offset =
+      findWhole(segment, window.lines) ?? overlap(segment.live, window.lines, { before: true, after: true });
+    return offset === undefined ? [] : [{ segment, at: window.start - 1 - offset }];
   });
-  for (const { island, at } of found.sort((a, b) => a.at - b.at)) {
-    const original = island.all.filter((line) => line.born === START);
+  for (const { segment, at } of found.sort((a, b) => a.at - b.at)) {
+    const original = segment.all.filter((line) => line.born === START);
     if (!weave.bounded) weave.body.extendTo(at + original.length);
     const taken = at < 0 ? [] : weave.body.live.slice(at, at + original.length);
     const isFree = (line: Line, offset: number): boolean =>
       line.born === START && couldShowAs(line, original[offset]?.text ?? "");
     const hasRoom = taken.length === original.length && taken.every(isFree);
     // The body keeps no room for lines that had been deleted when it was numbered.
-    const next = window.lines[at + 1 - window.start + island.live.length];
+    const next = window.lines[at + 1 - window.start + segment.live.length];
     if (!hasRoom && (next === undefined || weave.body.live[at]?.text !== next)) continue;
-    weave.body.amend(at, hasRoom ? original.length : 0, island.all);
-    weave.islands = weave.islands.filter((other) => other !== island);
+    weave.body.amend(at, hasRoom ? original.length : 0, segment.all);
+    weave.unplaced = weave.unplaced.filter((other) => other !== segment);
   }
 }
 
-/** An edit's text can begin and end in mid-line, so an island that is shown whole also gets its edges completed. */
-function findWhole(island: Strand, shown: readonly string[]): number | undefined {
-  const { live, all } = island;
+/**
+ * Finds a segment in the shown lines. An edit's text can begin and end in mid-line, so its first and last line are
+ * completed too.
+ */
+function findWhole(segment: Segment, shown: readonly string[]): number | undefined {
+  const { live, all } = segment;
   const text = live.map((line) => line.text).join("\n");
   const window = shown.join("\n");
   const at = live.some((line) => isTelling(line.text)) ? window.indexOf(text) : -1;
@@ -92,9 +99,12 @@ function findWhole(island: Strand, shown: readonly string[]): number | undefined
   return 1 - above.length;
 }
 
-/** The body is wholly known, so an island that found no place in it gives its authors to the lines that match it. */
-export function absorbIslands(weave: Weave): void {
-  const written = weave.islands.flatMap((island) => island.live.filter((line) => line.born !== START));
+/**
+ * The whole body has been seen, so each written line that is still unplaced replaces the one line of the body that
+ * matches it.
+ */
+export function absorbUnplaced(weave: Weave): void {
+  const written = weave.unplaced.flatMap((segment) => segment.live.filter((line) => line.born !== START));
   const places = uniquePlaces(
     written.length > 0 ? weave.body.live.map(({ born, text }) => (born === START ? text : null)) : [],
   );
@@ -102,5 +112,5 @@ export function absorbIslands(weave: Weave): void {
     const at = places.get(line.text ?? "") ?? -1;
     if (at >= 0) weave.body.amend(at, 1, [line]);
   }
-  weave.islands = weave.islands.filter((island) => island.live.length === 0);
+  weave.unplaced = weave.unplaced.filter((segment) => segment.live.length === 0);
 }

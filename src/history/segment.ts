@@ -11,17 +11,23 @@ export type Content = string | null | Line;
 /** An array among the contents is a long run of unknown lines that is carried over whole. */
 export type Contents = readonly (Content | Line[])[];
 
-/** Consecutive lines of a file, living and dead together, in order. */
-export class Strand {
-  /** The write that answers for lines beyond the known end. It is not the start in a copy of a partly known file. */
+/** A segment holds consecutive lines of a file in order, both those that are there now and those that were removed. */
+export class Segment {
+  /**
+   * This write is the author of the lines beyond the known end. It differs from `START` in a copy of a partly known
+   * file.
+   */
   tailAuthor: WriteId = START;
   #all: Line[];
   #live: Line[];
   /** Written lines wait here, by the line that they follow, so that an edit need not move the rest of `#all`. */
   readonly #waiting = new Map<Line | undefined, Line[]>();
-  /** The long runs that the last edit stepped over. They are known to be in one piece without reading them again. */
+  /**
+   * These are the long runs that the last edit stepped over, so they are known to be in one piece without being read
+   * again.
+   */
   intactRuns = new Set<Line[]>();
-  /** The length of `all`. */
+  /** This is the length of `all`, which is cheaper to ask for. */
   size: number;
 
   constructor(lines: Line[] = []) {
@@ -43,7 +49,9 @@ export class Strand {
     return this.#all;
   }
 
-  /** The lines that the file holds now. The array is changed in place, so that an edit does not copy the file. */
+  /**
+   * These are the lines that the file holds now. The array is changed in place, so that an edit does not copy the file.
+   */
   get live(): readonly Line[] {
     return this.#live;
   }
@@ -147,7 +155,7 @@ export function merge(changes: Change[]): Change {
   return { removed: joined(changes.map(({ removed }) => removed)), added: joined(changes.map(({ added }) => added)) };
 }
 
-/** Several times faster than `flat`. */
+/** This is several times faster than `flat`. */
 function joined(runs: readonly Line[][]): Line[] {
   const lines: Line[] = [];
   for (const run of runs) for (const line of run) lines.push(line);

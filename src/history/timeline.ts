@@ -1,19 +1,22 @@
 import { counts, type FileHistory, type Write } from "./history.ts";
+import type { ViewContext } from "./learn-view.ts";
 import type { Line, WriteId } from "./line.ts";
 import { Lineage } from "./lineage.ts";
-import type { Witness } from "./sight.ts";
-import type { Change } from "./strand.ts";
-import { likeliest, type Suspect } from "./suspects.ts";
+import { likeliest, type PossibleWrite } from "./possible-writes.ts";
+import type { Change } from "./segment.ts";
 
-/** A substitution's result is taken for its work on sight if it is this long. A shorter one may have been there. */
+/**
+ * A replacement of this length is credited to its substitution when a view shows it. A shorter one may have been there
+ * before.
+ */
 const DISTINCT_RESULT = 12;
 
-/** Keeps a run's clock, and decides which write answers for each change. */
-export class Ledger {
+/** Keeps a run's clock, and decides which write each change is credited to. */
+export class Timeline {
   turn = 0;
   readonly #lineage = new Lineage();
-  readonly #suspects: Suspect[] = [];
-  /** The turn of each moment. Every write and every sight is a moment, and a write's id is its moment. */
+  readonly #possibleWrites: PossibleWrite[] = [];
+  /** This holds the turn of each moment. Every write and every view is a moment, and a write's id is its moment. */
   readonly #turnAt: number[] = [1];
 
   get now(): WriteId {
@@ -24,14 +27,17 @@ export class Ledger {
     return this.#turnAt.push(this.turn) - 1;
   }
 
-  suspect({ call, path, command, unlikely, reason }: Omit<Suspect, "id" | "turn">, id: WriteId = this.tick()): WriteId {
-    this.#suspects.push({ id, turn: this.turn, call, path, command, unlikely, reason });
+  notePossibleWrite(
+    { call, path, command, unlikely, reason }: Omit<PossibleWrite, "id" | "turn">,
+    id: WriteId = this.tick(),
+  ): WriteId {
+    this.#possibleWrites.push({ id, turn: this.turn, call, path, command, unlikely, reason });
     return id;
   }
 
-  /** Takes back the latest suspect, if nothing has happened since. */
-  acquit(id: WriteId): void {
-    if (this.now === id) this.#suspects.pop();
+  /** Takes back the latest possible write, if nothing has happened since. */
+  dropPossibleWrite(id: WriteId): void {
+    if (this.now === id) this.#possibleWrites.pop();
   }
 
   record(
@@ -65,26 +71,27 @@ export class Ledger {
     for (const line of change.removed) write.removed.push(line);
   }
 
-  /** With `author`, the sight is that write's own echo, so the write answers for any difference. */
-  witness(file: FileHistory, author?: Write): Witness {
+  /** With `author`, the view is that write's own echo, so any difference is credited to that write. */
+  viewContext(file: FileHistory, author?: Write): ViewContext {
     return {
       now: this.tick(),
-      doubtful: Boolean(file.isObscured) && file.writes.some((write) => write.kind === "opaque" && counts(write)),
+      doubtful: Boolean(file.hasOpaqueWrite) && file.writes.some((write) => write.kind === "opaque" && counts(write)),
       explain: (since, change) => {
-        const write = author && author.restores === undefined ? author : this.#culprit(file, since);
+        const write = author && author.restores === undefined ? author : this.#authorOfChange(file, since);
         this.credit(file, write, change(write.id));
         return write.id;
       },
-      revealed: file.blind && ((line, at) => this.#reveal(file, line, at)),
+      revealed: file.unseenMatches && ((line, at) => this.#reveal(file, line, at)),
     };
   }
 
-  /** A line that a substitution went over unseen, and that now shows its result, may be its work. */
+  /** A newly seen line that holds the replacement text of an earlier substitution may have been changed by it. */
   #reveal(file: FileHistory, line: Line, at: number): void {
     const { text } = line;
     const { write, leaves = "" } =
-      file.blind?.findLast(({ write, leaves }) => write.id > line.born && counts(write) && text?.includes(leaves)) ??
-      {};
+      file.unseenMatches?.findLast(
+        ({ write, leaves }) => write.id > line.born && counts(write) && text?.includes(leaves),
+      ) ?? {};
     if (!write) return;
     if (write.outcome === "unrecovered" || leaves.length >= DISTINCT_RESULT) {
       line.text = null;
@@ -94,15 +101,15 @@ export class Ledger {
     write.reason ??= "it went over lines that the log had not shown";
   }
 
-  #culprit(file: FileHistory, seen: number): Write {
+  #authorOfChange(file: FileHistory, seen: number): Write {
     // Whatever was done before the file was last removed or put back is gone.
     const since = Math.max(
       seen,
       file.writes.findLast((write) => write.kind === "delete" || write.restores !== undefined)?.id ?? 0,
     );
-    const suspects = likeliest(this.#suspects, file.weave.path, since);
-    const [first] = suspects;
-    const range: [number, number] = [first?.turn ?? this.#turnAt[since] ?? 1, suspects.at(-1)?.turn ?? this.turn];
+    const possibleWrites = likeliest(this.#possibleWrites, file.weave.path, since);
+    const [first] = possibleWrites;
+    const range: [number, number] = [first?.turn ?? this.#turnAt[since] ?? 1, possibleWrites.at(-1)?.turn ?? this.turn];
     const turnRange = range[0] < range[1] ? range : undefined;
     const reason = first?.reason ?? "the file changed, and the log shows nothing that could have changed it";
     const known =
