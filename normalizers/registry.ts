@@ -1,4 +1,5 @@
 import { describeError, SageError } from "../src/io/errors.ts";
+import { requireText } from "../src/io/text.ts";
 import type { Trace } from "../src/trace/trace.ts";
 import { agentless } from "./agentless/agentless.ts";
 import { aiderChat } from "./aider/chat-history.ts";
@@ -154,8 +155,7 @@ async function forced(log: Log, format: string): Promise<Normalizer> {
 
 async function notUnderstood(log: Log): Promise<SageError> {
   if (!log.entries && !log.head.trim()) return new SageError(`${log.path}: the file is empty; export it again`);
-  if (log.head.startsWith("\0") || log.head[1] === "\0")
-    return new SageError(`${log.path}: the file is binary or in UTF-32; if it is a log, save it as UTF-8`);
+  requireText(log.head, log.path);
   if (/\.[ct]sv$/i.test(log.path))
     return new SageError(`${log.path}: a table is no log; give it with --verdicts or --tasks, beside the logs`);
   if (opensAsData(log.head) && !(await holdsData(log))) {

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { withoutJsonEnding } from "../../src/io/files.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import { type Operation, wholeFile } from "../../src/trace/operations.ts";
@@ -54,7 +55,7 @@ export const agentless: Normalizer = {
 
 async function patchesOf(log: Log, sample: number, warnings: string[]): Promise<Map<unknown, string>> {
   const patches = new Map<unknown, string>();
-  const file = `${basename(log.path).replace(/\.jsonl.*$/, "")}_${sample}_processed.jsonl`;
+  const file = `${withoutJsonEnding(basename(log.path))}_${sample}_processed.jsonl`;
   for await (const record of (await log.open(file))?.records() ?? []) {
     if ("fault" in record) warnings.push(passedOver(file, record));
     const { instance_id: id, raw_model_patch: patch } = asObject("value" in record && record.value);

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { withoutJsonEnding } from "../../src/io/files.ts";
 import { asArray, asObject, asString } from "../../src/io/json.ts";
 import { hasKeys, hasRecordOfType, isMostlyRecords } from "../log/heads.ts";
 import { optionalJson } from "../log/side-files.ts";
@@ -28,7 +29,7 @@ export const claudeCode: Normalizer = {
     const files = [/^\s*\[\s*\{/.test(log.head) ? await listedRecords(log) : await recordsOf(log)];
     for (const { log: child, file } of await subagentLogs(log)) {
       const meta = await optionalJson(log, metaOf(file), warnings);
-      const subagent = { agent: basename(file).replace(/\.jsonl.*/, ""), role: asString(meta.agentType) };
+      const subagent = { agent: withoutJsonEnding(basename(file)), role: asString(meta.agentType) };
       files.push((await recordsOf(child, file)).map((record) => ({ ...record, ...subagent })));
     }
     const session = new Session(log.path, warnings);
@@ -38,7 +39,7 @@ export const claudeCode: Normalizer = {
 };
 
 function metaOf(path: string): string {
-  return path.replace(/\.jsonl(\.\w+)?$/, ".meta.json");
+  return `${withoutJsonEnding(path)}.meta.json`;
 }
 
 /** `--output-format json --verbose` prints the stream as one array. */
@@ -49,7 +50,7 @@ async function listedRecords(log: Log): Promise<AgentRecord[]> {
 async function subagentLogs(log: Log): Promise<SubagentLog[]> {
   const name = basename(log.path);
   if (SUBAGENT_FILE.test(name)) return [];
-  const found = await logsUnder(log, `${name.replace(/\.jsonl(\.\w+)?$/, "")}/subagents`, SUBAGENT_FILE);
+  const found = await logsUnder(log, `${withoutJsonEnding(name)}/subagents`, SUBAGENT_FILE);
   // Version 2.0 kept subagents beside the session, which names them only in their results.
   if (found.length > 0 || !/"version": ?"2\.(0\.\d+|1\.[01])"/.test(log.head)) return found;
   const ids = new Set(Array.from((await log.text()).matchAll(/"agentId": ?"([\w-]+)"/g), ([, id]) => id));

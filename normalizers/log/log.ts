@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
-import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { createReadStream, readFileSync, statSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { errorCode, SageError } from "../../src/io/errors.ts";
+import { readHead } from "../../src/io/files.ts";
 import { sha256 } from "../../src/io/hash.ts";
 import { type JsonLine, parseJson, parseJsonLine } from "../../src/io/json.ts";
 import { LIMITS, tooLarge } from "../../src/io/limits.ts";
@@ -138,7 +139,7 @@ export class OpenLog implements Log {
   /** The same log with a longer head, if there is more of it. */
   async withLongHead(): Promise<OpenLog | undefined> {
     if (this.entries || (this.#content.size ?? Number.POSITIVE_INFINITY) <= HEAD_BYTES) return undefined;
-    const head = await headOf(this.#unpacked(), LONG_HEAD_BYTES);
+    const head = await decodeHead(this.#unpacked(), LONG_HEAD_BYTES);
     if (head.length <= this.head.length) return undefined;
     const longer = new OpenLog(this.path, head, this.#content);
     longer.#opened = this.#opened;
@@ -158,7 +159,7 @@ export function logFromText(path: string, text: string, entries?: string[]): Ope
 
 export async function logFromBytes(path: string, bytes: Buffer): Promise<OpenLog> {
   const content = { chunks: () => [bytes], size: isCompressed(bytes) ? undefined : bytes.length };
-  return new OpenLog(path, await headOf(unpacked([bytes], path), HEAD_BYTES), content);
+  return new OpenLog(path, await decodeHead(unpacked([bytes], path), HEAD_BYTES), content);
 }
 
 /** Opens a file, a folder, a pipe, or with "-" standard input. */
@@ -169,28 +170,18 @@ export async function openLog(path: string): Promise<OpenLog> {
   if (status.isDirectory()) return logFromText(path, "", (await readdir(path)).sort());
   if (!status.isFile()) return logFromBytes(path, await drain(path));
 
-  const start = readStart(path);
+  const start = readHead(path, HEAD_BYTES);
   const isPacked = isCompressed(start);
   const chunks = (): Chunks => {
     if (start.length < HEAD_BYTES) return [start];
     if (!isPacked && status.size <= CHUNK_BYTES) return [readFileSync(path)];
     return createReadStream(path, { highWaterMark: isPacked ? HEAD_BYTES : CHUNK_BYTES });
   };
-  const head = isPacked ? await headOf(unpacked(chunks(), path), HEAD_BYTES) : decodeText(start);
+  const head = isPacked ? await decodeHead(unpacked(chunks(), path), HEAD_BYTES) : decodeText(start);
   return new OpenLog(path, head, { chunks, size: isPacked ? undefined : status.size });
 }
 
-function readStart(path: string): Buffer {
-  const file = openSync(path, "r");
-  try {
-    const buffer = Buffer.allocUnsafe(HEAD_BYTES);
-    return buffer.subarray(0, readSync(file, buffer, 0, HEAD_BYTES, 0));
-  } finally {
-    closeSync(file);
-  }
-}
-
-async function headOf(chunks: AsyncIterable<Uint8Array>, length: number): Promise<string> {
+async function decodeHead(chunks: AsyncIterable<Uint8Array>, length: number): Promise<string> {
   async function* beforeAnyCut(): AsyncGenerator<Uint8Array> {
     let isStarted = false;
     try {

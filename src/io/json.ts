@@ -1,5 +1,5 @@
+import { createRequire } from "node:module";
 import { SageError } from "./errors.ts";
-import { type JsonFault, scanJson } from "./json-syntax.ts";
 import { LIMITS } from "./limits.ts";
 
 export type JsonObject = Record<string, unknown>;
@@ -25,7 +25,7 @@ export function asInteger(value: unknown): number | undefined {
   return Number.isSafeInteger(value) ? (value as number) : undefined;
 }
 
-/** As `String`, which throws for an object that has a field named "toString". */
+/** Converts a value to text. `String` itself throws for an object that has a field named "toString". */
 export function asWritten(value: unknown): string {
   if (Array.isArray(value)) return value.map((item) => asWritten(item ?? "")).join();
   return isObject(value) ? "{…}" : String(value);
@@ -43,40 +43,88 @@ export class JsonError extends SageError {
 
 /** Parses a whole file's JSON, or fails with the line and column of the fault. */
 export function parseJson(text: string, path: string): unknown {
-  const parsed = parse(text);
-  if ("value" in parsed) return parsed.value;
+  const value = parseEmbedded(text);
+  if (value !== undefined) return value;
   if (!text.trim()) throw new SageError(`${path}: the file is empty; export it again`);
-  const { line, column } = placeOf(text, parsed.at);
-  const place = `line ${line}, column ${column}`;
-  const fault =
-    parsed.kind === "truncated"
+  const fault = faultIn(text);
+  const lines = text.slice(0, fault.offset).split("\n");
+  const column = `column ${(lines.at(-1)?.length ?? 0) + 1}`;
+  const place = `line ${lines.length}, ${column}`;
+  const message =
+    fault.reason === TRUNCATED
       ? `the JSON is truncated at ${place}; export it again`
-      : `${describeFault(parsed, place)}; mend the file or export it again`;
-  throw new JsonError(`${path}: ${fault}`, { line, fault: describeFault(parsed, `column ${column}`) });
+      : `${describeFault(fault, place)}; mend the file or export it again`;
+  throw new JsonError(`${path}: ${message}`, { line: lines.length, fault: describeFault(fault, column) });
 }
 
-/** The value that a string holds as JSON, such as a call's arguments. Undefined if it holds none. */
+/** Returns the value that a string holds as JSON, such as a call's arguments, or undefined if it holds none. */
 export function parseEmbedded(text: string): unknown {
-  const parsed = parse(text);
-  return "value" in parsed ? parsed.value : undefined;
-}
-
-/** The engine spends memory on each open bracket before the depth can be checked, so a text with more is scanned first. */
-const MOST_UNSCANNED_BRACKETS = 1_000_000;
-
-/** Valid JSON goes straight to the engine. The scan is for what that refuses. */
-function parse(text: string): { value: unknown } | JsonFault {
-  if (!hasManyBrackets(text)) {
-    try {
-      const value: unknown = JSON.parse(text);
-      if (text.length <= LIMITS.nesting || !isDeeper(value, LIMITS.nesting)) return { value };
-    } catch {}
+  if (hasManyBrackets(text) && faultIn(text).reason === TOO_DEEP) return undefined;
+  try {
+    const value: unknown = JSON.parse(text);
+    return text.length > LIMITS.nesting && isDeeper(value, LIMITS.nesting) ? undefined : value;
+  } catch {
+    const standard = replaceNonNumbers(text, () => "null");
+    return standard === text ? undefined : parseEmbedded(standard);
   }
-  const { fault, nonNumbers } = scanJson(text);
-  if (fault) return fault;
-  const kept = nonNumbers.map(([start], at) => text.slice(nonNumbers[at - 1]?.[1] ?? 0, start));
-  return { value: JSON.parse([...kept, text.slice(nonNumbers.at(-1)?.[1])].join("null")) };
 }
+
+/** Python writes NaN and Infinity, which JSON lacks. This replaces them wherever they are outside a string. */
+function replaceNonNumbers(text: string, replacement: (word: string) => string): string {
+  if (!/NaN|Infinity/.test(text)) return text;
+  let inString = false;
+  return text.replace(/\\.|"|NaN|-?Infinity/g, (token) => {
+    if (token === '"') inString = !inString;
+    return inString || /^["\\]/.test(token) ? token : replacement(token);
+  });
+}
+
+interface Fault {
+  offset: number;
+  reason: string;
+}
+
+const TRUNCATED = "truncated";
+const TOO_DEEP = `nested more than ${LIMITS.nesting} levels deep`;
+
+/** Finds the first fault in a text. The messages of `JSON.parse` often give no place, and differ between versions. */
+function faultIn(text: string): Fault {
+  const { visit, printParseErrorCode } = createRequire(import.meta.url)(
+    "jsonc-parser",
+  ) as typeof import("jsonc-parser");
+  const json = replaceNonNumbers(text, (word) => "0".padEnd(word.length));
+  const end = json.trimEnd().length;
+  let depth = 0;
+  // Throwing is the only way to stop `visit`.
+  const open = (offset: number): undefined => {
+    if (++depth > LIMITS.nesting) throw { offset, reason: TOO_DEEP };
+  };
+  const close = (): number => depth--;
+  const onError = (code: number, offset: number, length: number): never => {
+    if (depth > 0 && offset + length >= end && !/[\]}]/.test(json[offset] ?? ""))
+      throw { offset: end, reason: TRUNCATED };
+    throw {
+      offset,
+      reason: printParseErrorCode(code)
+        .replace(/\B[A-Z]/g, " $&")
+        .toLowerCase(),
+    };
+  };
+  try {
+    const visitor = { onObjectBegin: open, onArrayBegin: open, onObjectEnd: close, onArrayEnd: close, onError };
+    visit(json, visitor, { disallowComments: true });
+    return { offset: 0, reason: "unreadable" };
+  } catch (fault) {
+    return fault as Fault;
+  }
+}
+
+function describeFault({ reason }: Fault, place: string): string {
+  return reason === TOO_DEEP ? `${reason} at ${place}` : `not valid JSON at ${place} (${reason})`;
+}
+
+/** `JSON.parse` spends memory on every open bracket, so a text with more than this has its depth checked first. */
+const MOST_UNSCANNED_BRACKETS = 1_000_000;
 
 function hasManyBrackets(text: string): boolean {
   if (text.length <= MOST_UNSCANNED_BRACKETS) return false;
@@ -97,20 +145,6 @@ function isDeeper(value: unknown, levels: number): boolean {
   return false;
 }
 
-function placeOf(text: string, position: number): { line: number; column: number } {
-  let [line, start] = [1, 0];
-  for (let end = text.indexOf("\n"); end !== -1 && end < position; end = text.indexOf("\n", start)) {
-    line += 1;
-    start = end + 1;
-  }
-  return { line, column: position - start + 1 };
-}
-
-function describeFault(fault: JsonFault, place: string): string {
-  if (fault.kind === "too-deep") return `nested more than ${LIMITS.nesting} levels deep at ${place}`;
-  return `not valid JSON at ${place} (${fault.kind === "syntax" ? fault.reason : "truncated"})`;
-}
-
 /** A line that is not JSON. `text` is what it holds. */
 export interface DamagedLine {
   line: number;
@@ -120,7 +154,7 @@ export interface DamagedLine {
 
 export type JsonLine = { line: number; value: unknown } | DamagedLine;
 
-/** Parses JSON Lines. A broken line costs only itself. */
+/** Parses JSON Lines. A damaged line is reported, and the other lines are still read. */
 export function* parseJsonLines(text: string): Generator<JsonLine> {
   for (const [index, source] of text.split("\n").entries()) {
     if (source.trim()) yield parseJsonLine(source, index + 1);
@@ -128,7 +162,8 @@ export function* parseJsonLines(text: string): Generator<JsonLine> {
 }
 
 export function parseJsonLine(text: string, line: number): JsonLine {
-  const parsed = parse(text);
-  if ("value" in parsed) return { line, value: parsed.value };
-  return { line, text, fault: describeFault(parsed, `column ${parsed.at + 1}`) };
+  const value = parseEmbedded(text);
+  if (value !== undefined) return { line, value };
+  const fault = faultIn(text);
+  return { line, text, fault: describeFault(fault, `column ${fault.offset + 1}`) };
 }

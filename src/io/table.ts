@@ -1,17 +1,17 @@
-import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import { parse } from "csv-parse/sync";
+import Papa from "papaparse";
 import { describeError, errorCode, SageError } from "./errors.ts";
-import { decodeText, fromWindows1252, refuseUtf32 } from "./text.ts";
+import { decodeText, requireText } from "./text.ts";
 
 export interface SheetRow {
   /** The line of the file on which the row starts. */
   line: number;
-  /** Trimmed, and exactly one for each column. */
+  /** There is exactly one cell for each column, and each is trimmed. */
   cells: string[];
 }
 
-/** A table as a spreadsheet saves it, less its title, its blank rows and columns, and Markdown's rule. */
+/** A table as a spreadsheet saves it, without its title, its blank rows and columns, or Markdown's line of dashes. */
 export interface Sheet {
   path: string;
   delimiter: string;
@@ -20,7 +20,7 @@ export interface Sheet {
 }
 
 export interface SheetOptions {
-  /** Column names. The first row that has the most of them is the header; otherwise the table's shape decides. */
+  /** The first row that has the most of these column names is the header. If none has any, the table's shape decides. */
   expect?: readonly string[];
 }
 
@@ -35,20 +35,18 @@ export async function readTable(path: string, options: SheetOptions = {}): Promi
   return parseTable(decodeTable(bytes, path), path, options);
 }
 
-/** Decodes a table's bytes. Excel's plain "CSV" is Windows-1252. */
+/** Decodes a table's bytes, and refuses a workbook. */
 export function decodeTable(bytes: Buffer, path: string): string {
   if (["504b0304", "d0cf11e0"].includes(bytes.toString("hex", 0, 4)))
     throw new SageError(`${path}: this is a workbook or an archive; save the sheet as CSV`);
-  refuseUtf32(bytes, path);
-  const isWide = bytes.includes(0) || ["fffe", "feff"].includes(bytes.toString("hex", 0, 2));
-  return isWide || isUtf8(bytes) ? decodeText(bytes) : fromWindows1252(bytes);
+  return requireText(decodeText(bytes), path);
 }
 
 export function parseTable(source: string, path: string, { expect = [] }: SheetOptions = {}): Sheet {
   const unix = source.replace(/\r\n?/g, "\n");
   const declared = /^"?sep=(.)"?\n/i.exec(unix);
   const text = declared ? unix.slice(declared[0].length - 1) : unix;
-  const delimiter = declared?.[1] ?? likeliestDelimiter(text);
+  const delimiter = declared?.[1] ?? guessDelimiter(text);
   let all: SheetRow[];
   try {
     all = split(text, delimiter);
@@ -62,10 +60,10 @@ export function parseTable(source: string, path: string, { expect = [] }: SheetO
   const names = header.cells.join("\n");
   const isRule = (cells: string[]): boolean => delimiter === "|" && cells.every((cell) => /^(:?-+:?)?$/.test(cell));
   const body = all.slice(at + 1).filter(({ cells }) => cells.join("\n") !== names && !isRule(cells));
-  const long = body.find((row) => span(row) > header.cells.length);
+  const long = body.find((row) => usedWidth(row) > header.cells.length);
   if (long) {
     throw new SageError(
-      `${path}, line ${long.line}: ${span(long)} cells, but the header has ${header.cells.length}; put quotation marks round a cell that holds ${JSON.stringify(delimiter)}`,
+      `${path}, line ${long.line}: ${usedWidth(long)} cells, but the header has ${header.cells.length}; put quotation marks round a cell that holds ${JSON.stringify(delimiter)}`,
     );
   }
   const used = header.cells.flatMap((name, column) => (name || body.some(({ cells }) => cells[column]) ? column : []));
@@ -91,48 +89,39 @@ export function columnOf({ path, header }: Sheet, ...names: string[]): number {
   throw new SageError(`${path}, line ${header.line}: two columns are named "${header.cells[column]}"; remove one`);
 }
 
-function split(text: string, delimiter: string, to?: number): SheetRow[] {
+function split(text: string, delimiter: string): SheetRow[] {
   let next = 1;
-  return recordsOf(text, delimiter, to)
+  return recordsOf(text, delimiter)
     .map((cells) => {
       const line = next;
       next += 1;
       for (const cell of cells) if (cell.includes("\n")) next += cell.split("\n").length - 1;
       return { line, cells: cells.map((cell) => cell.replace(/^[\s\u200b]+/, "").trimEnd()) };
     })
-    .filter((row) => span(row) > 0);
+    .filter((row) => usedWidth(row) > 0);
 }
 
-function recordsOf(text: string, delimiter: string, to?: number): string[][] {
+function recordsOf(text: string, delimiter: string): string[][] {
   const trim = delimiter !== "\t";
-  const options = { delimiter, relax_column_count: true, relax_quotes: true, to };
+  const options = { delimiter, relax_column_count: true, relax_quotes: true };
   try {
     return parse(text, { ...options, trim });
   } catch {
-    // Allowing a space after a closing quotation mark forbids words there, as in a cell that opens with a quotation.
+    // `trim` allows spaces after a closing quotation mark but forbids words there, as in the cell `"safe" it said`.
     return parse(text, { ...options, ltrim: trim });
   }
 }
 
-/** The delimiter that splits the most rows alike. The comma loses a tie, as it may be a decimal mark. */
-function likeliestDelimiter(text: string): string {
-  const scores = DELIMITERS.map((delimiter) => {
-    try {
-      const widths = split(text, delimiter, SAMPLE_ROWS).map(({ cells }) => cells.length);
-      const width = commonest(widths.filter((cells) => cells > 1));
-      return widths.filter((cells) => cells === width).length;
-    } catch {
-      return 0;
-    }
-  });
-  const best = Math.max(...scores);
-  return best > 0 ? (DELIMITERS[scores.indexOf(best)] as string) : ",";
+/** Title lines with no delimiter are left out, because Papa Parse expects every row to have as many cells. */
+function guessDelimiter(text: string): string {
+  const table = text.slice(text.lastIndexOf("\n", text.search(/[\t;,|]/)) + 1);
+  return Papa.parse(table, { delimitersToGuess: DELIMITERS, skipEmptyLines: "greedy", preview: 1 }).meta.delimiter;
 }
 
 function headerIndex(rows: SheetRow[], expect: readonly string[]): number {
   const sample = rows.slice(0, SAMPLE_ROWS);
   const wanted = new Set(expect.map(columnKey));
-  const width = commonest(sample.map(span));
+  const width = commonest(sample.map(usedWidth));
   const filled = ({ cells }: SheetRow): number => cells.filter(Boolean).length;
   const isWide = (row: SheetRow): boolean => filled(row) >= Math.min(2, width) && !/^# /.test(row.cells[0] ?? "");
   // A title such as "Model, GPT-5" also holds a column's name.
@@ -142,11 +131,11 @@ function headerIndex(rows: SheetRow[], expect: readonly string[]): number {
   if (named.some(Boolean)) return named.indexOf(Math.max(...named));
   return Math.max(
     0,
-    sample.findIndex((row) => isWide(row) && span(row) >= width && filled(row) * 2 >= width),
+    sample.findIndex((row) => isWide(row) && usedWidth(row) >= width && filled(row) * 2 >= width),
   );
 }
 
-function span({ cells }: SheetRow): number {
+function usedWidth({ cells }: SheetRow): number {
   return cells.findLastIndex(Boolean) + 1;
 }
 

@@ -1,22 +1,21 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseEmbedded, parseJson, parseJsonLine } from "../../src/io/json.ts";
-import { scanJson } from "../../src/io/json-syntax.ts";
+import { parseJson, parseJsonLine } from "../../src/io/json.ts";
 
 test.each([
-  ['{\n  "a": [1, 2,]\n}', "line 2, column 13 (a trailing comma)"],
-  ['{\r\n  "a": 1,\r\n}', "line 2, column 9 (a trailing comma)"],
-  ['{"a": 1\n "b": 2}', 'line 2, column 2 (expected "," or "}", found a double quote)'],
-  ['{"a" 1}', 'line 1, column 6 (expected ":", found "1")'],
-  ["{'a': 1}", `line 1, column 2 (expected a key in double quotes, found "'")`],
-  ["[1, // one\n 2]", 'line 1, column 5 (expected a value, found "/")'],
-  ["[\n“a”]", "line 2, column 1 (expected a value, found U+201C)"],
-  ["[NaN, -Infinity, None]", 'line 1, column 18 (expected a value, found "N")'],
-  ['{"log": "C:\\Users\\me"}', "line 1, column 12 (a backslash that starts no escape)"],
-  ['["a\n", 1]', "line 1, column 4 (the line ends in a string)"],
-  ['["\u001b[2J"]', "line 1, column 3 (U+001B in a string)"],
-  ["[1}", 'line 1, column 3 (expected "," or "]", found "}")'],
-  ["{}\n{}", 'line 2, column 1 (found "{" after the end)'],
+  ['{\n  "a": [1, 2,]\n}', "line 2, column 14 (value expected)"],
+  ['{\r\n  "a": 1,\r\n}', "line 3, column 1 (property name expected)"],
+  ['{"a": 1\n "b": 2}', "line 2, column 2 (comma expected)"],
+  ['{"a" 1}', "line 1, column 6 (colon expected)"],
+  ["{'a': 1}", "line 1, column 2 (invalid symbol)"],
+  ["[1, // one\n 2]", "line 1, column 5 (invalid comment token)"],
+  ["[\n“a”]", "line 2, column 1 (invalid symbol)"],
+  ["[NaN, -Infinity, None]", "line 1, column 18 (invalid symbol)"],
+  ['{"log": "C:\\Users\\me"}', "line 1, column 9 (invalid escape character)"],
+  ['["a\n", 1]', "line 1, column 2 (unexpected end of string)"],
+  ['["\u001b[2J"]', "line 1, column 2 (invalid character)"],
+  ["[1}", "line 1, column 3 (comma expected)"],
+  ["{}\n{}", "line 2, column 1 (end of file expected)"],
 ])("%j is refused at its place", (text, fault) => {
   expect(() => parseJson(text, "f.json")).toThrow(`f.json: not valid JSON at ${fault}; mend`);
 });
@@ -24,7 +23,7 @@ test.each([
 test("a line of JSON Lines is refused at its column", () => {
   expect(parseJsonLine('{"a": 1,}', 7)).toMatchObject({
     line: 7,
-    fault: "not valid JSON at column 8 (a trailing comma)",
+    fault: "not valid JSON at column 9 (property name expected)",
   });
 });
 
@@ -35,13 +34,16 @@ test("JSON that is cut anywhere is called truncated", () => {
   }
 });
 
-test("the scan finds a fault just where the engine refuses", () => {
+test("whatever JSON.parse refuses is given a reason", () => {
   const piece = fc.constantFrom(...'"\\,:[]{} \n\t0-.eEu/', "", "true", "\u00a0", "\u2028");
   const property = fc.property(fc.json({ maxDepth: 3 }), fc.nat(), piece, fc.nat(2), (json, place, typed, dropped) => {
     const at = place % json.length;
     const text = json.slice(0, at) + typed + json.slice(at + dropped);
-    if (scanJson(text).fault) expect(() => JSON.parse(text)).toThrow();
-    else expect(parseEmbedded(text)).toEqual(JSON.parse(text));
+    const parsed = parseJsonLine(text, 1);
+    if ("fault" in parsed) {
+      expect(() => JSON.parse(text)).toThrow();
+      expect(parsed.fault).toMatch(/^not valid JSON at column \d+ \((?!unreadable|undefined)/);
+    } else expect(parsed.value).toEqual(JSON.parse(text));
   });
   fc.assert(property, { seed: 1, numRuns: Number(process.env.SAGE_MUTANTS ?? 500) });
 });
