@@ -101,8 +101,8 @@ function faultIn(text: string): Fault {
   };
   const close = (): number => depth--;
   const onError = (code: number, offset: number, length: number): never => {
-    if (depth > 0 && offset + length >= end && !/[\]}]/.test(json[offset] ?? ""))
-      throw { offset: end, reason: TRUNCATED };
+    const isLastToken = depth > 0 && offset + length >= end && !/[\]}]/.test(json[offset] ?? "");
+    if (offset >= end || isLastToken) throw { offset: end, reason: TRUNCATED };
     throw {
       offset,
       reason: printParseErrorCode(code)

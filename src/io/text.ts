@@ -6,7 +6,7 @@ import { SageError } from "./errors.ts";
 import { LIMITS, tooLarge } from "./limits.ts";
 
 /** chardet is slow on megabytes, so it gets this many bytes, starting at the first that is not ASCII. */
-const SAMPLE_BYTES = 16_384;
+const SAMPLE_BYTES = 65_536;
 
 /** On text that is mostly ASCII, chardet cannot tell one code page from another, so only its Unicode matches count. */
 function encodingOf(bytes: Uint8Array): string {

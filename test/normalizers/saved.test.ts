@@ -37,8 +37,8 @@ test("Windows-1252 is read, damaged UTF-8 stays UTF-8, and UTF-32 is named", asy
   const said = async (name, bytes) => (await read(join(scratch({ [name]: bytes }), name)))[0].turns[0].text;
   expect(await said("a.json", Buffer.from(`[\n${chat("caf\xe9 \x80").join()}]`, "latin1"))).toBe("café €");
   expect(await said("a.jsonl", Buffer.from(chat("caf\xe9 \x80").join("\n"), "latin1"))).toBe("café €");
-  expect(await said("a.json", Buffer.from(`[\n${chat(`${"caf\xc3\xa9 ".repeat(11)}\x80 .`).join()}]`, "latin1"))).toBe(
-    `${"café ".repeat(11)}\uFFFD .`,
+  expect(await said("a.json", Buffer.from(`[\n${chat(`${"caf\xc3\xa9 ".repeat(30)}\x80 .`).join()}]`, "latin1"))).toBe(
+    `${"café ".repeat(30)}\uFFFD .`,
   );
   const wide = Buffer.from(Uint32Array.from(`\uFEFF[${chat("x").join()}]`, (mark) => mark.charCodeAt(0)).buffer);
   await expect(said("a.json", wide)).rejects.toThrow(/a\.json: .*UTF-32.*save it as UTF-8/);
