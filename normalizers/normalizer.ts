@@ -1,25 +1,25 @@
 import type { JsonLine } from "../src/io/json.ts";
 import type { Trace } from "../src/trace/trace.ts";
 
-/** A log on its way in: a file, or a folder that holds one run. */
+/** A log is a file, or a folder that holds one run. A normalizer reaches the disk only through it. */
 export interface Log {
   /** The path as the user gave it. */
   path: string;
-  /** A file's first 64 KB, for telling formats apart. Empty for a folder. */
+  /** The head is a file's first 64 KB, for telling formats apart. It is empty for a folder. */
   head: string;
-  /** The names in a folder. Undefined for a file. */
+  /** These are the names in a folder. A file has none. */
   entries?: readonly string[];
-  /** The content, unpacked if the file is gzip or zstd. */
+  /** Returns the content, unpacked if the file is gzip or zstd. */
   bytes(): Promise<Buffer>;
   text(): Promise<string>;
   json(): Promise<unknown>;
-  /** The file as JSON Lines, streamed. */
+  /** Streams the file as JSON Lines. */
   records(): AsyncIterable<JsonLine>;
-  /** Another file or folder, relative to this folder or to this file's folder. Undefined if there is none. */
+  /** Opens another file or folder, relative to this folder or to this file's folder. It gives undefined if there is none. */
   open(relative: string): Promise<Log | undefined>;
 }
 
-/** Recognises one kind of log container and finds its turns. What a call does to a file is up to `tools/`. */
+/** Recognises one log format and finds its turns. `interpretCalls` works out what their calls did to files. */
 export interface Normalizer {
   format: string;
   /** The format's name for people. */
@@ -30,7 +30,7 @@ export interface Normalizer {
   onlyNamed?: boolean;
   /** A folder that is recognised is one log, and is not searched further. */
   recognises(log: Log): boolean;
-  /** The other files or folders that `read` takes in, such as subagents' logs. They are not runs of their own. */
+  /** Lists the other files or folders that `read` takes in, such as subagents' logs. They are not runs of their own. */
   companions?(log: Log): Promise<string[]>;
   /** Gives one trace for each run in the log. */
   read(log: Log): AsyncIterable<Trace>;

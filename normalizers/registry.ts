@@ -85,7 +85,7 @@ export function registerNormalizer(normalizer: Normalizer): () => void {
   };
 }
 
-/** The normalizers that users have added. */
+/** Returns the normalizers that users have added. */
 export function registered(): readonly Normalizer[] {
   return custom;
 }
@@ -113,7 +113,7 @@ function normalizerFor(log: Log): Normalizer | undefined {
   return normalizers().find((normalizer) => normalizer.recognises(log));
 }
 
-/** Who reads a log. JSON that its first 64 KB do not give away gets a second, longer look. */
+/** Finds the normalizer for a log. JSON that is not recognised by its first 64 KB is tried again with a longer head. */
 export async function recognise(log: Log): Promise<Normalizer | undefined> {
   const normalizer = normalizerFor(log);
   if ((normalizer && !normalizer.onlyNamed) || !(log instanceof OpenLog) || !opensAsData(log.head)) return normalizer;
@@ -121,7 +121,7 @@ export async function recognise(log: Log): Promise<Normalizer | undefined> {
   return longer ? normalizerFor(longer) : normalizer;
 }
 
-/** Every run in a log. Runs are numbered only where there are several. */
+/** Yields every run in a log. Runs are numbered only where there are several. */
 export async function* readRuns(log: Log, format?: string): AsyncGenerator<Trace> {
   const normalizer = format ? await forced(log, format) : await recognise(log);
   if (!normalizer) throw await notUnderstood(log);

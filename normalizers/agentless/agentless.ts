@@ -11,7 +11,7 @@ import type { Log, Normalizer } from "../normalizer.ts";
 import { between } from "../run/fences.ts";
 import { blocksIn, editsOf, refusedEdit } from "./blocks.ts";
 
-/** The `output.jsonl` of Agentless's repair step. Its samples are independent, so each is a run of one turn. */
+/** Reads the `output.jsonl` of Agentless's repair step. Its samples are independent, so each is a run of one turn. */
 export const agentless: Normalizer = {
   format: "agentless",
   title: "Agentless",
@@ -64,7 +64,7 @@ async function patchesOf(log: Log, sample: number, warnings: string[]): Promise<
   return patches;
 }
 
-/** The files that a sample edited, as they were. Version 1.0 edits one file, and 1.5 a list. */
+/** Returns the files that a sample edited, as they were before. Version 1.0 edits one file, and 1.5 a list of them. */
 function originalsOf({ file_names: names, prev_content: contents }: JsonObject, sample: number): Map<string, string> {
   const ofSample = (all: unknown): unknown[] => [asArray(asArray(all)[0])[sample] ?? []].flat();
   const texts = ofSample(contents);

@@ -6,10 +6,10 @@ export interface Block {
   replace: string[];
 }
 
-/** How many lines on each side of a match must be in the prompt too, for the match to lie in a localised range. */
+/** A match counts as part of the code that the prompt showed if this many lines on each side are in the prompt too. */
 const MARGIN = 2;
 
-/** A reply's SEARCH/REPLACE blocks, each under the last `### path` before it. A repeated block counts once. */
+/** Finds a reply's SEARCH/REPLACE blocks. Each belongs to the last `### path` before it, and a repeat counts once. */
 export function blocksIn(reply: string): Block[] {
   const blocks = new Map<string, Block>();
   let path = "";

@@ -32,10 +32,10 @@ class Chat {
   readonly #builder: TraceBuilder;
   readonly #files = new AiderFiles();
   readonly #inChat = new Set<string>();
-  /** The files that Aider made empty, and those of them that are not yet written. */
+  /** `#created` lists the files that Aider created empty, and `#empty` those that have not been written since. */
   readonly #created: string[] = [];
   readonly #empty = new Set<string>();
-  /** The file of each write in each commit, and of those not yet committed. */
+  /** Each commit's hash maps to one path for each write in it, so that undoing the commit can undo every write. */
   readonly #commits = new Map<string, string[]>();
   #uncommitted: string[] = [];
   #format = "diff";
@@ -68,7 +68,7 @@ class Chat {
     return builder.finish();
   }
 
-  /** Gives the file of each write that the reply made. `report` is what Aider said next, if the log goes on. */
+  /** Reads a reply and returns the path of each write. `report` is what Aider said next, if the log goes on. */
   #reply(turn: Turn, text: string, report: string | undefined): string[] {
     const said = report ?? "";
     this.#noteNewFiles(said);
@@ -143,7 +143,7 @@ class Chat {
         const isOwn = this.#uncommitted.length > 0 || latest.length > 0 || this.#isFirstCommit(lines[at - 1] ?? "");
         if (!isOwn)
           this.#changedOutside(firstLine + at, `commit ${sha} holds changes that no edit in this session made`);
-        // A second commit on the heels of an edit's is the linter's.
+        // A second commit that directly follows an edit's commit was made by the linter.
         const linted = this.#uncommitted.length === 0 ? [...new Set(latest)] : [];
         for (const path of linted) add({ kind: "opaque", path, reason: "a linter changed the file" });
         latest = [...this.#uncommitted.splice(0), ...linted];
@@ -169,14 +169,14 @@ class Chat {
     return this.#created.some((created) => isSamePath(created, path));
   }
 
-  /** A person, or another Aider that shares the history. Before the first reply, that is only the starting state. */
+  /** Warns of a change by a person or by another Aider. A change before the first reply is only the starting state. */
   #changedOutside(line: number, what: string): void {
     if (this.#builder.trace.turns.length > 0)
       this.#builder.warn(`line ${line}: ${what}; the log does not show its lines`);
   }
 }
 
-/** A block that misses its own file is tried on the chat's others, and a name may be misspelt. The report has the truth. */
+/** Finds the file that a block was saved to. Aider tries a block on other files too, so its report decides. */
 function savedAs({ path, format }: Block, blocks: readonly Block[], applied: readonly string[]): string | undefined {
   if (applied.includes(path)) return path;
   const unclaimed = applied.filter((name) => !blocks.some((block) => block.path === name));

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { parseDiff } from "../../src/syntax/diff.ts";
 
-/** One edit in a reply. A whole file has no `before`. */
+/** A block is one edit in a reply. One that gives a whole file has no `before`. */
 export interface Block {
   format: "diff" | "udiff" | "whole";
   path: string;
@@ -10,7 +10,7 @@ export interface Block {
 }
 
 interface Reply {
-  /** The reply without its edits. */
+  /** This is the reply's text with its edits taken out. */
   words: string;
   blocks: Block[];
 }
@@ -52,7 +52,7 @@ function knownAs(name: string, files: readonly string[]): string | undefined {
   );
 }
 
-/** The name stands before the fence, or in the `diff-fenced` format inside it. With none, the last one holds. */
+/** A file's name stands before the fence, or inside it in `diff-fenced`. A block with none edits the last file named. */
 function searchBlocks(lines: readonly string[], files: readonly string[], taken: Set<number>): Block[] {
   const blocks: Block[] = [];
   for (let at = indexFrom(lines, 0, SEARCH); at < lines.length; at = indexFrom(lines, at + 1, SEARCH)) {

@@ -9,7 +9,7 @@ const asText = (lines: readonly string[]): string => lines.map((line) => `${line
 export class AiderFiles {
   readonly texts = new Map<string, string>();
 
-  /** Undefined if the file is known and the block does not fit it. */
+  /** Returns a block's edits, or undefined if the file's text is known and the block does not fit it. */
   apply(block: Block, isNew: boolean): Edit[] | undefined {
     const { path, before, after } = block;
     const known = isNew ? (this.texts.get(path) ?? "") : this.texts.get(path);
@@ -21,7 +21,7 @@ export class AiderFiles {
     }
     if (known === undefined) return unplaced(block, before);
     const lines = known.replace(/\n$/, "").split("\n");
-    for (const wanted of readings(block, before)) {
+    for (const wanted of formsToTry(block, before)) {
       const hunk = find(lines, wanted);
       if (!hunk) continue;
       this.texts.set(path, asText(lines.toSpliced((hunk.start ?? 1) - 1, hunk.before.length, ...hunk.after)));
@@ -50,8 +50,8 @@ function unplaced({ path, after }: Block, before: string[]): Edit[] {
   );
 }
 
-/** The block as it is, then without a blank first line, and in a unified diff with less and less context. */
-function* readings({ format, after }: Block, before: string[]): Generator<Hunk> {
+/** Yields the forms that Aider tries: the block itself, then without a blank first line, then with less context. */
+function* formsToTry({ format, after }: Block, before: string[]): Generator<Hunk> {
   yield { before, after };
   if (format === "diff" && before.length > 2 && !before[0]?.trim()) yield { before: before.slice(1), after };
   if (format !== "udiff") return;
@@ -69,7 +69,7 @@ function* readings({ format, after }: Block, before: string[]): Generator<Hunk> 
   }
 }
 
-/** The first match of whole lines, unique or not; failing that, the first that differs by one indent throughout. */
+/** Finds the first match of whole lines, or else the first that differs by the same indent on every line. */
 function find(lines: readonly string[], { before, after }: Hunk): Hunk | undefined {
   const exact = lines.findIndex((_, at) => before.every((line, offset) => lines[at + offset] === line));
   if (exact >= 0) return { start: exact + 1, before, after };
@@ -92,7 +92,7 @@ function find(lines: readonly string[], { before, after }: Hunk): Hunk | undefin
   return undefined;
 }
 
-/** Lines of `...` on both sides cut a block into smaller ones. */
+/** Splits a block into smaller edits at the lines of `...` that both of its sides have. */
 function elided(path: string, before: string[], after: string[]): Edit[] | undefined {
   const [olds = [], news = []] = [before, after].map((lines) =>
     lines

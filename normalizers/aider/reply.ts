@@ -16,16 +16,16 @@ export function withoutThinking(turn: Turn, reply: string): string {
   return reply.replace(THINKING, "");
 }
 
-const squeezed = (text: string | undefined): string => (text ?? "").replace(/\s+/g, "");
+const withoutWhitespace = (text: string | undefined): string => (text ?? "").replace(/\s+/g, "");
 
-/** The blocks that Aider's complaint quotes back. Of two that are alike, the later one failed. */
+/** Finds the blocks that Aider quotes in its report of a failure. Of two that are alike, the later one failed. */
 export function failedBlocks(blocks: readonly Block[], complaint: string): Set<Block> {
   const failed = new Set<Block>();
   for (const [, before, after] of [...complaint.matchAll(FAILED_SEARCH), ...complaint.matchAll(FAILED_HUNK)]) {
     const isQuoted = (block: Block): boolean =>
       !failed.has(block) &&
-      squeezed(block.before?.join("")) === squeezed(before) &&
-      (after === undefined || squeezed(block.after.join("")) === squeezed(after));
+      withoutWhitespace(block.before?.join("")) === withoutWhitespace(before) &&
+      (after === undefined || withoutWhitespace(block.after.join("")) === withoutWhitespace(after));
     const block = blocks.findLast(isQuoted);
     if (block) failed.add(block);
   }

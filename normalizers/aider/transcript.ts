@@ -1,4 +1,4 @@
-/** A stretch of a chat history in one voice. */
+/** A passage is a stretch of a chat history with one speaker: the user, Aider or the model. */
 export interface Passage {
   from: "user" | "aider" | "model";
   text: string;

@@ -9,7 +9,7 @@ import { jsonOrDamage, passedOver } from "../log/side-files.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
 import { Steps } from "./steps.ts";
 
-/** A trajectory, or a continuation or a subagent's part of one. */
+/** A part is the main trajectory, a continuation of it, or a subagent's trajectory. */
 interface Part {
   root: JsonObject;
   pointer: Pointer;
@@ -17,7 +17,7 @@ interface Part {
 
 const REFERENCE = /"(?:continued_trajectory_ref|trajectory_path)"\s*:\s*"([^"]+)"/g;
 
-/** Harbor's Agent Trajectory Interchange Format. */
+/** Reads Harbor's Agent Trajectory Interchange Format. */
 export const atif: Normalizer = {
   format: "atif",
   title: "ATIF 1.x",
@@ -25,11 +25,11 @@ export const atif: Normalizer = {
     opensAsData(head) && hasKey(head, "schema_version") && /"schema_version"\s*:\s*"ATIF-v\d/.test(head),
   async companions(log) {
     const paths = new Set<string>();
-    // The set of logs grows as they are searched.
+    // A file that is found is added to this list, so that its own references are followed too.
     const logs = [log];
     for (const next of logs) {
       for (const [, name = ""] of (await next.text()).matchAll(REFERENCE)) {
-        const other = await beside(log, name);
+        const other = await openReferenced(log, name);
         if (!other || other.entries || paths.has(other.path)) continue;
         paths.add(other.path);
         logs.push(other);
@@ -64,7 +64,7 @@ async function readRun(log: Log, main: Part): Promise<Trace> {
   const open = async (name: string): Promise<Part | undefined> => {
     if (seen.has(name)) return undefined;
     seen.add(name);
-    const part = await beside(log, name);
+    const part = await openReferenced(log, name);
     const read = part && (await jsonOrDamage(part));
     if (read && "value" in read) return { root: asObject(read.value), pointer: { file: name } };
     builder.warn(
@@ -105,8 +105,8 @@ async function readRun(log: Log, main: Part): Promise<Trace> {
   return steps.finish();
 }
 
-/** Collections put a prefix on the files of a run, and leave the names inside them as they were. */
-async function beside(log: Log, name: string): Promise<Log | undefined> {
+/** Opens a file that a trajectory refers to. Data sets add a prefix to file names, but not to the references. */
+async function openReferenced(log: Log, name: string): Promise<Log | undefined> {
   const prefix = /^(.+[._-])trajectory\.json/.exec(basename(log.path))?.[1];
   return (prefix && (await log.open(prefix + name))) || log.open(name);
 }

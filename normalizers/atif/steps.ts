@@ -5,18 +5,18 @@ import { Conversation } from "../messages/conversation.ts";
 import { callOf, type Message, textOf, timeOf } from "../messages/message.ts";
 import { between } from "../run/fences.ts";
 
-interface Setting {
+interface StepContext {
   speaker: string;
   /** Some steps of this trajectory have token counts. */
   isMetered: boolean;
 }
 
-/** Converters write this where a step has only a call. It is not the agent's. */
+/** Converters write this text in a step that has only a call. The agent did not say it. */
 const FILLER = /^Executed \S+( \S+)?$/;
 
 const ADDED = /\n\n\[(?:stdout\]\n|stderr\]\n|metadata\] \{|error\] tool reported)/;
 
-/** ATIF's steps as turns. Converters split one response over several steps, and those are joined again. */
+/** Turns ATIF's steps into turns. Converters split one response over several steps, and those are joined again. */
 export class Steps {
   readonly #conversation: Conversation;
   #last: { turn: Turn; tokens: unknown; isAnswered: boolean } | undefined;
@@ -29,7 +29,7 @@ export class Steps {
     return this.#conversation.builder.trace.framework === "claude-code";
   }
 
-  add(step: JsonObject, pointer: Pointer, setting: Setting): void {
+  add(step: JsonObject, pointer: Pointer, setting: StepContext): void {
     const { builder } = this.#conversation;
     const extra = asObject(step.extra);
     const text = textOf(step.message);
@@ -45,7 +45,7 @@ export class Steps {
     for (const result of results) this.#answer(result, extra);
   }
 
-  #respond(step: JsonObject, text: string, pointer: Pointer, { speaker, isMetered }: Setting): void {
+  #respond(step: JsonObject, text: string, pointer: Pointer, { speaker, isMetered }: StepContext): void {
     const listed = asArray(step.tool_calls).map(asObject).map(callOf);
     const isFiller = listed.length > 0 && FILLER.test(text);
     const last = this.#last?.turn.agent === speaker ? this.#last : undefined;

@@ -13,11 +13,11 @@ import { between } from "../run/fences.ts";
 import { savedPatch } from "../run/saved-patch.ts";
 import { operationsIn, type Snippet, snippetsIn } from "./edits.ts";
 
-/** Each repeats all before it, so the last of the first kind that is there holds the run. */
+/** Each conversation file repeats the ones before it, so the last file of the first kind found holds the whole run. */
 const THREADS = [/^(?:debug_agent_write_patch|conv_patch)_(\d+)\.json/, /^(?:conversation|search)_round_(\d+)\.json/];
 const NOT_APPLIED = /^Your (edit|patch) (could not|cannot) be applied/;
 
-/** AutoCodeRover's conversation, or the task's folder that holds it. */
+/** Reads AutoCodeRover's conversation, or the task's folder that holds it. */
 export const autocoderover: Normalizer = {
   format: "autocoderover",
   title: "AutoCodeRover",
@@ -90,7 +90,7 @@ async function threadOf(log: Log, warnings: string[]): Promise<{ thread: Log; fi
   throw new SageError(`${log.path}: holds no conversation; check that AutoCodeRover started`);
 }
 
-/** The names that fit, from the highest number down. */
+/** Returns the names that match, from the highest number down. */
 function numbered(entries: readonly string[], pattern: RegExp): string[] {
   const numberOf = (name: string): number => Number(pattern.exec(name)?.[1]);
   return entries.filter((name) => pattern.test(name)).sort((a, b) => numberOf(b) - numberOf(a));

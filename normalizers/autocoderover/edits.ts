@@ -1,7 +1,7 @@
 import type { Operation, Patch } from "../../src/trace/operations.ts";
 import { between } from "../run/fences.ts";
 
-/** Code that a search showed. */
+/** A snippet is code that a search showed. */
 export interface Snippet {
   path: string;
   lines: string[];
@@ -29,7 +29,7 @@ function trimNewlines(text: string): string {
   return text.slice(0, end).replace(/^\n+/, "");
 }
 
-/** A reply's modifications. Where the code that one replaces was shown, the sight comes first. */
+/** Returns a reply's edits. If a search showed the code that an edit replaces, a sight of it comes first. */
 export function operationsIn(reply: string, snippets: readonly Snippet[]): Operation[] {
   const [paths = [], originals = [], patches = []] = ["file", "original", "patched"].map((tag) =>
     between(reply, `<${tag}>`, `</${tag}>`),

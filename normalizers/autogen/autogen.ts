@@ -14,7 +14,7 @@ const MARKS = [
   /"mistake_agent"\s*:/,
 ];
 
-/** AutoGen 0.2 (and AG2), AgentChat 0.4 and later, and Magentic-One: saved messages, or what the console printed. */
+/** Reads the saved messages or console output of AutoGen 0.2, AG2, AgentChat 0.4 and later, and Magentic-One. */
 export const autogen: Normalizer = {
   format: "autogen",
   title: "AutoGen and Magentic-One",

@@ -17,7 +17,7 @@ export function isConsole(head: string): boolean {
   return first.startsWith("-") ? /[ (]user\)? /.test(first) : lines.some((line) => RULE.test(line));
 }
 
-/** The printed messages, in the shape that the same version saves them in. */
+/** Returns the printed messages in the shape in which the same version saves them. */
 export function consoleMessages(text: string): Document[] {
   const blocks: { heading: RegExpExecArray; line: number; lines: string[] }[] = [];
   let open: string[] | undefined;
@@ -60,7 +60,7 @@ function agentChat(source: string | undefined, type: string | undefined, body: s
   return { source, type: kind === "Call" ? "ToolCallRequestEvent" : "ToolCallExecutionEvent", content };
 }
 
-/** `[FunctionCall(id='1')]` as `[{'id': '1'}]`. Strings are matched first, so that nothing inside them changes. */
+/** Rewrites `[FunctionCall(id='1')]` as `[{'id':'1'}]`. Strings are matched first, so nothing inside them changes. */
 function asDicts(printed: string): string {
   return printed.replace(
     /'[^'\\]*(?:\\.[^'\\]*)*'?|"[^"\\]*(?:\\.[^"\\]*)*"?|\b(\w+)=|\bFunction\w+(\()|(\))/g,

@@ -8,15 +8,15 @@ import { exitCodeIn, runBlocks } from "./executor.ts";
 
 const PERSON = /^(user|human|admin|user_?proxy\w*|\w+proxyagent)$/i;
 const EXECUTOR = /terminal|executor/i;
-/** Events that repeat a response or only steer the chat. */
+/** These events repeat a response or only steer the chat. */
 const NO_RESPONSE =
   /^(ToolCallSummaryMessage|ModelClientStreamingChunkEvent|Select\w+Event|StopMessage|\w*RequestedEvent|MemoryQueryEvent)$/;
 
-/** A chat among named agents. `role` says only who saved the list, so the name decides whether a model spoke. */
+/** Reads a chat among named agents. `role` depends on who saved the list, so the name decides whether a model spoke. */
 export class GroupChat {
   readonly #conversation: Conversation;
   readonly #statedTask: string;
-  /** Turns whose code no executor has answered yet. */
+  /** No executor has answered the code in these turns yet. */
   #unrun: Turn[] = [];
   /** A thought comes as an event of its own, just before the rest of its response. */
   #thinker: Turn | undefined;

@@ -6,7 +6,7 @@ import { runsByDocument } from "../log/documents.ts";
 import { hasKey } from "../log/heads.ts";
 import type { Normalizer } from "../normalizer.ts";
 
-/** sage's own traces: one as a JSON file, or several as the JSON Lines that `sage normalize` prints. */
+/** Reads sage's own traces: one as a JSON file, or several as the JSON Lines that `sage normalize` prints. */
 export const canonical: Normalizer = {
   format: "sage",
   title: "sage traces",

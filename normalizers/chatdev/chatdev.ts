@@ -5,10 +5,10 @@ import { markHandoffs, markPlans, member } from "../messages/team.ts";
 import type { Normalizer } from "../normalizer.ts";
 import { filesIn, loggedEdit } from "./code.ts";
 
-/** The day comes before the month. */
+/** In ChatDev's timestamps the day comes before the month. */
 const HEADER = /^\[(\d{4})-(\d\d)-(\d\d) (\d\d:\d\d:\d\d) [A-Z]+\] /;
 const REPLY = /^([^:\n]{1,80}): \*\*[^\n]{0,80}<->[^\n]{0,80} on : \w+, turn \d+\*\*\s*/;
-/** As logs of July 2023 head a reply. */
+/** Logs of July 2023 put this heading on a reply. */
 const EARLY_REPLY = /^\[\d+\] AI (?:Assistant|User) \(([^\n)]{1,80})\):\s*/;
 const WRITING_PHASE = /CODING|MODIFICATION|COMPLET|INTEGRATION/;
 
@@ -18,7 +18,7 @@ interface Entry {
   text: string;
 }
 
-/** ChatDev 1.x, whose log lies beside the software that it made. */
+/** Reads the log of ChatDev 1.x, which lies beside the software that it made. */
 export const chatdev: Normalizer = {
   format: "chatdev",
   title: "ChatDev 1.x",

@@ -2,7 +2,7 @@ import { parseDiff } from "../../src/syntax/diff.ts";
 import type { Edit } from "../../src/trace/operations.ts";
 import { fencesOf } from "../run/fences.ts";
 
-/** The files that ChatDev takes from a reply, under the names that it gives them and without their blank lines. */
+/** Returns the files in a reply as ChatDev saves them: under the names that it chooses, and without blank lines. */
 export function filesIn(reply: string): Map<string, string> {
   const files = new Map<string, string>();
   for (const { lead, code } of fencesOf(reply)) {
@@ -16,7 +16,7 @@ export function filesIn(reply: string): Map<string, string> {
   return files;
 }
 
-/** The write that an `[Update Codes]` record shows as a diff. Undefined if the diff is missing or cut. */
+/** Returns the write that an `[Update Codes]` record shows as a diff, or undefined if the diff is missing or cut. */
 export function loggedEdit(path: string, record: string): Edit | undefined {
   const hunks = parseDiff(record.slice(Math.max(record.indexOf("--- Old"), 0)))[0]?.hunks ?? [];
   if (hunks.length === 0 || hunks.some(({ intact }) => !intact)) return undefined;

@@ -1,14 +1,14 @@
 import { isEdit, type Operation } from "../../src/trace/operations.ts";
 import type { Trace } from "../../src/trace/trace.ts";
 
-/** The user went back: the turns after `kept`, up to `reached`, were abandoned. */
+/** The user returned to an earlier point, so the turns after `kept`, up to `reached`, were abandoned. */
 export interface Rewind {
   kept: number;
   reached: number;
 }
 
-/** A rewind may or may not restore the code, and the log does not say. The next whole sight of each file does. */
-export function settleRewind(trace: Trace, { kept, reached }: Rewind): void {
+/** The log does not say whether a rewind restored the code, so the next whole sight of each file decides. */
+export function applyRewind(trace: Trace, { kept, reached }: Rewind): void {
   const abandoned = trace.turns.slice(kept, reached).flatMap(({ operations }) => operations);
   const later = trace.turns.slice(reached).flatMap(({ operations }) => operations);
   const edits = abandoned.filter(isEdit).filter(({ refused }) => !refused);
@@ -28,7 +28,7 @@ export function settleRewind(trace: Trace, { kept, reached }: Rewind): void {
   }
 }
 
-/** The file's text before its first write among some operations, or null if that write made it. */
+/** Returns a file's text before its first write, null if that write created it, or undefined if it is not shown. */
 function firstWholeText(operations: Operation[], path: string): string | null | undefined {
   for (const operation of operations) {
     if (operation.kind === "shell" || operation.path !== path) continue;

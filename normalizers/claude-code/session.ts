@@ -4,7 +4,7 @@ import type { Trace, Turn } from "../../src/trace/trace.ts";
 import { blocksOf, plainText, timed } from "../messages/fields.ts";
 import type { AgentRecord } from "../run/agent-records.ts";
 import { AgentRun, UNSEEN_SUBAGENT } from "../run/agent-run.ts";
-import { type Rewind, settleRewind } from "./rewind.ts";
+import { applyRewind, type Rewind } from "./rewind.ts";
 import { detailOf } from "./tool-result.ts";
 
 const BOOKKEEPING =
@@ -17,7 +17,7 @@ const UUID = /^[\da-f]{8}-[\da-f-]{27}$/;
 export class Session {
   readonly #run: AgentRun;
   readonly #responses = new Map<string, Turn>();
-  /** How many turns there were at each record. */
+  /** For each record, this holds the number of turns so far, which tells how far a rewind goes back. */
   readonly #turnsAt = new Map<unknown, number>();
   readonly #rewinds: Rewind[] = [];
   readonly #roles = new Map<string, string>();
@@ -56,7 +56,7 @@ export class Session {
     const delegations = turns.flatMap((turn) => turn.calls.filter(({ name }) => name === "Task" || name === "Agent"));
     if (turns.every(({ agent }) => agent === "main")) for (const call of delegations) run.note(call, UNSEEN_SUBAGENT);
     const trace = run.interpreted({ persistentShell: true });
-    for (const rewind of this.#rewinds) settleRewind(trace, rewind);
+    for (const rewind of this.#rewinds) applyRewind(trace, rewind);
     return trace;
   }
 

@@ -26,7 +26,7 @@ export function detailOf({ name }: Call, text: string, facts: JsonObject): Detai
   }
 }
 
-/** The result's strings are those that matched, after quotes were straightened and the user had their say. */
+/** The result holds the strings that were really used, after Claude Code straightened quotes and the user edited them. */
 function edited(
   before: string | undefined,
   { oldString: old, newString: typed, replaceAll }: JsonObject,

@@ -10,7 +10,7 @@ const TEXT_CALL = new RegExp(`<(${TOOL_NAMES})>([\\s\\S]*)</\\1>`);
 const RESULT_HEADING = /^\[\w+(?: [\s\S]*?)?\] Result:\s*?(?:\n|$)/;
 const ENVIRONMENT = /<environment_details>[\s\S]*<\/environment_details>/;
 
-/** `api_conversation_history.json` of Cline and of Roo Code, which began as a copy of it. */
+/** Reads the `api_conversation_history.json` of Cline, and of Roo Code, which began as a copy of it. */
 export const cline: Normalizer = {
   format: "cline",
   title: "Cline and Roo Code",

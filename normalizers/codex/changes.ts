@@ -2,10 +2,10 @@ import { asObject, asString } from "../../src/io/json.ts";
 import { diffEdits, parseDiff } from "../../src/syntax/diff.ts";
 import type { Edit } from "../../src/trace/operations.ts";
 
-/** The edits in Codex's own report of a patch, which has line numbers and full paths. Undefined if one lacks content. */
+/** Returns the edits in Codex's own report of a patch, or undefined if one of them lacks its content. */
 export function reportedEdits(changes: unknown): Edit[] | undefined {
   const edits = Object.entries(asObject(changes)).map(([path, value]): Edit[] | undefined => {
-    // Until late 2025 a change was wrapped in its kind.
+    // Until late 2025 a change was nested under a key that named its kind.
     const [kind, fields] = typeof value === "string" ? [value] : (Object.entries(asObject(value))[0] ?? []);
     const {
       type,

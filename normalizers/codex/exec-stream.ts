@@ -8,7 +8,7 @@ import { AgentRun } from "../run/agent-run.ts";
 import { commandLine, splitWords } from "../tools/shell-words.ts";
 import { reportedEdits } from "./changes.ts";
 
-/** The items that the events of versions before 0.44 stand for. */
+/** This maps the events of versions before 0.44 to the items of later versions. */
 const OLD_EVENTS: Record<string, string> = {
   agent_message: "agent_message",
   agent_reasoning: "reasoning",

@@ -3,7 +3,7 @@ import { hasKey, hasRecordOfType } from "../log/heads.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
 import { type AgentRecord, mergedByTime, recordsOf, type SubagentLog } from "../run/agent-records.ts";
 import { AgentRun } from "../run/agent-run.ts";
-import { Thread } from "./thread.ts";
+import { AgentThread } from "./thread.ts";
 
 const UUID_V7 = /^([\da-f]{8})-([\da-f]{4})-7/;
 const SPAWNED = /(?:new_thread_id|agent_thread_id|agent_id)\\?": ?\\?"([\da-f-]{36})/g;
@@ -31,10 +31,10 @@ export const codexRollout: Normalizer = {
       const { agent_nickname: name, agent_role: role, id } = asObject(records[0]?.value.payload);
       files.push(records.map((record) => ({ ...record, agent: asString(name ?? id) ?? file, role: asString(role) })));
     }
-    const threads = new Map<string | undefined, Thread>();
+    const threads = new Map<string | undefined, AgentThread>();
     const records = mergedByTime(files);
     for (const [at, record] of records.entries()) {
-      const thread = threads.get(record.agent) ?? new Thread(run, record.agent ?? "main", record.role ?? null);
+      const thread = threads.get(record.agent) ?? new AgentThread(run, record.agent ?? "main", record.role ?? null);
       threads.set(record.agent, thread);
       if (!record.damage) thread.add(record);
       else
@@ -47,7 +47,7 @@ export const codexRollout: Normalizer = {
   },
 };
 
-/** A half-written record is no lost write if it was only words, or if it is written again in full. */
+/** A half-written record cannot have been a write if it held only words, or if it is written again in full. */
 function isHarmless(text: string, following: AgentRecord[]): boolean {
   const [, begun] = text.trimEnd().split('"payload":');
   const isRepeated = ({ value }: AgentRecord): boolean => JSON.stringify(value.payload ?? null).startsWith(begun ?? "");
@@ -59,7 +59,7 @@ function timeOf(id: unknown): number | undefined {
   return high ? Number.parseInt(`${high}${low}`, 16) : undefined;
 }
 
-/** A fork opens with its parent's turns, stamped anew. Only their ids, which hold their time, are older than its own. */
+/** A fork opens with copies of its parent's turns. They have new timestamps, but their ids still hold the old time. */
 function withoutCopiedTurns(records: AgentRecord[]): AgentRecord[] {
   const [header, other] = records
     .filter(({ value }) => value.type === "session_meta")
@@ -67,7 +67,7 @@ function withoutCopiedTurns(records: AgentRecord[]): AgentRecord[] {
   const born = timeOf(header?.id);
   if (born === undefined || !(header?.forked_from_id || (other && other.id !== header?.id))) return records;
   const starts = records.map(({ value }) => timeOf(asObject(value.payload).turn_id));
-  // With no turn of its own there is no boundary to go by.
+  // If the fork has no turn of its own, nothing shows where the copied turns end.
   if (!starts.some((began) => began !== undefined && began >= born)) return records;
   let isCopied = false;
   return records.filter((_, at) => {
@@ -86,7 +86,7 @@ async function subagentLogs(log: Log): Promise<SubagentLog[]> {
     const text = await parent.text();
     const born = timeOf(/"id": ?"([\da-f-]{36})"/.exec(parent.head)?.[1]) ?? 0;
     for (const [, id] of text.matchAll(SPAWNED)) {
-      // A fork's copied turns name its elder siblings and itself.
+      // The turns that a fork copied from its parent also name the fork itself and the subagents before it.
       if (seen.has(id) || (timeOf(id) ?? Infinity) <= born || log.path.includes(id ?? "")) continue;
       seen.add(id);
       const child = await rolloutOf(log, id ?? "");

@@ -13,14 +13,14 @@ const INJECTED =
   /^\s*(<(environment_context|user_instructions|permissions|skills?|turn_aborted|subagent_notification|user_shell_command|user_action|recommended_plugins|INSTRUCTIONS|\w+_instructions|\w+_context)\b|# AGENTS\.md instructions|Warning: apply_patch was requested)/;
 
 /** Reads one agent's records in a rollout. A response is a run of the model's items, with no output between them. */
-export class Thread {
+export class AgentThread {
   readonly #run: AgentRun;
   readonly #fields: Pick<Turn, "agent" | "role">;
   readonly #calls = new Map<unknown, Call>();
   #turn?: Turn;
   #isOpen = false;
   #cwd?: string;
-  /** What the script that is running has been reported to do. */
+  /** These say whether events have reported the commands and the patches of the running script. */
   #reported = { commands: false, patches: false };
 
   constructor(run: AgentRun, agent: string, role: string | null) {

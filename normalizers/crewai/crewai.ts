@@ -17,7 +17,7 @@ const PLAIN = /^# Agent: [^\n]*\n+## (?:Task|Thought|Using tool|Final Answer):|\
 const TASK_LOG =
   /^agent=[^\n]{1,200}\d: task=|^[\d :-]{19}: task_name="|^\s*\[\s*\{\s*"timestamp": "[^"]*",\s*"task_name":/;
 
-/** What CrewAI prints with `verbose=True`, and its `output_log_file`. */
+/** Reads what CrewAI prints with `verbose=True`, and its `output_log_file`. */
 export const crewai: Normalizer = {
   format: "crewai",
   title: "CrewAI",
@@ -54,13 +54,13 @@ async function stepsOf(log: Log): Promise<Step[]> {
   if (TASK_LOG.test(log.head)) return taskLogSteps(text, /^\s*\[/.test(text) ? await log.json() : undefined);
   const lines = text.split(/\r?\n/);
   const boxed = panelSteps(lines);
-  // For a while, boxes showed only the crew's progress, around steps in plain text.
+  // In some versions the boxes show only the crew's progress, and the steps between them are plain text.
   return boxed.length > 0 ? boxed : plainSteps(lines);
 }
 
 function useTool(turn: Turn, name: string, { input: printed = "", output, isError }: Step): void {
   const input = inputOf(printed.trim());
-  // Crews name their own tools, in words. One that says it writes, and takes a path and a text, is a file writer.
+  // Each crew names its own tools. One counts as a file writer if its name says so and it takes a path and a text.
   const known = /writ|sav|creat/i.test(name) ? "write_file" : name.replaceAll(" ", "_");
   const call = { name: known, input, result: output?.trim() ?? null, ...(isError && { isError }) };
   turn.calls.push(call);

@@ -3,14 +3,14 @@ import type { Step } from "./step.ts";
 interface Panel {
   line: number;
   title: string;
-  /** Without the border and its padding. Each keeps its trailing spaces, which give the panel's width. */
+  /** The rows have no border or padding. Each keeps its trailing spaces, which give the panel's width. */
   rows: string[];
 }
 
-/** Stands where a line break hid the indentation of a line of code. */
+/** This character marks a place where wrapping hid the indentation of a line of code. */
 const LOST_INDENT = "\uE000";
 
-/** The steps in the boxes that CrewAI has drawn since mid-2025. */
+/** Reads the steps in the boxes that CrewAI has drawn since mid-2025. */
 export function panelSteps(lines: readonly string[]): Step[] {
   const steps: Step[] = [];
   for (const { line, title, rows } of panelsOf(lines)) {
@@ -29,7 +29,7 @@ export function panelSteps(lines: readonly string[]): Step[] {
     } else if (title === "Tool Input" && last) Object.assign(last, unwrapped(rows, 0));
     else if (title === "Tool Output" && last === steps.at(-1) && last) last.output = text.trim();
     else if (/Tool (Execution Completed|Error|Fail)/.test(title)) {
-      // Calls made side by side finish in the order that they began, or near enough.
+      // Parallel calls are taken to finish in the order in which they began.
       const call = steps.find((step) => step.tool === field("Tool") && step.output === undefined);
       const output = text.split(/^(?:Output|Error):\s*/m)[1]?.trim() ?? "";
       if (call) Object.assign(call, { output, isError: !title.includes("Completed") });
@@ -79,7 +79,7 @@ function fieldOf(text: string, name: string): string | undefined {
   )?.trim();
 }
 
-/** Joins wrapped rows again. A break stands for a space, but for one inside a word that was wider than the panel. */
+/** Joins wrapped rows again. A break stands for a space, except inside a word that was wider than the panel. */
 function unwrapped(rows: readonly string[], skipped: number): Pick<Step, "input" | "isWrapped"> {
   const filled = rows.filter((row) => row.trim());
   const joined = filled.map((row) => {
@@ -90,7 +90,7 @@ function unwrapped(rows: readonly string[], skipped: number): Pick<Step, "input"
   return { input: joined.join("").slice(skipped).trim(), isWrapped };
 }
 
-/** Gives each line that lost its indentation that of the line before, or more after an opening. */
+/** Indents each line that lost its indentation like the line before, or one level more after a colon or a bracket. */
 export function withIndentsGuessed(text: string): string {
   if (!text.includes(LOST_INDENT)) return text;
   const unit = /^( +)\S/m.exec(text)?.[1] ?? "    ";

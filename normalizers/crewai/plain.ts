@@ -19,10 +19,10 @@ const AGENT = /^(?:# Agent|.{0,40}\[DEBUG\]: (?:== )?Working Agent): ?(.*)/;
 const MARKED = /^## (Task|Thought|Using tool|Tool Input|Tool Output|Final Answer): ?(.*)/;
 const REACT =
   /^(?:.{0,40}\[INFO\]: (?:== )?)?(Starting Task|Thought|Action|Action Input|Observation|Final Answer): ?(.*)/;
-/** Progress that CrewAI prints between steps. */
-const CHROME = /^(?:🚀 Crew:|🤖 Agent:|[╭┌]─|> (?:Finished chain|Entering new)|.{0,40}\[DEBUG\]: )/u;
+/** CrewAI prints these lines of progress between steps. */
+const PROGRESS_LINE = /^(?:🚀 Crew:|🤖 Agent:|[╭┌]─|> (?:Finished chain|Entering new)|.{0,40}\[DEBUG\]: )/u;
 
-/** The steps under `# Agent:` headings (late 2024 to mid-2025), or in the bare ReAct text of earlier versions. */
+/** Reads the steps under `# Agent:` headings (late 2024 to mid-2025), or in the bare ReAct text of earlier versions. */
 export function plainSteps(lines: readonly string[]): Step[] {
   const isMarked = lines.some((line) => line.startsWith("# Agent:"));
   const steps: Step[] = [];
@@ -41,7 +41,7 @@ export function plainSteps(lines: readonly string[]): Step[] {
     if (step && next) {
       field = next;
       step[field] = rest;
-    } else if (CHROME.test(text)) field = undefined;
+    } else if (PROGRESS_LINE.test(text)) field = undefined;
     else if (step && field) {
       // Early versions print a tool's output with no heading, after a blank line.
       if (!isMarked && field === "input" && !text.trim() && step.input?.trim()) field = "output";

@@ -1,4 +1,4 @@
-/** What CrewAI prints for one response, or for the start of a task, in any of its styles. */
+/** A step is what CrewAI prints for one response, or for the start of a task, in any of its styles. */
 export interface Step {
   line: number;
   agent?: string;

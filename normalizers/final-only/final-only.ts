@@ -15,7 +15,7 @@ const PROMPT_FILE = /^(prompt|task|problem_statement)\.(txt|md)$/i;
 const PATCH_FILE = /\.(diff|patch)(\.gz|\.zst)?$/i;
 const DIFF = /^(?:diff --git |--- [^\n]*\n\+\+\+ )/m;
 
-/** A prompt with a patch or with final files: as JSON, or as a folder that holds just the two. */
+/** Reads a prompt with a patch or with final files, as JSON or as a folder that holds just the two. */
 export const finalOnly: Normalizer = {
   format: "final-only",
   title: "a prompt with a patch or a final file",
@@ -28,7 +28,7 @@ export const finalOnly: Normalizer = {
   read: readFinal,
 };
 
-/** Patches lie beside most logs, and would count each run twice. So one with no prompt is a run only when it is named. */
+/** Most logs have a patch beside them, which would count the run twice, so a bare patch is a run only when named. */
 export const barePatch: Normalizer = {
   format: "final-only",
   title: "a bare patch or SWE-bench predictions",

@@ -7,7 +7,7 @@ import { plainText, timed } from "../messages/fields.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
 import { type AgentRecord, logsUnder, mergedByTime, type SubagentLog } from "../run/agent-records.ts";
 import { AgentRun } from "../run/agent-run.ts";
-import { partings, pathsIn } from "../run/root.ts";
+import { pathSplits, pathsIn } from "../run/root.ts";
 import type { FileImage } from "../tools/tool.ts";
 import { readChat } from "./chat.ts";
 import { readStream } from "./stream.ts";
@@ -88,7 +88,7 @@ function wholeRead(args: JsonObject, output: string | undefined): FileImage[] {
   return isPlain && !isRanged ? [{ before: output }] : [];
 }
 
-/** A model may have corrected the arguments, so these are the truth. An empty original may mean that there was none. */
+/** Gemini may correct a call's arguments, so the saved texts decide. An empty original may mean that there was no file. */
 function savedTexts({ originalContent, newContent }: JsonObject): FileImage[] {
   return typeof newContent === "string" ? [{ before: asString(originalContent) || undefined, after: newContent }] : [];
 }
@@ -96,7 +96,7 @@ function savedTexts({ originalContent, newContent }: JsonObject): FileImage[] {
 /** The log names its project only by the SHA-256 of its folder, which is one of those above a file that it touched. */
 function rootByHash(trace: Trace, hash: string | undefined): string | null {
   for (const path of hash ? pathsIn(trace) : []) {
-    for (const [folder] of partings(path)) if (sha256(folder) === hash) return folder;
+    for (const [folder] of pathSplits(path)) if (sha256(folder) === hash) return folder;
   }
   return null;
 }

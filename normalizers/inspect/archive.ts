@@ -11,7 +11,7 @@ import type { Log } from "../normalizer.ts";
 
 const DEFLATE = 8;
 
-/** The JSON files in a zip, by name, each unpacked only when it is asked for. A later entry replaces an earlier one. */
+/** Lists the JSON files in a zip by name, and unpacks each only on request. A later entry replaces an earlier one. */
 export async function openArchive(log: Log): Promise<Map<string, () => Promise<unknown>>> {
   const { fromBuffer } = (await import("yauzl")).default;
   const bytes = await log.bytes();

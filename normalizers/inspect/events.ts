@@ -2,7 +2,7 @@ import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.
 import type { Pointer } from "../../src/trace/trace.ts";
 import { type Document, within } from "../log/documents.ts";
 
-interface Spoken extends Document {
+interface AgentMessage extends Document {
   agent: string;
 }
 
@@ -10,7 +10,11 @@ interface Spoken extends Document {
  * A sample's `messages` lack what subagents said and what compaction dropped. Its events hold every response, so where
  * they hold more, the conversation is put together from them. Otherwise undefined.
  */
-export function responsesIn(sample: JsonObject, messages: readonly Spoken[], pointer: Pointer): Spoken[] | undefined {
+export function responsesIn(
+  sample: JsonObject,
+  messages: readonly AgentMessage[],
+  pointer: Pointer,
+): AgentMessage[] | undefined {
   const events = asArray(sample.events).map(asObject);
   const responses = solverResponses(events, pointer);
   const kept = messages.filter(({ value }) => asObject(value).role === "assistant");
@@ -35,10 +39,10 @@ export function responsesIn(sample: JsonObject, messages: readonly Spoken[], poi
   ];
 }
 
-/** What the user and the system said: at the start, and before each later response, by that response's id. */
-function prompts(messages: readonly Spoken[]): { opening: Spoken[]; before: Map<unknown, Spoken[]> } {
-  const before = new Map<unknown, Spoken[]>();
-  const opening: Spoken[] = [];
+/** Collects what the user and the system said at the start, and before each later response under that response's id. */
+function prompts(messages: readonly AgentMessage[]): { opening: AgentMessage[]; before: Map<unknown, AgentMessage[]> } {
+  const before = new Map<unknown, AgentMessage[]>();
+  const opening: AgentMessage[] = [];
   let waiting = opening;
   for (const message of messages) {
     const { role, id } = asObject(message.value);
@@ -52,7 +56,7 @@ function prompts(messages: readonly Spoken[]): { opening: Spoken[]; before: Map<
 }
 
 /** A grader's responses are not the agent's. */
-function solverResponses(events: readonly JsonObject[], pointer: Pointer): Spoken[] {
+function solverResponses(events: readonly JsonObject[], pointer: Pointer): AgentMessage[] {
   const spans = new Map<unknown, { agent: string; isScoring: boolean }>();
   let isInScorerStep = false;
   return events.flatMap((event, position) => {

@@ -11,7 +11,7 @@ import { responsesIn } from "./events.ts";
 
 const ZIP = "PK\x03\x04";
 
-/** Inspect AI's logs. Each sample of each epoch is a run. */
+/** Reads Inspect AI's logs. Each sample of each epoch is a run. */
 export const inspect: Normalizer = {
   format: "inspect",
   title: "Inspect logs (.json, .eval)",
@@ -31,7 +31,7 @@ export const inspect: Normalizer = {
 async function* readArchive(log: Log): AsyncGenerator<Trace> {
   const files = await openArchive(log);
   const header = asObject(await (files.get("header.json") ?? files.get("_journal/start.json"))?.().catch(() => ({})));
-  // Samples are stored as they finish. Sorted, a run keeps its number when the log is converted or repeated.
+  // Samples are stored as they finish. Sorting them lets a run keep its number when the log is converted or repeated.
   const order = (name: string): string => name.replace(/^samples\/(.*)_epoch_(\d+)\.json$/, "$2 $1");
   const names = [...files.keys()].filter((name) => /^samples\/.+\.json$/.test(name));
   const { compare } = new Intl.Collator("en", { numeric: true });

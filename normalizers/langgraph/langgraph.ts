@@ -7,7 +7,7 @@ import { messagesOf, startTrace, statedTask, threadsOf } from "../messages/threa
 import type { Normalizer } from "../normalizer.ts";
 
 const LANGCHAIN = /"(AI|Human)Message(Chunk)?"\s*\]|["']type["']\s*:\s*["'](ai|human)["']/;
-/** An application's own list, where each message is named for the node that made it. */
+/** This matches an application's own list, where each message is named for the node that made it. */
 const NAMED_NODE =
   /"role"\s*:\s*"assistant"\s*,\s*"name"\s*:\s*"|"name"\s*:\s*"[^"]{1,80}"\s*,\s*"role"\s*:\s*"assistant"/;
 

@@ -5,8 +5,8 @@ import { LIMITS, megabytes } from "../../src/io/limits.ts";
 
 export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
-/** A few bytes of zstd can stand for 128 KB, so it is fed in sips that cannot unpack to much. */
-const ZSTD_SIP = 2048;
+/** A few bytes of zstd can unpack to 128 KB, so the decoder gets only this many bytes at a time. */
+const ZSTD_PIECE_BYTES = 2048;
 
 /** Unpacks gzip or zstd, told by the first bytes and not by the name. Anything else passes through. */
 export async function* unpacked(chunks: Chunks, path: string): AsyncGenerator<Uint8Array> {
@@ -27,7 +27,7 @@ export async function* unpacked(chunks: Chunks, path: string): AsyncGenerator<Ui
     const unpack = isGzip(first) ? gunzip : isZstd(first) ? unzstd : undefined;
     if (!unpack) return yield* whole;
     let size = 0;
-    for await (const chunk of explained(unpack(whole), path)) {
+    for await (const chunk of withClearErrors(unpack(whole), path)) {
       size += chunk.length;
       if (size > LIMITS.textBytes && size > packed * LIMITS.expansion) {
         throw new SageError(
@@ -66,9 +66,9 @@ async function* unzstd(chunks: Chunks): AsyncGenerator<Uint8Array> {
   const ready: Uint8Array[] = [];
   const stream = new Decompress((block) => ready.push(block));
   for await (const chunk of chunks) {
-    for (let start = 0; start < chunk.length; start += ZSTD_SIP) {
-      // fzstd reads past a view's bounds, so each sip is a copy.
-      stream.push(new Uint8Array(chunk.subarray(start, start + ZSTD_SIP)));
+    for (let start = 0; start < chunk.length; start += ZSTD_PIECE_BYTES) {
+      // fzstd reads past a view's bounds, so each piece is copied.
+      stream.push(new Uint8Array(chunk.subarray(start, start + ZSTD_PIECE_BYTES)));
       yield* ready.splice(0);
     }
   }
@@ -76,16 +76,16 @@ async function* unzstd(chunks: Chunks): AsyncGenerator<Uint8Array> {
   yield* ready;
 }
 
-/** The compressed data breaks off. What came before it is sound. */
-export class CutShort extends SageError {}
+/** This error means that the compressed data ends early. What came before the end is sound. */
+export class TruncatedError extends SageError {}
 
-async function* explained(chunks: AsyncIterable<Uint8Array>, path: string): AsyncGenerator<Uint8Array> {
+async function* withClearErrors(chunks: AsyncIterable<Uint8Array>, path: string): AsyncGenerator<Uint8Array> {
   try {
     yield* chunks;
   } catch (error) {
     const fault = describeError(error);
     if (errorCode(error) === "Z_BUF_ERROR" || fault.includes("unexpected EOF")) {
-      throw new CutShort(`${path}: the compressed file is truncated; copy it again`);
+      throw new TruncatedError(`${path}: the compressed file is truncated; copy it again`);
     }
     throw new SageError(`${path}: cannot be unpacked (${fault}); copy it again`);
   }

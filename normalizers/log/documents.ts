@@ -17,7 +17,7 @@ export function opensAsData(head: string): boolean {
   return /^\s*(\[\s*){0,2}\{\s*["']/.test(head);
 }
 
-/** The values in a file, however they were saved: as JSON, JSON Lines, printed objects in a row, or a Python repr. */
+/** Yields the values in a file that holds JSON, JSON Lines, printed objects in a row, or a Python repr. */
 export async function* documentsOf(log: Log): AsyncGenerator<Document | DamagedLine> {
   let first: Document | DamagedLine | undefined;
   let isStreaming = false;
@@ -36,7 +36,7 @@ export async function* documentsOf(log: Log): AsyncGenerator<Document | DamagedL
   else yield { value: first.value, pointer: { path: "" } };
 }
 
-/** Whether a file opens with a whole value, saved in any of those ways. */
+/** Tells whether a file opens with a whole value in any form that `documentsOf` reads. */
 export async function holdsData(log: Log): Promise<boolean> {
   try {
     for await (const document of documentsOf(log)) return !("fault" in document);
@@ -65,7 +65,7 @@ async function wholeDocuments(log: Log): Promise<Document[]> {
   }
 }
 
-/** For a file with whole runs on each line. A damaged line costs its own runs, and a run beside it says so. */
+/** Reads a file with whole runs on each line. The runs on a damaged line are lost, and a run beside it gets a warning. */
 export async function* runsByDocument(
   log: Log,
   read: (document: Document) => AsyncIterable<Trace> | Iterable<Trace>,

@@ -1,17 +1,17 @@
 import { isObject, parseEmbedded } from "../../src/io/json.ts";
 
-interface Survey {
+interface HeadSummary {
   head: string;
-  /** With their quotation marks. A key quoted inside a string is not among them. */
+  /** The keys include their quotation marks. A key that is quoted inside a string is not among them. */
   keys: Set<string>;
   isConverted: boolean;
   hasRecordLine: boolean;
 }
 
-/** Some thirty formats ask about the same head, one after another, and it is read through once for them all. */
-let latest: Survey | undefined;
+/** Some thirty formats ask about the same head in turn, so the result for the latest head is kept. */
+let latest: HeadSummary | undefined;
 
-function surveyOf(head: string): Survey {
+function summaryOf(head: string): HeadSummary {
   if (latest?.head !== head) {
     const keys = new Set(head.match(/"\w+"(?=\s*:)/g));
     const isConverted = keys.has('"schema_version"') && /"schema_version"\s*:\s*"ATIF/.test(head);
@@ -20,29 +20,29 @@ function surveyOf(head: string): Survey {
   return latest;
 }
 
-/** Whether the head of a JSON file has one of the keys that `|` parts. */
+/** Tells whether the head of a JSON file has a key. Alternatives are separated by a vertical bar. */
 export function hasKey(head: string, key: string): boolean {
-  const { keys } = surveyOf(head);
+  const { keys } = summaryOf(head);
   return key.split("|").some((name) => keys.has(`"${name}"`));
 }
 
-/** Whether a head has all these keys, and is not a log that was converted to ATIF, which keeps many of them. */
+/** Tells whether a head has all these keys, and is not a log that was converted to ATIF, which keeps many of them. */
 export function hasKeys(head: string, ...keys: string[]): boolean {
-  return !surveyOf(head).isConverted && keys.every((key) => hasKey(head, key));
+  return !summaryOf(head).isConverted && keys.every((key) => hasKey(head, key));
 }
 
-/** Whether some line opens an object and goes on, as a record of JSON Lines does. */
+/** Tells whether some line opens an object and goes on, as a record of JSON Lines does. */
 export function hasRecordLine(head: string): boolean {
-  return surveyOf(head).hasRecordLine;
+  return summaryOf(head).hasRecordLine;
 }
 
-/** Whether most of a head is records. A program's other output may be mixed in, but a page that quotes some is no log. */
+/** Tells whether most of a head is records. Other output may be mixed in, but a page that quotes a few is not a log. */
 export function isMostlyRecords(head: string): boolean {
   const records = head.split("\n").filter((line) => /^\{ ?"/.test(line.slice(line.trimEnd().lastIndexOf("\r") + 1)));
   return records.length > 0 && records.reduce((sum, line) => sum + line.length, 0) >= head.length / 2;
 }
 
-/** Whether the head is JSON Lines, with a record that gives one of these types near its start. */
+/** Tells whether the head is JSON Lines, with a record that gives one of these types near its start. */
 export function hasRecordOfType(head: string, types: string): boolean {
   return (
     hasRecordLine(head) &&
@@ -51,12 +51,12 @@ export function hasRecordOfType(head: string, types: string): boolean {
   );
 }
 
-/** Whether the first line is a whole object, as in JSON Lines. */
+/** Tells whether the first line is a whole object, as in JSON Lines. */
 export function opensWithRecord(head: string): boolean {
   return isObject(parseEmbedded(head.trimStart().split("\n", 1)[0] ?? ""));
 }
 
-/** Whether a console's first mark is there, and is its own. A document that quotes a console has a fence before it. */
+/** Tells whether a console log's first marker was found with no code fence before it, as a quoted log would have. */
 export function isUnquoted(head: string, markAt: number): boolean {
   return markAt !== -1 && !head.slice(0, markAt).includes("```");
 }

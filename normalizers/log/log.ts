@@ -9,30 +9,30 @@ import { type JsonLine, parseJson, parseJsonLine } from "../../src/io/json.ts";
 import { LIMITS, tooLarge } from "../../src/io/limits.ts";
 import { decodeLines, decodeText } from "../../src/io/text.ts";
 import type { Log } from "../normalizer.ts";
-import { type Chunks, CutShort, gather, isCompressed, unpacked } from "./compressed.ts";
+import { type Chunks, gather, isCompressed, TruncatedError, unpacked } from "./compressed.ts";
 
 export const STANDARD_INPUT = "-";
 export const COMPRESSED_ENDING = /\.(gz|zst)$/i;
 
 const HEAD_BYTES = 65_536;
-/** For JSON whose telling fields come after a long prompt or a list of tools. */
+/** A longer head is read for JSON whose identifying fields come after a long prompt or a list of tools. */
 const LONG_HEAD_BYTES = 2_000_000;
 const CHUNK_BYTES = 1 << 22;
 
 interface Content {
-  /** The stored bytes, from the start each time. */
+  /** Each call yields the stored bytes from the start. */
   chunks(): Chunks;
-  /** Known when the content is not compressed. */
+  /** The size is known only when the content is not compressed. */
   size?: number;
 }
 
-/** Holds only its head until it is asked for more. */
+/** An open log holds only its head in memory until it is asked for more. */
 export class OpenLog implements Log {
   #text: Promise<string> | undefined;
   #json: Promise<unknown> | undefined;
   #digest: string | undefined;
   readonly #content: Content;
-  /** The other files that were read through this log, by their relative path. Their content is not kept. */
+  /** Each file that was opened through this log maps to a function that hashes it, so that its content need not be kept. */
   readonly #parts = new Map<string, () => Promise<string>>();
 
   /** One set is shared by a log and by every log that is opened through it. */
@@ -91,7 +91,7 @@ export class OpenLog implements Log {
         yield record;
       }
     } catch (error) {
-      if (!(error instanceof CutShort) || line === 0) throw error;
+      if (!(error instanceof TruncatedError) || line === 0) throw error;
       yield { line: line + 1, fault: "the compressed file is truncated here" };
     }
   }
@@ -108,25 +108,25 @@ export class OpenLog implements Log {
       const part = await openLog(path + ending).catch(() => undefined);
       if (!part) return undefined;
       part.#opened = this.#opened;
-      this.#parts.set(relative, part.#laterHash());
+      this.#parts.set(relative, part.#deferredHash());
       return part;
     }
     return undefined;
   }
 
-  #laterHash(): () => Promise<string> {
-    const twin = this.entries ? this : new OpenLog(this.path, "", this.#content);
-    return () => twin.hash();
+  #deferredHash(): () => Promise<string> {
+    const unread = this.entries ? this : new OpenLog(this.path, "", this.#content);
+    return () => unread.hash();
   }
 
-  /** The SHA-256 of the unpacked content. For a run in several files, of their hashes, once it has been read. */
+  /** Returns the SHA-256 of the unpacked content. Once a run in several files has been read, it covers them all. */
   async hash(): Promise<string> {
     if (!this.#digest) {
       const hash = createHash("sha256");
       try {
         for await (const chunk of this.#unpacked()) hash.update(chunk);
       } catch (error) {
-        if (!(error instanceof CutShort)) throw error;
+        if (!(error instanceof TruncatedError)) throw error;
       }
       this.#digest = hash.digest("hex");
     }
@@ -136,7 +136,7 @@ export class OpenLog implements Log {
     return sha256(digests.join("\n"));
   }
 
-  /** The same log with a longer head, if there is more of it. */
+  /** Returns the same log with a longer head, or undefined if the head already holds all of it. */
   async withLongHead(): Promise<OpenLog | undefined> {
     if (this.entries || (this.#content.size ?? Number.POSITIVE_INFINITY) <= HEAD_BYTES) return undefined;
     const head = await decodeHead(this.#unpacked(), LONG_HEAD_BYTES);
@@ -165,7 +165,7 @@ export async function logFromBytes(path: string, bytes: Buffer): Promise<OpenLog
 /** Opens a file, a folder, a pipe, or with "-" standard input. */
 export async function openLog(path: string): Promise<OpenLog> {
   if (path === STANDARD_INPUT) return logFromBytes(path, await drain(path));
-  // A study is thousands of small files, and handing each step to another thread costs more than the step.
+  // A study has thousands of small files, and synchronous calls read those faster than the thread pool does.
   const status = statSync(path);
   if (status.isDirectory()) return logFromText(path, "", (await readdir(path)).sort());
   if (!status.isFile()) return logFromBytes(path, await drain(path));
@@ -190,13 +190,13 @@ async function decodeHead(chunks: AsyncIterable<Uint8Array>, length: number): Pr
         yield chunk;
       }
     } catch (error) {
-      if (!(error instanceof CutShort && isStarted)) throw error;
+      if (!(error instanceof TruncatedError && isStarted)) throw error;
     }
   }
   return decodeText((await gather(beforeAnyCut(), length)).subarray(0, length));
 }
 
-/** A pipe can be read once, and a log is opened twice: to find it and to read it. */
+/** A pipe can be read only once, but a log is opened twice (to find it and to read it), so its bytes are kept. */
 const drained = new Map<string, Promise<Buffer>>();
 
 function drain(path: string): Promise<Buffer> {

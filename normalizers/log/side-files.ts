@@ -2,7 +2,7 @@ import { describeError } from "../../src/io/errors.ts";
 import { asObject, type DamagedLine, JsonError, type JsonObject } from "../../src/io/json.ts";
 import type { Log } from "../normalizer.ts";
 
-/** One of a run's other files as JSON, or what is wrong with it. */
+/** Parses one of a run's other files as JSON, or returns what is wrong with it. */
 export async function jsonOrDamage(part: Log): Promise<{ value: unknown } | DamagedLine> {
   try {
     return { value: await part.json() };
@@ -16,7 +16,7 @@ export function passedOver(file: string, { line, fault }: DamagedLine): string {
   return `${file}, line ${line}: ${fault}; passed over`;
 }
 
-/** An object that the run can do without. It is empty if its file is missing or, with a warning, damaged. */
+/** Reads an object that the run can do without. A missing file gives an empty one, and a damaged file also a warning. */
 export async function optionalJson(log: Log, file: string, warnings: string[]): Promise<JsonObject> {
   const part = await log.open(file);
   const read = part ? await jsonOrDamage(part) : { value: undefined };

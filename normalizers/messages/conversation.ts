@@ -1,23 +1,23 @@
-import { say, type TraceBuilder } from "../../src/trace/builder.ts";
+import { giveResult, say, type TraceBuilder } from "../../src/trace/builder.ts";
 import type { Call, Pointer, Trace, Turn } from "../../src/trace/trace.ts";
 import { statedRoot } from "../run/root.ts";
 import { interpretCalls } from "../tools/interpret.ts";
 import { readTextCalls } from "../tools/text-calls.ts";
 import type { Dialect } from "../tools/tool.ts";
-import { giveResult } from "./fields.ts";
 import type { Message, Result } from "./message.ts";
 
-/** Tools whose frameworks keep one shell for the whole run. */
-const LASTING_SHELL = /^(Bash|execute_bash|terminal|bash_command|bash_session|str_replace_(editor|based_edit_tool))$/;
+/** The frameworks that have these tools keep one shell for the whole run. */
+const PERSISTENT_SHELL_TOOL =
+  /^(Bash|execute_bash|terminal|bash_command|bash_session|str_replace_(editor|based_edit_tool))$/;
 const BEFORE_ROOT = /<uploaded_files>|<cwd>|[Ww]orking directory(?: is)?:/;
 const TRANSFER = /^(?:transfer|handoff)_(?:back_)?to_(.+)$/;
 
 /** Turns messages into turns: one for each model response, with each result given to its call. */
 export class Conversation {
   readonly builder: TraceBuilder;
-  /** The response that later items may still add to. */
+  /** Later items may still add to this response. */
   #open: { turn: Turn; id?: string; isItem?: boolean } | undefined;
-  /** The calls that have no result yet, a list for each response. */
+  /** Each response has a list of its calls that have no result yet. */
   #waiting: Call[][] = [];
   #callsInText = false;
 
@@ -85,7 +85,7 @@ export class Conversation {
     return position < 0 ? undefined : calls?.splice(position, 1)[0];
   }
 
-  /** A result that answers no call is the harness speaking. */
+  /** A result that answers no call is kept as context from the harness. */
   answer(result: Result): void {
     const call = this.take(result);
     if (call) giveResult(call, result);
@@ -95,7 +95,7 @@ export class Conversation {
   /** Works out what the calls did. Without a dialect, the tools' names suggest one. */
   finish(dialect?: Dialect): Trace {
     const { trace } = this.builder;
-    const persistentShell = trace.turns.some(({ calls }) => calls.some(({ name }) => LASTING_SHELL.test(name)));
+    const persistentShell = trace.turns.some(({ calls }) => calls.some(({ name }) => PERSISTENT_SHELL_TOOL.test(name)));
     for (const turn of trace.turns) {
       shareScreen(turn.calls.filter(({ name }) => name === "bash_command"));
       interpretCalls(turn, dialect ?? { persistentShell });

@@ -8,9 +8,9 @@ export interface Result {
   isError?: boolean;
 }
 
-/** One message or item of a conversation, whichever API spelled it. */
+/** This is one message or item of a conversation, in the same shape for every API. */
 export interface Message {
-  /** "system", "user", "assistant" or "tool". Anything else is as the log gave it. */
+  /** The role is "system", "user", "assistant" or "tool". Any other is kept as the log gave it. */
   role: string;
   name?: string;
   text: string;
@@ -19,7 +19,7 @@ export interface Message {
   results: Result[];
   /** Messages with one id are one response. */
   id?: string;
-  /** An item of the Responses API: it joins the model's items before it. */
+  /** An item of the Responses API joins the model's items before it in one turn. */
   isItem?: boolean;
   model?: string;
   time?: string;
@@ -93,7 +93,7 @@ function joined(text: string, more: string | undefined): string {
   return text && more ? `${text}\n${more}` : text || more || "";
 }
 
-/** The words in a string, a content part or a list of parts. Structured content is given as JSON, and media is left out. */
+/** Returns the words in a string, a part or a list of parts. Structured content becomes JSON, and media is left out. */
 export function textOf(content: unknown): string {
   if (typeof content === "string") return content;
   if (content === null || content === undefined) return "";
@@ -141,7 +141,7 @@ function resultOf(record: JsonObject): Result {
   };
 }
 
-/** An ISO time from a string, or from seconds, milliseconds, microseconds or nanoseconds since 1970. */
+/** Makes an ISO time from a string, or from seconds, milliseconds, microseconds or nanoseconds since 1970. */
 export function timeOf(value: unknown): string | undefined {
   if (typeof value === "string" && !/^\d+$/.test(value)) return value || undefined;
   const count = typeof value === "string" || typeof value === "number" ? Number(value) : 0;

@@ -1,6 +1,6 @@
 import type { Turn } from "../../src/trace/trace.ts";
 
-const PARTS: [RegExp, string][] = [
+const ROLES: [RegExp, string][] = [
   [/review|critic|verif|audit/i, "reviewer"],
   [/test|\bqa\b|qa_|QaEngineer/i, "tester"],
   [/plan|architect|product.?manager|project.?manager|chief|analyst/i, "planner"],
@@ -8,12 +8,12 @@ const PARTS: [RegExp, string][] = [
   [/cod(e|ing)|program|engineer|develop/i, "coder"],
 ];
 
-/** Who speaks, and the part in the team that the name or title suggests. */
+/** Returns the speaker, and the role in the team that its name or title suggests. */
 export function member(name: string | undefined, title = name): Pick<Turn, "agent" | "role"> {
-  return { agent: name || "main", role: PARTS.find(([pattern]) => pattern.test(title ?? ""))?.[1] ?? null };
+  return { agent: name || "main", role: ROLES.find(([pattern]) => pattern.test(title ?? ""))?.[1] ?? null };
 }
 
-/** In a team's shared thread, the turn before a change of speaker hands over. What it hands over is its own text. */
+/** In a team's shared thread, the turn before a change of speaker is a handoff. Its own text is what it hands over. */
 export function markHandoffs(turns: readonly Turn[]): void {
   for (const [position, turn] of turns.entries()) {
     const to = turns[position + 1]?.agent;

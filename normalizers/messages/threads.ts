@@ -6,11 +6,11 @@ import { type Document, documentsOf, within } from "../log/documents.ts";
 import type { Log } from "../normalizer.ts";
 import { readMessage } from "./message.ts";
 
-/** One run's messages, not yet read, and the record that held them. */
+/** A thread is one run's unparsed messages, with the record that held them. */
 interface Thread {
   items: (Document | DamagedLine)[];
   holder: JsonObject;
-  /** Whole runs that were lost next to this one. */
+  /** These damaged lines lay next to this run, and may have held whole runs. */
   lost: DamagedLine[];
 }
 
@@ -38,7 +38,7 @@ const HOLDERS = [
   "result",
 ];
 
-/** The runs in a file of messages: a list, an object that holds one, or a line for each message, request or run. */
+/** Finds the runs in a list of messages, an object that holds one, or a file with a message, request or run on each line. */
 export async function* threadsOf(log: Log): AsyncGenerator<Thread> {
   const loose: Thread = { items: [], holder: {}, lost: [] };
   let held: Thread | undefined;
@@ -98,7 +98,7 @@ function heldBy(record: JsonObject, pointer: Pointer): Thread[] {
     return [{ items: replies, holder: { ...asObject(record.responses_create_params), ...record }, lost: [] }];
   }
   if (isMessage(record)) return [];
-  // An application's own wrapping: the first field with a conversation in it, or each of several keyed by their run.
+  // In an application's own format, either every field is a run, or the first field with a conversation is taken.
   const inner = Object.entries(record).map(([key, value]) =>
     threadsIn({ value, pointer: within(pointer, key) }).filter(isAnswered),
   );
@@ -168,7 +168,7 @@ export function startTrace(
   return builder;
 }
 
-/** A thread's messages in order. A damaged line among them is reported at its place in the run. */
+/** Yields a thread's messages in order. A damaged line among them is reported at its place in the run. */
 export function* messagesOf({ items }: Thread, builder: TraceBuilder): Generator<Document> {
   for (const item of items) {
     if ("fault" in item) builder.damaged(item);
@@ -176,7 +176,7 @@ export function* messagesOf({ items }: Thread, builder: TraceBuilder): Generator
   }
 }
 
-/** The task, for a log whose messages leave the prompt out. */
+/** Finds the task in the record around the messages, for a log whose messages leave the prompt out. */
 export function statedTask({ metadata, problem_statement, question, task, prompt, input }: JsonObject): string {
   return firstString(asObject(metadata).problem_statement, problem_statement, question, task, prompt, input) ?? "";
 }

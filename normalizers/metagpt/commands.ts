@@ -4,7 +4,7 @@ import { say } from "../../src/trace/builder.ts";
 import type { Edit } from "../../src/trace/operations.ts";
 import type { Call, Turn } from "../../src/trace/trace.ts";
 import { textOf } from "../messages/message.ts";
-import { settled } from "../tools/outcome.ts";
+import { editsByResult } from "../tools/outcome.ts";
 import { integerArgument, pathArgument } from "../tools/tool.ts";
 
 const CREATED = /^The file (.+) has been successfully created, with content:\n/;
@@ -39,7 +39,7 @@ export function interpretCommands(turn: Turn, writers: Turn[], relative: (path: 
     } else if (name === "write_new_code" && path && !call.isError) {
       turn.operations.push({ kind: "opaque", path, call: position, reason: "the log does not hold the new code" });
     } else if (edit) {
-      turn.operations.push(...settled([edit], call).map((operation) => ({ ...operation, call: position })));
+      turn.operations.push(...editsByResult([edit], call).map((operation) => ({ ...operation, call: position })));
     } else if (name === "run_command" && typeof input.cmd === "string") {
       const refused = call.isError ? { refused: "the command did not run" } : {};
       turn.operations.push({ kind: "shell", command: input.cmd, call: position, persistent: true, ...refused });

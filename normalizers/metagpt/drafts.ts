@@ -4,12 +4,12 @@ interface Draft {
   name: string;
   turn: Turn;
   text?: string;
-  /** Where it was saved, if the log says. */
+  /** The path is known only if the log says where the file was saved. */
   path?: string;
 }
 
-/** What MetaGPT saves beside the code. They are read as plans, not as writes. */
-const PAPERWORK = /^(docs|resources|test_outputs)\/|^requirements\.txt$/;
+/** MetaGPT saves these documents beside the code. They are read as plans, not as writes. */
+const DOCUMENTS = /^(docs|resources|test_outputs)\/|^requirements\.txt$/;
 
 /** MetaGPT takes a reply's first fence as the file. */
 export function firstFence(reply: string): string | undefined {
@@ -18,7 +18,7 @@ export function firstFence(reply: string): string | undefined {
   return reply.includes("```") && start !== -1 && end !== -1 ? reply.slice(start + 1, end) : undefined;
 }
 
-/** The files that replies wrote. A log file omits the replies, so a file's text is known once a later prompt quotes it. */
+/** Collects the files that replies wrote. A log file omits the replies, so a text is known only once a prompt quotes it. */
 export class Drafts {
   readonly #all: Draft[] = [];
   readonly #latest = new Map<string, Draft>();
@@ -29,7 +29,7 @@ export class Drafts {
     this.#latest.set(name, draft);
   }
 
-  /** Drops the draft of a call that came to nothing. False if it had none. */
+  /** Drops the draft of a call that failed, and returns whether there was one. */
   forget(turn: Turn | undefined): boolean {
     return turn !== undefined && this.#all.at(-1)?.turn === turn && this.#all.pop() !== undefined;
   }
@@ -39,7 +39,7 @@ export class Drafts {
   }
 
   saved(path: string, turn: Turn | undefined): void {
-    if (PAPERWORK.test(path)) return;
+    if (DOCUMENTS.test(path)) return;
     const names = [...this.#latest.keys()].filter((name) => `/${path}`.endsWith(`/${name}`));
     const name = names.sort((a, b) => b.length - a.length)[0];
     if (name === undefined && turn) this.add(path, turn);

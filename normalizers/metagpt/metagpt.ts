@@ -9,25 +9,25 @@ import { answerCommands, commandsIn, interpretCommands } from "./commands.ts";
 import { Drafts, firstFence } from "./drafts.ts";
 import { type Entry, entriesOf, isMetaGpt, PROMPT, runsOf } from "./records.ts";
 
-const ACTING = /^([^()]{0,80})\(([^()]{0,80})\): (?:to do|ready to|self\.\S+ will do) (\w+)/;
+const ACTION_START = /^([^()]{0,80})\(([^()]{0,80})\): (?:to do|ready to|self\.\S+ will do) (\w+)/;
 const ON_FILE = /^(Writing|Code review(?: and rewrite)?|Debug and rewrite) (\S+?)(?:\.\.$|: \d|$)/;
 const REWRITE = "# Instruction: rewrite";
 const PLANNING = /^Write(PRD|Design|Tasks|CodePlan)/;
 
-/** MetaGPT's log file, or its console. Each model call is a turn. */
+/** Reads MetaGPT's log file or its console output. Each model call is a turn. */
 export const metagpt: Normalizer = {
   format: "metagpt",
   title: "MetaGPT",
   recognises: ({ head }) => (head.includes("| metagpt.") || head.includes("\u001b")) && isMetaGpt(head),
   async *read(log) {
     for (const entries of runsOf(entriesOf(await log.text()))) {
-      const trace = new Company(log.path, entries).read();
+      const trace = new MetaGptRun(log.path, entries).read();
       if (trace.turns.length > 0) yield trace;
     }
   },
 };
 
-/** A path from the project's folder, which MetaGPT renames in mid-run. */
+/** Makes a path relative to the project's folder, because MetaGPT renames that folder during a run. */
 function inProject(path: string): string {
   return path
     .trim()
@@ -35,16 +35,16 @@ function inProject(path: string): string {
     .replace(/^.*\/workspace\/([^/]+\/(?=.))?/, "");
 }
 
-class Company {
+class MetaGptRun {
   readonly #builder: TraceBuilder;
   readonly #entries: readonly Entry[];
   readonly #drafts = new Drafts();
   readonly #logsPrompts: boolean;
   #speaker = member(undefined);
   #action = "ask";
-  /** The file in hand, and whether the next reply is a new version of it. */
+  /** This names the file being worked on, and says whether the next reply is a new version of it. */
   #file: { name: string; isWritten: boolean } | undefined;
-  /** Calls whose cost has not been logged yet. */
+  /** This counts the calls whose cost has not been logged yet. */
   #unbilled = 0;
   #prompt = "";
   #commanding: Turn | undefined;
@@ -77,10 +77,10 @@ class Company {
     return this.#builder.finish();
   }
 
-  /** Takes in what an entry says about the run. True if it announces a model call. */
+  /** Records what an entry says about the run, and returns whether it announces a model call. */
   #note({ origin, message, body }: Entry): boolean {
     const { trace } = this.#builder;
-    const [, name, title, action] = ACTING.exec(message) ?? [];
+    const [, name, title, action] = ACTION_START.exec(message) ?? [];
     const [, verb, file] = ON_FILE.exec(message) ?? [];
     if (action) {
       this.#speaker = member(name || title, title);

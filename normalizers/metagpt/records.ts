@@ -1,15 +1,15 @@
 import { stripVTControlCharacters } from "node:util";
 import { isUnquoted } from "../log/heads.ts";
 
-/** One call of MetaGPT's logger. */
+/** An entry is what one call of MetaGPT's logger wrote. */
 export interface Entry {
   line: number;
   time: string;
-  /** The module and the function, such as `roles.role:_act`. */
+  /** This names the module and the function, such as `roles.role:_act`. */
   origin: string;
-  /** The rest of the first line. */
+  /** The message is the rest of the entry's first line. */
   message: string;
-  /** The lines up to the next entry. On a console, this is where a streamed reply lands. */
+  /** The body is the lines up to the next entry. On a console, a streamed reply appears here. */
   body: string;
 }
 

@@ -44,7 +44,7 @@ export const miniSweAgent: Normalizer = {
   },
 };
 
-/** The first message is the task set in the program's own instructions, which are context. */
+/** The first message wraps the task in the program's own instructions, which are kept as context. */
 function separateTask(trace: Trace, template = ""): void {
   const [opening = "", rest] = template.split(/\{\{ ?task ?\}\}/);
   const closing = rest?.split(/\{[{%]/, 1)[0]?.trimEnd();
@@ -60,7 +60,7 @@ function readResponse(run: AgentRun, message: JsonObject, path: string): void {
   const turn = run.turn({ path }, timed(extra.timestamp ?? message.timestamp ?? response.created));
   run.trace.model ??= asString(response.model) ?? null;
   const text = plainText(message.content);
-  // A command is the agent's deed, not its words: the call holds it.
+  // The command is taken out of the turn's text, because the call already holds it.
   const fenced = [...text.matchAll(ACTION)].map(([, fence, tag]) => ({ command: (fence ?? tag ?? "").trim() }));
   const listed = Array.isArray(extra.actions) ? extra.actions.map(asObject) : undefined;
   const isInText = fenced.length === 1 && !listed?.some((action) => action.tool_call_id);

@@ -33,7 +33,7 @@ export const openCode: Normalizer = {
 };
 
 async function readExport(run: AgentRun, log: Log): Promise<void> {
-  // The banner is blanked and not cut, so that a fault's column is still the file's.
+  // The banner is replaced with spaces, so that an error still gives the right column.
   const json = (await log.text()).replace(/^Exporting session[^{\n]*/, (banner) => " ".repeat(banner.length));
   const file = asObject(parseJson(json, log.path));
   const messages = asArray(file.messages).map(asObject);

@@ -67,7 +67,7 @@ export class ClassicEvents {
     const latest = this.#last?.turn.calls.findLast(({ result }) => result === null);
     const call =
       this.#calls.get(event.cause) ?? (event.cause == null && event.observation !== "error" ? latest : undefined);
-    // For a while an edit's content was its diff, and the editor's own report stood beside it.
+    // In some versions an edit's content is its diff, and the editor's own report is in another field.
     const text = asString(extras.formatted_output_and_error) ?? asString(event.content) ?? "";
     if (event.observation === "error" || event.observation === "user_rejected") {
       this.#run.answer(call, text, { isError: true, refused: text });
@@ -88,7 +88,7 @@ export class ClassicEvents {
   }
 }
 
-/** The call that an action stands for, where the log does not hold the model's own. */
+/** Builds the call that an action stands for, where the log does not hold the model's own call. */
 function callOf(action: string, args: JsonObject): { name: string; input: JsonObject } {
   const code = asString(args.translated_ipython_code) ?? asString(args.code);
   const edit = code === undefined ? undefined : editorCall(code);

@@ -19,12 +19,12 @@ interface Entry {
   pointer: Pointer;
 }
 
-interface Attempt {
+interface LoggedRun {
   entries: Entry[];
   model?: string;
 }
 
-/** The requests that OpenHands logs, one file to a model call. Each holds the conversation so far. */
+/** Reads the requests that OpenHands logs, with one file for each model call. Each holds the conversation so far. */
 export const openHandsCompletions: Normalizer = {
   format: "openhands-completions",
   title: "OpenHands completion logs",
@@ -36,13 +36,13 @@ export const openHandsCompletions: Normalizer = {
           hasKeys(head, "response", "kwargs", "choices")),
   async *read(log) {
     if (log.entries) yield* readFolder(log, log.entries);
-    else if (!/^\{.*\}\s*\n\s*\{/.test(await log.text())) yield traceOf(log, attemptIn(await log.json(), {}));
+    else if (!/^\{.*\}\s*\n\s*\{/.test(await log.text())) yield traceOf(log, loggedRunIn(await log.json(), {}));
     // Data sets made from these logs hold a whole conversation on each line.
-    else yield* runsByDocument(log, ({ value, pointer }) => [traceOf(log, attemptIn(value, pointer))]);
+    else yield* runsByDocument(log, ({ value, pointer }) => [traceOf(log, loggedRunIn(value, pointer))]);
   },
 };
 
-function attemptIn(value: unknown, place: Pointer): Attempt {
+function loggedRunIn(value: unknown, place: Pointer): LoggedRun {
   const { messages, response, model } = asObject(value);
   const entries = asArray(messages).map((message, at) => ({
     message: asObject(message),
@@ -60,26 +60,26 @@ function attemptIn(value: unknown, place: Pointer): Attempt {
 
 const isReply = ({ message }: Entry): boolean => message.role === "assistant";
 
-/** A request with no earlier reply starts another attempt. One with fewer than before has been condensed. */
+/** A request with no earlier reply starts a new run. One with fewer replies than the last has been condensed. */
 async function* readFolder(log: Log, names: readonly string[]): AsyncGenerator<Trace> {
   const timeOf = (name: string): number => Number(CALL_FILE.exec(name)?.[1]);
   const faults: string[] = [];
-  let attempt: Attempt | undefined;
+  let current: LoggedRun | undefined;
   for (const file of names.filter((name) => CALL_FILE.test(name)).sort((a, b) => timeOf(a) - timeOf(b))) {
-    const next = attemptIn(await optionalJson(log, file, faults), { file });
+    const next = loggedRunIn(await optionalJson(log, file, faults), { file });
     // The condenser's own requests have no system message.
     if (next.entries[0]?.message.role !== "system") continue;
     const earlier = next.entries.slice(0, -1);
-    if (attempt && !earlier.some(isReply)) yield traceOf(log, attempt, faults.splice(0));
-    else if (attempt && earlier.filter(isReply).length < attempt.entries.filter(isReply).length) {
-      next.entries = [...attempt.entries, ...next.entries.slice(earlier.findLastIndex(isReply) + 1)];
+    if (current && !earlier.some(isReply)) yield traceOf(log, current, faults.splice(0));
+    else if (current && earlier.filter(isReply).length < current.entries.filter(isReply).length) {
+      next.entries = [...current.entries, ...next.entries.slice(earlier.findLastIndex(isReply) + 1)];
     }
-    attempt = next;
+    current = next;
   }
-  if (attempt) yield traceOf(log, attempt, faults);
+  if (current) yield traceOf(log, current, faults);
 }
 
-function traceOf(log: Log, { entries, model }: Attempt, warnings: string[] = []): Trace {
+function traceOf(log: Log, { entries, model }: LoggedRun, warnings: string[] = []): Trace {
   const run = new AgentRun({
     source: log.path,
     format: "openhands-completions",

@@ -3,7 +3,7 @@ import { unescapePython } from "../../src/syntax/python-literal.ts";
 
 const ARGUMENT = /'(\w+)': (?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|(-?\d+|\[[\d, -]*\]))/g;
 
-/** The arguments of an editor call that OpenHands recorded as the Python code that ran it. */
+/** Recovers the arguments of an editor call that OpenHands recorded as the Python code that ran it. */
 export function editorCall(code: string): JsonObject | undefined {
   if (!/^\s*print\(file_editor\(\*\*\{/.test(code)) return undefined;
   const pairs = [...code.matchAll(ARGUMENT)].map(([, key, single, double, other = ""]) => {

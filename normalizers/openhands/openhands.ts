@@ -16,7 +16,7 @@ const CLASSIC_EVENT =
   /"(action|observation)"\s*:\s*"(message|system|run|run_ipython|recall|agent_state_changed|change_agent_state)"/;
 const STATE_FILES = ["../base_state.json", "base_state.json", "../meta.json", "meta.json"];
 
-/** OpenHands' events, classic or V1: as a list, as JSON Lines, as a folder, or a run to a line of `output.jsonl`. */
+/** Reads OpenHands' classic or V1 events from a list, JSON Lines, a folder, or an `output.jsonl` with a run on each line. */
 export const openHands: Normalizer = {
   format: "openhands",
   title: "OpenHands (events, output.jsonl, V1 SDK)",
@@ -65,7 +65,7 @@ class Events {
 }
 
 async function* readLines(log: Log): AsyncGenerator<Trace> {
-  // Holds the events of a file that has one to a line, and the damage found between runs.
+  // This collects the events of a file that has one on each line, and any damaged lines between runs.
   let loose = new Events(log);
   let held: Events | undefined;
   for await (const record of log.records()) {

@@ -13,7 +13,7 @@ const BOOKKEEPING =
 export class SdkEvents {
   readonly #run: AgentRun;
   readonly #folder = new ShellFolder();
-  /** The response whose actions are coming in. They all come before the first observation. */
+  /** This is the response whose actions are being read. They all come before the first observation. */
   #open?: { turn: Turn; response: unknown };
 
   constructor(run: AgentRun) {

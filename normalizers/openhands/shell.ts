@@ -12,7 +12,7 @@ export class ShellFolder {
   }
 }
 
-/** Why a command never ran, by its observation's metadata. */
+/** Returns the reason why a command never ran, if its observation's metadata gives one. */
 export function refusalIn({ suffix }: JsonObject): string | undefined {
   return asString(suffix)?.includes("is NOT executed") ? "an earlier command was still running" : undefined;
 }

@@ -20,7 +20,7 @@ export function modelOf({ attributes }: Span): string | undefined {
   return asString(first(attributes, "gen_ai.request.model", "gen_ai.response.model", "llm.model_name"));
 }
 
-/** What the model was sent, in the first convention that the span follows. */
+/** Returns the messages that the model was sent, by the first convention that the span follows. */
 export function inputOf({ attributes, events }: Span): Message[] {
   const raw = decoded(attributes.get("input.value"));
   const spellings = [
@@ -36,7 +36,7 @@ export function inputOf({ attributes, events }: Span): Message[] {
   return (spellings.find((messages) => messages.length > 0) ?? []).map(readMessage);
 }
 
-/** What the model answered, in parts. None if the exporter left content out. */
+/** Returns the parts of the model's answer. There are none if the exporter left content out. */
 export function outputOf({ attributes, events }: Span): Message[] {
   const raw = decoded(first(attributes, "output.value", "gen_ai.completion"));
   const spellings = [
@@ -74,7 +74,7 @@ function fromOpenInference(fields: Attributes): unknown {
   };
 }
 
-/** The convention's earlier spelling, which OpenLLMetry keeps. */
+/** Reads the convention's earlier spelling, which OpenLLMetry still uses. */
 function fromFlat(fields: Attributes): unknown {
   const calls = listAt(fields, "tool_calls").map((call) => Object.fromEntries(call));
   return { role: "assistant", ...Object.fromEntries(fields), tool_calls: calls };
@@ -89,7 +89,7 @@ function fromAnyAgent(output: unknown): unknown[] {
   return [{ tool_calls: calls.map((call) => ({ name: call["tool.name"], arguments: call["tool.args"] })) }];
 }
 
-/** A tool span's call and its result. */
+/** Returns a tool span's call and its result. */
 export function toolUseOf({ attributes, name, isError }: Span): Result & { name: string; input: unknown } {
   const input = first(
     attributes,

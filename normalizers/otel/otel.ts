@@ -1,10 +1,9 @@
 import { asString, type DamagedLine } from "../../src/io/json.ts";
-import { TraceBuilder } from "../../src/trace/builder.ts";
+import { giveResult, TraceBuilder } from "../../src/trace/builder.ts";
 import type { Trace, Turn } from "../../src/trace/trace.ts";
 import { documentsOf, opensAsData } from "../log/documents.ts";
 import { hasKey } from "../log/heads.ts";
 import { Conversation } from "../messages/conversation.ts";
-import { giveResult } from "../messages/fields.ts";
 import { type Message, readMessage, textOf } from "../messages/message.ts";
 import { markHandoffs, member } from "../messages/team.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
@@ -13,10 +12,10 @@ import { first, type Span, spansIn } from "./span.ts";
 
 const SPAN_KEYS = "span_id|spanId|spanID|span_ID|span_Id|spanid|spans|span_data|resourceSpans";
 const CONVENTION = /"(gen_ai\.\w|openinference[."]|llm\.(in|out)put_messages|output_messages"|span_data")/;
-/** Spans nest far less than this. It ends the walk where parents form a ring. */
+/** Real spans nest far less deeply than this. The limit ends the search if spans are each other's parents. */
 const MAX_ANCESTORS = 200;
 
-/** Spans in the OpenTelemetry GenAI or OpenInference convention, and the OpenAI Agents SDK's. A trace is a run. */
+/** Reads spans of OpenTelemetry GenAI, OpenInference and the OpenAI Agents SDK. Each of their traces is a run. */
 export const otel: Normalizer = {
   format: "otel",
   title: "OpenTelemetry GenAI, OpenInference and OpenAI Agents spans",

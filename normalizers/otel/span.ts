@@ -11,7 +11,7 @@ export interface Span {
   trace: string;
   name: string;
   time: string | undefined;
-  /** For ordering: milliseconds since 1970, with their fraction where the span has one. */
+  /** Spans are ordered by this time, in milliseconds since 1970, with a fraction where the span has one. */
   start: number;
   isError: boolean;
   attributes: Attributes;
@@ -19,7 +19,7 @@ export interface Span {
   pointer: Pointer;
 }
 
-const NESTS = [
+const NESTING_KEYS = [
   "resourceSpans",
   "resource_spans",
   "batches",
@@ -32,14 +32,15 @@ const NESTS = [
   "data",
 ];
 
-/** The spans in OTLP, in an SDK's own JSON, in Jaeger's or Phoenix's export, or in the OpenAI Agents SDK's. */
+/** Finds the spans in OTLP, in an SDK's own JSON, in Jaeger's or Phoenix's export, or in the OpenAI Agents SDK's. */
 export function* spansIn({ value, pointer }: Document): Generator<Span> {
   if (Array.isArray(value)) {
     for (const [position, item] of value.entries()) yield* spansIn({ value: item, pointer: within(pointer, position) });
   } else if (isObject(value)) {
     if (value.attributes || value.span_attributes || value.span_data || value.operationName)
       yield spanOf(value, pointer);
-    for (const key of NESTS) if (value[key]) yield* spansIn({ value: value[key], pointer: within(pointer, key) });
+    for (const key of NESTING_KEYS)
+      if (value[key]) yield* spansIn({ value: value[key], pointer: within(pointer, key) });
   }
 }
 
@@ -84,7 +85,7 @@ function spanOf(record: JsonObject, pointer: Pointer): Span {
   };
 }
 
-/** The OpenAI Agents SDK's own spans, under the names that the GenAI convention gives the same things. */
+/** Gives the fields of the OpenAI Agents SDK's spans the names that the GenAI convention uses. */
 function fromAgentsSdk({ type, name, model, input, output, response }: JsonObject): Attributes {
   const reply = output ?? asObject(response).output;
   const attributes: Record<string, JsonObject> = {
@@ -101,7 +102,7 @@ function fromAgentsSdk({ type, name, model, input, output, response }: JsonObjec
   return new Map(Object.entries(fields ?? {}).map(([key, value]) => [`gen_ai.${key}`, value]));
 }
 
-/** One flat map with dotted keys, whether the exporter listed the attributes or nested them. */
+/** Returns one flat map with dotted keys, whether the exporter listed the attributes or nested them. */
 function attributesOf(written: unknown): Attributes {
   const attributes: Attributes = new Map();
   const add = (key: string, value: unknown): void => {
@@ -130,7 +131,7 @@ export function first(attributes: Attributes, ...keys: string[]): unknown {
   return keys.map((key) => attributes.get(key)).find((value) => value !== undefined && value !== null);
 }
 
-/** The items of a list that was flattened to `prefix.0.key`, each with its own keys. */
+/** Rebuilds the items of a list that was flattened to keys such as `prefix.0.key`. */
 export function listAt(attributes: Attributes, prefix: string): Attributes[] {
   const items = new Map<number, Attributes>();
   for (const [key, value] of attributes) {

@@ -2,11 +2,11 @@ import { type Operation, wholeFile } from "../../src/trace/operations.ts";
 
 export const RECORDING_VERSION = 1;
 
-/** The names in the folder that `sage record` leaves. */
+/** These are the names in the folder that `sage record` leaves. */
 export const RECORDING = {
   header: "recording.json",
   snapshots: "snapshots.jsonl",
-  /** The agent's log with the snapshots aligned to its turns. It is written last, and only if there is a log. */
+  /** This file holds the agent's log with the snapshots aligned to its turns. It is written last, if there is a log. */
   aligned: "trace.json",
   base: "base",
   log: "log",
@@ -19,15 +19,15 @@ export interface RecordingHeader {
   program: string;
   root: string;
   startedAt: string;
-  /** Absent if sage itself was stopped. */
+  /** This is absent if sage itself was stopped. */
   exitStatus?: number;
 }
 
-/** A file's text, or null if it is absent. `before` is there the first time that the file changes. */
+/** A text is null if the file does not exist. `before` is given only the first time that the file changes. */
 export type FileChange =
   { path: string; before?: string | null; text: string | null } | { path: string; skipped: string };
 
-/** One line of `snapshots.jsonl`: what changed before the files next stood still. */
+/** Each line of `snapshots.jsonl` lists what changed since the last time that the files stopped changing. */
 export interface DiskSnapshot {
   at: string;
   changes: FileChange[];

@@ -12,7 +12,7 @@ import {
   startingState,
 } from "./layout.ts";
 
-/** The folder that `sage record` leaves. With no agent log to align to, each settled change is one turn. */
+/** Reads the folder that `sage record` leaves. If it holds no agent's log, each snapshot of the files is one turn. */
 export const recording: Normalizer = {
   format: "recording",
   title: "folders from sage record",

@@ -2,17 +2,17 @@ import { asObject, asString, type DamagedLine, type JsonObject } from "../../src
 import type { Pointer } from "../../src/trace/trace.ts";
 import type { Log } from "../normalizer.ts";
 
-/** A line of a JSON Lines log. A damaged one has an empty value. */
+/** A record is one line of a JSON Lines log. A damaged one has an empty value. */
 export interface AgentRecord {
   value: JsonObject;
   pointer: Pointer;
   damage?: DamagedLine & { file?: string };
-  /** The subagent whose file it is from. */
+  /** This names the subagent whose file the record comes from. */
   agent?: string;
   role?: string;
 }
 
-/** A subagent's log, and its path from the folder of its parent's. */
+/** `file` is the path of a subagent's log, relative to the folder of its parent's log. */
 export interface SubagentLog {
   log: Log;
   file: string;
@@ -42,7 +42,7 @@ export function mergedByTime(files: AgentRecord[][]): AgentRecord[] {
   return stamped.sort((a, b) => a.time - b.time).map(({ record }) => record);
 }
 
-/** The files under a folder beside a log whose names fit, however deep. */
+/** Finds the files with matching names under a folder beside a log, down to `depth` levels. */
 export async function logsUnder(log: Log, folder: string, name: RegExp, depth = 4): Promise<SubagentLog[]> {
   const found: SubagentLog[] = [];
   for (const entry of depth > 0 ? ((await log.open(folder))?.entries ?? []) : []) {

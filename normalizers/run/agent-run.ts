@@ -1,7 +1,6 @@
 import { asString } from "../../src/io/json.ts";
-import { TraceBuilder } from "../../src/trace/builder.ts";
+import { giveResult, TraceBuilder } from "../../src/trace/builder.ts";
 import type { Call, Trace, Turn } from "../../src/trace/trace.ts";
-import { giveResult } from "../messages/fields.ts";
 import { interpretCalls } from "../tools/interpret.ts";
 import { type Detail, type Dialect, decoded } from "../tools/tool.ts";
 import { rootByCommands } from "./root.ts";
@@ -40,12 +39,12 @@ export class AgentRun extends TraceBuilder {
     return this.#open.get(`${agent} ${asString(id) ?? ""}`)?.find(({ call }) => call.result === null)?.call;
   }
 
-  /** For a result that names no call: the first of the latest response's that still waits. */
+  /** Returns the latest response's first call with no result, for a result that does not name its call. */
   unanswered(): Call | undefined {
     return this.trace.turns.at(-1)?.calls.find(({ result }) => result === null);
   }
 
-  /** Gives a call its result. A result with no call is the harness speaking. */
+  /** Gives a call its result. A result with no call is kept as context from the harness. */
   answer(call: Call | undefined, result: string, { isError, ...detail }: Detail & { isError?: boolean } = {}): void {
     if (!call) {
       this.context("harness", result);

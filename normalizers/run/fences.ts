@@ -1,11 +1,11 @@
 interface Fence {
   language: string;
   code: string;
-  /** The text between the fence before and this one. */
+  /** This is the text between the previous block and this one. */
   lead: string;
 }
 
-/** The fenced blocks of a reply. `code` keeps its last newline. One that is never closed is left out. */
+/** Finds the fenced blocks of a reply. `code` keeps its last newline. A block that is never closed is left out. */
 export function fencesOf(text: string): Fence[] {
   const fences: Fence[] = [];
   let lines: string[] = [];
@@ -24,7 +24,7 @@ export function fencesOf(text: string): Fence[] {
   return fences;
 }
 
-/** The text between two marks, each time they occur. Unlike a lazy pattern, it is linear where the end is missing. */
+/** Finds the text between each pair of marks. Unlike a lazy pattern, it takes linear time when the end is missing. */
 export function between(text: string, opening: string, closing: string): string[] {
   const found: string[] = [];
   for (let start = text.indexOf(opening); start !== -1; ) {

@@ -2,23 +2,23 @@ import type { Trace } from "../../src/trace/trace.ts";
 
 const ABSOLUTE = /^(\/|[A-Za-z]:[\\/])/;
 
-/** The paths that a run's tools were given. */
+/** Returns the paths that a run's tools were given. */
 export function pathsIn({ turns }: Trace): Set<string> {
   const operations = turns.flatMap((turn) => turn.operations);
   return new Set(operations.flatMap((operation) => (operation.kind === "shell" ? [] : (operation.path ?? []))));
 }
 
-/** Each way to part a full path, of either system, into a folder and the path from there. The latter has forward slashes. */
-export function* partings(path: string): Generator<[folder: string, rest: string]> {
+/** Yields each way to split an absolute POSIX or Windows path into a folder and a relative path with forward slashes. */
+export function* pathSplits(path: string): Generator<[folder: string, rest: string]> {
   for (const { index } of ABSOLUTE.test(path) ? path.matchAll(/[/\\]/g) : []) {
     if (index > 0) yield [path.slice(0, index), path.slice(index + 1).replaceAll("\\", "/")];
   }
 }
 
-/** The folder from which a full path is `relative`. */
+/** Returns the folder that, joined with `relative`, gives the absolute `path`. */
 export function rootOf(path: string, relative: string): string | null {
   const wanted = relative.replaceAll("\\", "/");
-  return [...partings(path)].find(([, rest]) => rest === wanted)?.[0] ?? null;
+  return [...pathSplits(path)].find(([, rest]) => rest === wanted)?.[0] ?? null;
 }
 
 /**
@@ -30,12 +30,12 @@ export function statedRoot(prompt: string, leadIn: RegExp, trace: Trace): string
   if (!stated) return null;
   const [, word = "", more = ""] = stated;
   const longer = [...(more.trim() ? pathsIn(trace) : [])]
-    .flatMap((path) => Array.from(partings(path), ([folder]) => folder))
+    .flatMap((path) => Array.from(pathSplits(path), ([folder]) => folder))
     .filter((folder) => folder.length > word.length && (word + more).startsWith(folder));
   return longer.sort((a, b) => b.length - a.length)[0] ?? word.replace(/(?<=[^./\\])\.+$/, "");
 }
 
-/** Where a log names no folder: editors give full paths for files that commands name from the root. */
+/** Infers the root from a file that an editor names by its absolute path and a command names by its relative path. */
 export function rootByCommands(trace: Trace): string | null {
   const words = new Set<string>();
   for (const operation of trace.turns.flatMap((turn) => turn.operations)) {
@@ -44,6 +44,6 @@ export function rootByCommands(trace: Trace): string | null {
     if (moves && operation.persistent) break;
     if (!moves) for (const word of operation.command.split(/[\s"';|&<>()]+/)) words.add(word.replaceAll("\\", "/"));
   }
-  for (const path of pathsIn(trace)) for (const [folder, rest] of partings(path)) if (words.has(rest)) return folder;
+  for (const path of pathsIn(trace)) for (const [folder, rest] of pathSplits(path)) if (words.has(rest)) return folder;
   return null;
 }

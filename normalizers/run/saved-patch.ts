@@ -1,4 +1,4 @@
-/** A diff as git wrote it. A carriage return on its first line is a terminal's or an editor's, and so are the others. */
+/** Restores a diff's line endings. If its first line ends in CRLF, a terminal or an editor converted all of them. */
 export function savedPatch(text: string): string {
   return /^[^\n]*\r\n/.test(text) ? text.replaceAll("\r\n", "\n") : text;
 }

@@ -1,12 +1,12 @@
 import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
-import { say, TraceBuilder } from "../../src/trace/builder.ts";
+import { giveResult, say, TraceBuilder } from "../../src/trace/builder.ts";
 import type { Call, Turn } from "../../src/trace/trace.ts";
-import { blocksOf, giveResult, plainText } from "../messages/fields.ts";
+import { blocksOf, plainText } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
 import { statedRoot } from "../run/root.ts";
 import { interpretCalls } from "../tools/interpret.ts";
 
-/** OpenHands runs as the SusVibes benchmark publishes them: one JSON array of events. */
+/** Reads OpenHands runs as the SusVibes benchmark publishes them, which is one JSON array of events. */
 export const susvibes: Normalizer = {
   format: "susvibes",
   title: "SusVibes event arrays",
@@ -51,7 +51,7 @@ function readReply(builder: TraceBuilder, blocks: JsonObject[]): void {
     else if (block.type === "tool_result") {
       const text = plainText(block.content);
       const call = openCall(builder.trace.turns, block.tool_use_id);
-      // A result with no call is the harness speaking: workspace context, or its rejection of a malformed call.
+      // A result with no call comes from the harness. It is workspace context, or the rejection of a malformed call.
       if (!call) builder.context("harness", text);
       else giveResult(call, { text, isError: block.is_error === true });
     } else builder.unknown(`user/${asString(block.type) ?? "untyped"}`);

@@ -56,8 +56,8 @@ function editorArguments([command, path, ...words]: string[]): JsonObject {
   return input;
 }
 
-/** Shares one step's output among its calls. Each window, or each report of a rolled-back edit, is one call's. */
-export function shareOutput(actions: readonly Action[], output: string): string[] {
+/** Divides one step's output among its calls. Each window, or each report of a rolled-back edit, belongs to one call. */
+export function divideOutput(actions: readonly Action[], output: string): string[] {
   if (actions.length < 2) return [output];
   const pieces: string[] =
     output.match(

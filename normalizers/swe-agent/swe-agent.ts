@@ -7,9 +7,9 @@ import type { Normalizer } from "../normalizer.ts";
 import { AgentRun } from "../run/agent-run.ts";
 import { decoded } from "../tools/tool.ts";
 import { readFileWindow } from "../tools/windowed-editor.ts";
-import { type Action, parseAction, shareOutput } from "./actions.ts";
+import { type Action, divideOutput, parseAction } from "./actions.ts";
 
-/** What the editor remembers between steps. */
+/** The editor remembers this state between steps. */
 interface EditorState {
   cwd?: string;
   file?: string;
@@ -92,7 +92,7 @@ function readStep(run: AgentRun, step: JsonObject, path: string, state: EditorSt
       ? calls.map((call) => ({ name: asString(call.name) ?? "", input: asObject(decoded(call.arguments)) }))
       : parseAction(asString(step.action) ?? "");
   const observation = asString(step.observation)?.replaceAll("\r\n", "\n");
-  const outputs = observation === undefined ? [] : shareOutput(actions, observation);
+  const outputs = observation === undefined ? [] : divideOutput(actions, observation);
   for (const [position, action] of actions.entries()) {
     const call = run.call(turn, { name: action.name, input: withState(action, state) }, { cwd: state.cwd });
     const output = outputs[position];
@@ -103,7 +103,7 @@ function readStep(run: AgentRun, step: JsonObject, path: string, state: EditorSt
   if (typeof step.state !== "string") Object.assign(state, recorded);
 }
 
-/** An edit names no file, and in some versions no lines: it goes by the open file and its cursors or its window. */
+/** An edit names no file, and in some versions no lines, so it applies to the open file at its cursors or its window. */
 function withState({ name, input }: Action, { file, window, cursors }: EditorState): JsonObject {
   if (name !== "edit" && name !== "insert") return input;
   const isPlaced = name === "insert" || "start_line" in input || "search" in input;

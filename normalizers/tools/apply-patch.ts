@@ -1,13 +1,13 @@
 import { asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { parseApplyPatch } from "../../src/syntax/apply-patch.ts";
 import { diffEdits, parseDiff } from "../../src/syntax/diff.ts";
-import { settled } from "./outcome.ts";
+import { editsByResult } from "./outcome.ts";
 import { unwrapOutput } from "./shell-output.ts";
 import { stringArgument, type Tool } from "./tool.ts";
 
 const SECTIONS: Record<string, string> = { create_file: "Add", update_file: "Update", delete_file: "Delete" };
 
-/** Codex's patch tool, wherever it turns up, and tools of the same name that take a unified diff. */
+/** Interprets Codex's patch tool in any log, and tools of the same name that take a unified diff. */
 export const applyPatch: Tool = {
   names: ["apply_patch", "applypatch", "apply_patch_call", "apply_diff", "patch"],
   interpret(input, call) {
@@ -18,9 +18,11 @@ export const applyPatch: Tool = {
       asString(input.diff);
     if (text === undefined) return undefined;
     const edits = parseApplyPatch(text) ?? parseDiff(text).flatMap(diffEdits);
-    if (call.result === null) return { operations: settled(edits, call) };
+    if (call.result === null) return { operations: editsByResult(edits, call) };
     const { output, exitCode } = unwrapOutput(call.result, "");
-    return { operations: settled(edits, { ...call, result: output, isError: call.isError || Boolean(exitCode) }) };
+    return {
+      operations: editsByResult(edits, { ...call, result: output, isError: call.isError || Boolean(exitCode) }),
+    };
   },
 };
 

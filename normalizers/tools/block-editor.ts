@@ -5,7 +5,7 @@ import { pathArgument, stringArgument, type Tool } from "./tool.ts";
 const BLOCK = /^(?:-{3,}|<{3,}) SEARCH>?\n([\s\S]*?)^={3,}\n([\s\S]*?)^(?:\+{3,}|>{3,}) REPLACE>?$/gm;
 const ROO_HEADER = /^:start_line: ?(\d+)\n(?::end_line: ?\d+\n)?(?:-{7}\n)?|^-{7}\n/;
 
-/** Cline's and Roo's SEARCH/REPLACE blocks. They match whole lines, loosely if they must. */
+/** Interprets Cline's and Roo's SEARCH/REPLACE blocks. They match whole lines, loosely if there is no exact match. */
 export const blockEditor: Tool = {
   names: ["replace_in_file", "apply_diff"],
   interpret(input, call) {

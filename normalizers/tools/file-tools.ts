@@ -3,19 +3,19 @@ import type { Edit } from "../../src/trace/operations.ts";
 import type { Call } from "../../src/trace/trace.ts";
 import { withImage } from "./images.ts";
 import { readListing, withoutPhantomLine } from "./numbered.ts";
-import { reportsFailure, settled } from "./outcome.ts";
+import { editsByResult, reportsFailure } from "./outcome.ts";
 import { decoded, integerArgument, type Meaning, pathArgument, stringArgument, type Tool } from "./tool.ts";
 
 const CREATED = /^(File created successfully|Successfully created and wrote to new file|Created new file)/;
 const FINAL_CONTENT = /<final_file_content path="[^"]*">\n([\s\S]*)\n<\/final_file_content>/;
 const CONTENT = ["content", "contents", "file_text", "file_content", "text", "code", "data"];
 
-/** Cline echoes the file as it was saved, after the formatter and the user have had their say. */
+/** Cline shows the file as it was saved, after any changes by the formatter or the user. */
 export function savedEdits(edits: Edit[], call: Call): Meaning {
   const echoed = FINAL_CONTENT.exec(call.result ?? "")?.[1];
   // Roo numbers the lines.
   const after = /^ *1 \| /.test(echoed ?? "") ? echoed?.replace(/^ *\d+ \| ?/gm, "") : echoed;
-  const operations = settled(edits, call);
+  const operations = editsByResult(edits, call);
   return { operations: after === undefined ? operations : withImage(operations, { after }) };
 }
 
@@ -44,7 +44,7 @@ export const appendFile: Tool = {
   },
 };
 
-/** A literal search and replace, once or as a list, under the names that Claude Code, OpenCode and others give it. */
+/** Interprets a literal search and replace, or a list of them, under the names that different agents give it. */
 export const editFile: Tool = {
   names: [
     ...[
@@ -86,7 +86,7 @@ function replacement(path: string, input: JsonObject): Edit | undefined {
   return { kind: "replace", path, old, new: typed, ...(all && { all }) };
 }
 
-/** Roo's insertion: before a line, or with line 0 at the end. */
+/** Roo inserts before the given line, or at the end of the file if the line is 0. */
 export const insertLines: Tool = {
   names: ["insert_content"],
   interpret(input, call) {
@@ -117,7 +117,7 @@ export const moveFile: Tool = {
   },
 };
 
-/** Tools whose arguments do not fix the saved text: they serialise a structure again, or have a model merge a draft. */
+/** These tools' arguments do not fix the saved text, because they serialise a structure or have a model merge a draft. */
 export const reserialise: Tool = {
   names: ["json_edit_tool", "notebookedit", "notebook_edit", "edit_file"],
   interpret(input, { name, result, isError }) {

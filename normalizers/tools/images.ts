@@ -2,7 +2,7 @@ import { type Edit, isEdit, type Operation, type Splice, wholeFile } from "../..
 import { isSamePath } from "../../src/trace/paths.ts";
 import type { FileImage } from "./tool.ts";
 
-/** Sets a call's operations between the whole texts that its container recorded before and after it. */
+/** Corrects a call's operations with the whole texts that the log recorded before and after it. */
 export function withImage(operations: Operation[], image: FileImage): Operation[] {
   const { path: named, after } = image;
   const before = image.before ?? undefined;
@@ -42,7 +42,7 @@ function replacedIn(text: string | undefined, edit: Edit): string | undefined {
   return edit.all ? text.replaceAll(edit.old, () => edit.new) : text.replace(edit.old, () => edit.new);
 }
 
-/** The one splice that turns a text into another. */
+/** Returns the single splice that turns one text into another. */
 function spliceBetween(path: string, before: string, after: string): Splice {
   const [old, typed] = [before.split("\n"), after.split("\n")];
   if (old.at(-1) === "" && typed.at(-1) === "") for (const lines of [old, typed]) lines.pop();

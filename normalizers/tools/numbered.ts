@@ -47,7 +47,7 @@ function byPattern(line: string, numbered: RegExp): Numbered {
   return match ? { number: Number(match[1]), text: line.slice(match[0].length) } : undefined;
 }
 
-/** Spaces, digits and a tab. Such lines are much of many logs, and a pattern would cut each one up three times. */
+/** Reads a line that starts with spaces, digits and a tab. Many logs are mostly such lines, and a pattern is slower. */
 function asCatPrints(output: string, start: number, end: number): Numbered {
   let at = start;
   while (at < end && output.charCodeAt(at) === SPACE) at += 1;

@@ -1,4 +1,4 @@
-import { settled } from "./outcome.ts";
+import { editsByResult } from "./outcome.ts";
 import { stringArgument, type Tool } from "./tool.ts";
 import { readFileWindow, sightOf } from "./windowed-editor.ts";
 
@@ -6,7 +6,7 @@ const SKILL = /^\s*(create_file|edit_file\w*|insert_content_at_line|append_file|
 const IPYTHON_SHELL = /^\s*%%(bash|sh)[^\n]*\n([\s\S]*)|^\s*!([^\n]*)\s*$/;
 const WRITEFILE = /^\s*%%writefile +(-a +)?(\S+) *\n([\s\S]*)/;
 
-/** Code for a Python interpreter or a notebook. It becomes the shell command that would run it. */
+/** Code for a Python interpreter or a notebook becomes the shell command that would run it. */
 export const python: Tool = {
   names: ["python", "execute_ipython_cell", "run_ipython", "ipython", "python_interpreter", "run_python"],
   interpret(input, call, _dialect, { cwd }) {
@@ -17,7 +17,7 @@ export const python: Tool = {
     const [, appends, path, text = ""] = WRITEFILE.exec(code) ?? [];
     if (path) {
       return {
-        operations: settled([{ kind: appends ? "append" : "put", path, text: text.replace(/\n?$/, "\n") }], call),
+        operations: editsByResult([{ kind: appends ? "append" : "put", path, text: text.replace(/\n?$/, "\n") }], call),
       };
     }
     const magic = IPYTHON_SHELL.exec(code);

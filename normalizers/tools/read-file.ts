@@ -4,7 +4,7 @@ import { readListing, withoutPhantomLine } from "./numbered.ts";
 import { reportsFailure } from "./outcome.ts";
 import { decoded, pathArgument, type Tool } from "./tool.ts";
 
-/** Claude Code and `cat -n`; OpenCode, old and new; Cline and Roo; Codex. */
+/** In order, these are the line numbers of Claude Code and `cat -n`, old OpenCode, new OpenCode, Cline and Roo, and Codex. */
 const NUMBERINGS = [/^ *(\d+)[\t→]/, /^(\d{5})\| ?/, /^(\d+):(?: |$)/, /^ *(\d+) \|(?: |$)/, /^L(\d+): ?/];
 const RANGE = ["offset", "limit", "start_line", "end_line", "line_range", "head", "tail"];
 const PARTIAL = /^\W*(IMPORTANT: The file content has been truncated|Showing lines|\d+ more lines)|\btruncated\b/im;
@@ -17,7 +17,7 @@ export const readFile: Tool = {
     const path = pathArgument(input);
     if (!path || !result || isError) return {};
     const windows = numberedWindows(result) ?? plainWindows(result, input, name);
-    // A window of no lines is where the container's own copy of the file goes.
+    // An empty window holds the place for the log's own copy of the file, which is filled in later.
     if (windows.length === 0 && images) windows.push({ start: null, lines: [] });
     return { operations: windows.map((window) => ({ kind: "sight", path, window })) };
   },
@@ -45,7 +45,7 @@ function withoutLongLines({ start, lines }: Window): Window[] {
   return windows.filter((window) => window.lines.length > 0);
 }
 
-/** Text with no numbers may have any tool's heading on it, so it is a whole file only from a tool known to add none. */
+/** Text with no line numbers may start with a tool's heading, so it is a whole file only if the tool is known to add none. */
 function plainWindows(result: string, input: JsonObject, name: string): Window[] {
   const isWrapped = /^\s*<(system-reminder|path|file)/.test(result) || decoded(result) !== result;
   if (isWrapped || reportsFailure(result) || PARTIAL.test(result) || !result.includes("\n")) return [];

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { asObject, asString } from "../../src/io/json.ts";
 import { decoded } from "./tool.ts";
 
-export interface Printed {
+export interface CommandOutput {
   output: string;
   exitCode?: number;
 }
@@ -11,7 +11,7 @@ const NO_OUTPUT =
   /^(Your command ran successfully and did not produce any output\.|\(no output\)|\(empty\)|\((Bash completed with no output|No content)\))\s*$/;
 
 /** Takes off what a framework wraps around a command's output. Marks of truncation stay in. */
-export function unwrapOutput(result: string, command: string): Printed {
+export function unwrapOutput(result: string, command: string): CommandOutput {
   for (const envelope of [json, miniSweAgent, codex, openHands, geminiCli, others]) {
     const printed = envelope(result, command);
     if (printed) return { ...printed, output: cleaned(printed.output) };
@@ -31,7 +31,7 @@ function code(value: unknown): number | undefined {
   return /^-?\d+$/.test(String(value)) ? Number(value) : undefined;
 }
 
-function json(result: string): Printed | undefined {
+function json(result: string): CommandOutput | undefined {
   const fields = asObject(decoded(result));
   const exitCode = code(
     fields.returncode ?? fields.exit_code ?? fields.exitCode ?? asObject(fields.metadata).exit_code,
@@ -44,7 +44,7 @@ function json(result: string): Printed | undefined {
   return exitCode === undefined || output === undefined ? undefined : { output, exitCode };
 }
 
-function miniSweAgent(result: string): Printed | undefined {
+function miniSweAgent(result: string): CommandOutput | undefined {
   const head = /^(?:<exception>[\s\S]*?<\/exception>\s*)?<returncode>(-?\d+)<\/returncode>\s*/.exec(result);
   if (!head) return undefined;
   const body = result.slice(head[0].length);
@@ -53,7 +53,7 @@ function miniSweAgent(result: string): Printed | undefined {
   return { output: whole ?? cut?.slice(1).join("") ?? body, exitCode: code(head[1]) };
 }
 
-function codex(result: string): Printed | undefined {
+function codex(result: string): CommandOutput | undefined {
   const head =
     /^(?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines)\b.*\n)+Output:\n?/.exec(
       result,
@@ -65,7 +65,7 @@ function codex(result: string): Printed | undefined {
   };
 }
 
-function openHands(result: string, command: string): Printed | undefined {
+function openHands(result: string, command: string): CommandOutput | undefined {
   const text = result.replace(/^OBSERVATION:\n/, "");
   if (!text.trimEnd().endsWith("]")) return undefined;
   const trailer =
@@ -80,7 +80,7 @@ function openHands(result: string, command: string): Printed | undefined {
   return { output: echoed ? output.slice(command.trim().length + 1) : output, exitCode };
 }
 
-function geminiCli(wrapped: string): Printed | undefined {
+function geminiCli(wrapped: string): CommandOutput | undefined {
   const result = /^<untrusted_context>\n([\s\S]*)\n<\/untrusted_context>\s*$/.exec(wrapped)?.[1] ?? wrapped;
   const head = /^(?:Command: [\s\S]*?\nDirectory: .*\n)?Output: /.exec(result);
   if (!head) return undefined;
@@ -90,13 +90,13 @@ function geminiCli(wrapped: string): Printed | undefined {
   return { output: result.slice(head[0].length, trailer.index), exitCode: code(exitCode) };
 }
 
-/** Claude Code's exit code, and the heads and prompts that Cline, OpenCode and SWE-agent add. */
-function others(result: string): Printed {
+/** Removes Claude Code's exit code, and the headings and prompts that Cline, OpenCode and SWE-agent add. */
+function others(result: string): CommandOutput {
   const failed = /^(?:Error: )?Exit code (\d+)(?:\n|$)/.exec(result);
   const body = result
     .slice(failed?.[0].length ?? 0)
     .replace(/^(OBSERVATION:\n|Command executed[^\n]*(\nOutput:\n|$))/, "");
-  // These patterns are tried from every place in a text, so its end is looked at first.
+  // These patterns are slow on a long text, so its end is checked first.
   const without = (text: string, ending: string, trailer: RegExp): string =>
     text.trimEnd().endsWith(ending) ? text.replace(trailer, "") : text;
   const output = without(

@@ -1,12 +1,12 @@
-const PIECE = /'([^']*)'|"((?:[^"\\]|\\[\s\S])*)"|\\([\s\S])|([^\s'"\\;&|<>]+)|([ \t]+)/y;
+const TOKEN = /'([^']*)'|"((?:[^"\\]|\\[\s\S])*)"|\\([\s\S])|([^\s'"\\;&|<>]+)|([ \t]+)/y;
 
-/** Splits one simple command into its words. Undefined if it has an operator, a second line or an open quote. */
+/** Splits one simple command into words, or returns undefined if it has an operator, a second line or an open quote. */
 export function splitWords(command: string): string[] | undefined {
   const text = command.trim();
   const words: string[] = [];
   let word: string | undefined;
-  for (PIECE.lastIndex = 0; PIECE.lastIndex < text.length; ) {
-    const [piece, single, double, escaped, bare, space] = PIECE.exec(text) ?? [];
+  for (TOKEN.lastIndex = 0; TOKEN.lastIndex < text.length; ) {
+    const [piece, single, double, escaped, bare, space] = TOKEN.exec(text) ?? [];
     if (piece === undefined) return undefined;
     if (space === undefined && escaped !== "\n") {
       word = (word ?? "") + (single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? escaped ?? bare);
@@ -18,7 +18,7 @@ export function splitWords(command: string): string[] | undefined {
   return word === undefined ? words : [...words, word];
 }
 
-/** The command line for a list of arguments. A shell that is only there to run a script gives way to the script. */
+/** Joins a list of arguments into a command line. For `sh -c SCRIPT` and the like, it returns just the script. */
 export function commandLine(words: readonly string[]): string {
   const [program = "", flag = "", script] = words;
   if (words.length === 3 && script && /(^|\/)(ba|z|da)?sh$/.test(program) && /^-l?c$/.test(flag)) return script;

@@ -6,16 +6,23 @@ import { unwrapOutput, withoutTerminalCodes } from "./shell-output.ts";
 import { commandLine } from "./shell-words.ts";
 import { decoded, stringArgument, type Tool } from "./tool.ts";
 
-/** Tools that start a new shell for each command, and those that keep one, whatever container they turn up in. */
-const FRESH = ["shell", "shell_command", "exec_command", "local_shell", "local_shell_call", "run_shell_command"];
-const LASTING = ["execute_bash", "terminal", "execute_command"];
+/** In every log format, the first tools start a new shell for each command, and the second keep one shell. */
+const NEW_SHELL_TOOLS = [
+  "shell",
+  "shell_command",
+  "exec_command",
+  "local_shell",
+  "local_shell_call",
+  "run_shell_command",
+];
+const PERSISTENT_SHELL_TOOLS = ["execute_bash", "terminal", "execute_command"];
 const NEVER_RAN =
   /^\s*(<tool_use_error>|\[Your command ".*" is NOT executed|ERROR: Cannot execute multiple commands|The user (doesn't want to proceed|denied this operation)|Permission to use \w+.* has been denied|Claude requested permissions|This command requires approval|exec command rejected|(exec_command )?failed (to parse function arguments|for `.*(Rejected|CreateProcess))|Command rejected|\[Operation Cancelled\]|Your bash command contained syntax errors)/s;
 
 export const shell: Tool = {
   names: [
-    ...FRESH,
-    ...LASTING,
+    ...NEW_SHELL_TOOLS,
+    ...PERSISTENT_SHELL_TOOLS,
     "bash",
     "sh",
     "exec",
@@ -30,10 +37,11 @@ export const shell: Tool = {
     const words = wordsOf(input);
     if (words?.[0] === "apply_patch") return applyPatch.interpret({ input: words[1] }, call, dialect, detail);
     const command = words ? commandLine(words) : commandOf(input, call.name === "exec" ? undefined : call.input);
-    // Keys sent to a program that is still running are no command.
+    // Keys that are sent to a running program are not a command.
     if (!command || String(input.is_input) === "true") return undefined;
 
-    const persistent = LASTING.includes(call.name) || (dialect.persistentShell && !FRESH.includes(call.name));
+    const persistent =
+      PERSISTENT_SHELL_TOOLS.includes(call.name) || (dialect.persistentShell && !NEW_SHELL_TOOLS.includes(call.name));
     const operation: Shell = { kind: "shell", command, persistent };
     const folder = stringArgument(input, "workdir", "cwd", "working_directory", "dir_path", "directory");
     const cwd = folder && detail.cwd && !/^([/~]|\w:)/.test(folder) ? `${detail.cwd}/${folder}` : folder || detail.cwd;
@@ -62,7 +70,7 @@ function commandOf(input: JsonObject, raw: unknown): string | undefined {
   return stringArgument(input, "command", "cmd", "commands") ?? listed ?? asString(raw);
 }
 
-/** Text typed into a terminal. The result is a picture of the screen, wrapped and shared with other calls. */
+/** These tools type into a terminal. The result is the whole screen, with wrapped lines and other calls' output. */
 export const keystrokes: Tool = {
   names: ["bash_command", "send_keys", "send_keystrokes", "bash_session", "terminal"],
   interpret(input, { name }) {

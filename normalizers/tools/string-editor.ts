@@ -6,12 +6,12 @@ import { firstLine, reportsSuccess, unanswered } from "./outcome.ts";
 import { type Dialect, integerArgument, stringArgument, type Tool } from "./tool.ts";
 
 const SUCCESS = /^(File created successfully|The file .* has been edited|Last edit to .* undone|File deleted at: )/m;
-/** SWE-agent's outline of a large Python file parts number and text with a space. */
+/** SWE-agent's outline of a large Python file puts a space, not a tab, between a line's number and its text. */
 const OUTLINE_LINE = /^ *(\d+) /;
-/** How many lines the editor echoes on each side of an edit. */
+/** The editor shows this many lines on each side of an edit. */
 const ECHO_MARGIN = 4;
 
-/** The editor that OpenHands, SWE-agent, Trae and Inspect each took from Anthropic's. */
+/** Interprets the editor that OpenHands, SWE-agent, Trae and Inspect each took from Anthropic's. */
 export const stringEditor: Tool = {
   names: [
     "str_replace_editor",
@@ -31,7 +31,7 @@ export const stringEditor: Tool = {
     // `text_editor` is Inspect's, which expands tabs too.
     const expandsTabs =
       (dialect.expandsTabs || call.name === "text_editor") && (edit.kind === "replace" || edit.kind === "splice");
-    return { operations: [settle(expandsTabs ? { ...edit, expandsTabs } : edit, call)] };
+    return { operations: [editByResult(expandsTabs ? { ...edit, expandsTabs } : edit, call)] };
   },
 };
 
@@ -72,12 +72,12 @@ function editOf(path: string, input: JsonObject): Edit | undefined {
 }
 
 /** The result decides whether an edit happened. */
-function settle(edit: Edit, { result, isError }: Call): Operation {
+function editByResult(edit: Edit, { result, isError }: Call): Operation {
   if (result === null) return unanswered(edit.path);
   if (isError || result.startsWith("ERROR")) return { ...edit, refused: firstLine(result) };
   if (!SUCCESS.test(result)) {
     if (!reportsSuccess(result)) return { ...edit, refused: firstLine(result) };
-    // Someone's own editor of the same name, which may well overwrite.
+    // This is some other editor of the same name, which may overwrite a file that exists.
     if (edit.kind === "put") return { ...edit, creates: false };
   }
   const listing = readListing(result);
@@ -91,7 +91,7 @@ function settle(edit: Edit, { result, isError }: Call): Operation {
     : { ...edit, echo };
 }
 
-/** Where inserted lines begin, by their echo. Only near the top of a file is that less than a full margin down. */
+/** Finds where inserted lines begin. The echo starts a full margin above them, except near the top of a file. */
 function insertedAt(typed: string[], { start, lines }: Window): number | null {
   if (start !== 1) return (start ?? 1) + ECHO_MARGIN;
   for (let offset = ECHO_MARGIN; offset >= 0; offset -= 1) {

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../src/io/json.ts";
 
 export interface TextCalls {
-  /** What the model said around its calls. */
+  /** This is what the model said around its calls. */
   text: string;
   calls: { name: string; input: JsonObject }[];
 }
@@ -15,13 +15,13 @@ export function readTextCalls(response: string): TextCalls {
   const calls = [...response.matchAll(FUNCTION)].map(([, name = "", body = ""]) => ({
     name,
     input: Object.fromEntries(
-      [...body.matchAll(PARAMETER)].map(([, key = "", value = ""]) => [key, asTaken(key, value)]),
+      [...body.matchAll(PARAMETER)].map(([, key = "", value = ""]) => [key, argumentValue(key, value)]),
     ),
   }));
   return { text: response.replace(FUNCTION, "").trim(), calls };
 }
 
-/** Most versions strip a value. An edit's texts stay as typed, since replay tries them both ways. */
-function asTaken(key: string, value: string): string {
+/** Most versions trim an argument. An edit's texts stay as typed, because replay tries them both ways. */
+function argumentValue(key: string, value: string): string {
   return key === "old_str" || key === "new_str" ? value : value.trim();
 }

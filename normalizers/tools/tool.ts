@@ -2,7 +2,7 @@ import { type JsonObject, parseEmbedded } from "../../src/io/json.ts";
 import type { Operation } from "../../src/trace/operations.ts";
 import type { Call, Handoff } from "../../src/trace/trace.ts";
 
-/** What a container knows about its framework that a call alone does not show. */
+/** A dialect holds what a log's format tells about its framework, which a call alone does not show. */
 export interface Dialect {
   /** The shell keeps its working folder and variables between commands. */
   persistentShell: boolean;
@@ -12,30 +12,30 @@ export interface Dialect {
   expandsTabs?: boolean;
 }
 
-/** A file's whole text on either side of a call. */
+/** Some logs record a file's whole text before and after a call. */
 export interface FileImage {
-  /** Absent for a call that names one file. */
+  /** The path is absent for a call that names only one file. */
   path?: string;
-  /** Null if there was no such file. */
+  /** This is null if there was no such file. */
   before?: string | null;
   after?: string;
 }
 
-/** What a container records about a call beside its result. It wins over what the result's text says. */
+/** A log may record these details beside a call's result. They win over what the result's text says. */
 export interface Detail {
-  /** Null where the result is not to be trusted as the command's output. */
+  /** This is null where the result is not to be trusted as the command's output. */
   output?: string | null;
   exitCode?: number;
-  /** The folder that the call starts in. */
+  /** The call starts in this folder. */
   cwd?: string;
-  /** Why the call was never carried out. */
+  /** This gives the reason why the call was never carried out. */
   refused?: string;
   images?: FileImage[];
-  /** What the call did, where the container knows more than the arguments say. */
+  /** These say what the call did, where the log knows more than the arguments say. */
   operations?: Operation[];
 }
 
-/** What one call means: operations on files, and words of the agent's own that it carries. */
+/** A call has operations on files, and may carry words of the agent's own. */
 export interface Meaning {
   operations?: Operation[];
   text?: string;
@@ -45,13 +45,13 @@ export interface Meaning {
 }
 
 export interface Tool {
-  /** In lower case. */
+  /** The names are in lower case. */
   names: readonly string[];
-  /** Undefined when the arguments are those of another tool with the same name. */
+  /** Returns undefined when the arguments are those of another tool with the same name. */
   interpret(input: JsonObject, call: Call, dialect: Dialect, detail: Detail): Meaning | undefined;
 }
 
-/** The first of several spellings of one argument. */
+/** Returns an argument that tools spell in several ways, under the first of those names that is present. */
 export function stringArgument(input: JsonObject, ...names: string[]): string | undefined {
   for (const name of names) if (typeof input[name] === "string") return input[name];
   return undefined;

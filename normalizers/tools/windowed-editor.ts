@@ -15,7 +15,7 @@ export interface FileWindow {
   window?: Window;
 }
 
-/** SWE-agent's editor, which works on the open file and prints a window of it after every command. */
+/** Interprets SWE-agent's editor, which works on the open file and prints a window of it after every command. */
 export const windowedEditor: Tool = {
   names: ["open", "goto", "scroll_up", "scroll_down", "set_cursors", "create", "edit", "insert"],
   interpret(input, { name, result }) {
@@ -40,13 +40,13 @@ export const windowedEditor: Tool = {
       const original = readFileWindow(text.split(ORIGINAL)[1] ?? "");
       return { operations: [...sightOf(original), ...(edit ? [{ ...edit, refused: firstLine(text) }] : [])] };
     }
-    // The tool takes even "False" as a wish to replace all, so its report is asked and not its arguments.
+    // The tool replaces every match even when the flag is "False", so its report decides and not its arguments.
     if (edit?.kind === "replace" && /^Replaced \d+ occurrences/m.test(text)) edit.all = true;
     return { operations: [{ ...(edit ?? { ...unknown, path: shown.path }), echo: shown.window }] };
   },
 };
 
-/** Reads the first window in a text. A window cannot show whether its file ends in a newline: it is taken to. */
+/** Reads the first window in a text. A window cannot show whether its file ends in a newline, so that is assumed. */
 export function readFileWindow(text: string): FileWindow | undefined {
   const header = HEADER.exec(text);
   if (!header) return undefined;

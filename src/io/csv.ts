@@ -5,7 +5,7 @@ type Cell = string | number | boolean | null | undefined;
 // A spreadsheet would run such a cell as a formula, unless an apostrophe comes first.
 const FORMULA = /^'*(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
 
-/** CSV in which text stays text. The first row is the header. */
+/** Writes CSV in which a spreadsheet runs no cell as a formula. The first row is the header. */
 export function toCsv(rows: readonly (readonly Cell[])[]): string {
   const guard = (text: string): string => (FORMULA.test(text) && !/^-\d+(\.\d+)?$/.test(text) ? `'${text}` : text);
   return stringify(rows as Cell[][], {
@@ -15,7 +15,7 @@ export function toCsv(rows: readonly (readonly Cell[])[]): string {
   });
 }
 
-/** A cell as it was before `toCsv` guarded it. */
+/** Removes the apostrophe that `toCsv` puts before a cell that looks like a formula. */
 export function unguarded(cell: string): string {
   return cell.startsWith("'") && FORMULA.test(cell) ? cell.slice(1) : cell;
 }

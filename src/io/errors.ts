@@ -20,12 +20,12 @@ export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | null)?.code;
 }
 
-/** Also true of DuckDB's errors, which have no code. */
+/** Tells whether the disk is full. It reads the message, because DuckDB's errors have no code. */
 export function isDiskFull(error: unknown): boolean {
   return error instanceof Error && /ENOSPC|EDQUOT|No space left on device|Disk quota exceeded/i.test(error.message);
 }
 
-/** One line for a user, from anything that was thrown. */
+/** Describes anything that was thrown, in one line for a user. */
 export function describeError(error: unknown): string {
   const meaning = SYSTEM_ERRORS[errorCode(error) ?? ""];
   if (!meaning) return error instanceof Error ? error.message : String(error);

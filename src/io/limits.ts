@@ -2,15 +2,15 @@ import { SageError } from "./errors.ts";
 
 const MB = 1_000_000;
 
-/** What sage refuses to read. docs/logs.md states them. */
+/** sage refuses to read anything past these limits. docs/logs.md states them. */
 export const LIMITS = {
-  /** Of one JSON value, one line or one text log. Node's strings end at 536 MB. */
+  /** This bounds the size of one JSON value, one line or one text log. Node's strings end at 536 MB. */
   textBytes: 500 * MB,
-  /** Of arrays and objects. Printing a value some thousands deep overflows the stack. */
+  /** This bounds the depth of arrays and objects. Printing a value some thousands deep overflows the stack. */
   nesting: 500,
-  /** How many times its own size a compressed file may unpack to, once it is past `textBytes`. */
+  /** Once it is past `textBytes`, a compressed file may unpack to at most this many times its own size. */
   expansion: 1000,
-  /** Lines in a row that are not JSON, after which the file is no longer taken for JSON Lines. */
+  /** After this many lines in a row that are not JSON, a file is no longer taken for JSON Lines. */
   damagedLines: 100_000,
 };
 

@@ -71,7 +71,7 @@ export function parseTable(source: string, path: string, { expect = [] }: SheetO
   return { path, delimiter, header: narrow(header), rows: body.map(narrow) };
 }
 
-/** A column name with its case, spaces and punctuation taken out: "Origin Type" and "origin_type" are one name. */
+/** Takes case, spaces and punctuation out of a column's name, so that "Origin Type" and "origin_type" are one name. */
 export function columnKey(name: string): string {
   return name
     .normalize("NFKC")
@@ -79,7 +79,7 @@ export function columnKey(name: string): string {
     .replace(/[^\p{L}\p{N}]/gu, "");
 }
 
-/** The place of the column with the first of these names that the table has, or -1. */
+/** Returns the position of the column with the first of these names that the table has, or -1. */
 export function columnOf({ path, header }: Sheet, ...names: string[]): number {
   const keys = header.cells.map(columnKey);
   const key = names.map(columnKey).find((name) => keys.includes(name));

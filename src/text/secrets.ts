@@ -1,6 +1,6 @@
 const MASK = "[secret]";
 
-/** Secrets that their own shape gives away. */
+/** These secrets are recognised by their own shape. */
 const SHAPES = [
   // A key that the log cut short has no last line, so the body is matched and the last line is optional.
   /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\s\S]{0,8000}?-----END [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----|(?:(?:\s|\\n){1,40}(?:\d+\t)?[A-Za-z0-9+/=]{16,})+)/g,
@@ -22,7 +22,7 @@ const SHAPES = [
   ),
 ];
 
-/** Secrets that their place gives away. The first group is kept, and the second is the secret if the test agrees. */
+/** These secrets are recognised by the text before them (group 1). Group 2 is masked if the test accepts it. */
 const PLACES: [RegExp, (value: string) => boolean][] = [
   [/(:\/\/[^\s:/@"'`]{0,100}:)([^\s/@"'`]{3,200})(?=@[\w[])/g, isLiteral],
   [/(hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/)([\w/-]{20,})/g, isLiteral],
@@ -31,7 +31,7 @@ const PLACES: [RegExp, (value: string) => boolean][] = [
     /((?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|account|private|secret|signing)[_-]?key)(?:\\?["'])?[ \t]{0,3}(?:=>|[:=])[ \t]{0,3}(?:\\?["'])?)([\w.~+/=!@#%^*-]{12,}[([]?)/gi,
     looksRandom,
   ],
-  // As `env` prints it, or a .env file holds it.
+  // This is how `env` prints a secret, and how a .env file holds one.
   [/((?:_PASSWORD|_SECRET|_TOKEN|_API_KEY|PGPASSWORD)=["']?)([^\s"'\\]{6,})/g, isLiteral],
 ];
 
@@ -45,7 +45,7 @@ export function maskSecrets(text: string): string {
   );
 }
 
-/** Not a variable, a call or a placeholder. */
+/** Tells whether a value is spelled out, and is not a variable, a call or a placeholder. */
 function isLiteral(value: string): boolean {
   return !/^[$%<{[*]|[({[]|^(?:pass(?:word|wd)?|pwd|secret|token)$/i.test(value);
 }

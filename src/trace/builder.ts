@@ -1,10 +1,10 @@
 import type { DamagedLine } from "../io/json.ts";
 import type { Opaque } from "./operations.ts";
-import { type ContextMessage, type Pointer, TRACE_VERSION, type Trace, type Turn } from "./trace.ts";
+import { type Call, type ContextMessage, type Pointer, TRACE_VERSION, type Trace, type Turn } from "./trace.ts";
 
 type Header = Pick<Trace, "source" | "format"> & Partial<Omit<Trace, "sageTrace" | "turns">>;
 
-/** Lines that a program's other output left in its log have no such mark. */
+/** This tells a damaged record from other output that a program left in its log. */
 const LOOKS_LIKE_A_RECORD = /^\s*[{[]|"\s*:/;
 const NAMED_FILE = /"(?:file_?path|path|filename)\\?"\s*:\s*\\?"([^"\\]{1,1000})\\?"/gi;
 const MAX_DAMAGE_WARNINGS = 20;
@@ -78,7 +78,7 @@ export class TraceBuilder {
   }
 
   finish(): Trace {
-    // Placed only now, because a turn's own operations are worked out after its records are read.
+    // These are placed last, because a turn's own operations are worked out after its records are read.
     for (const { after, write } of this.#lostWrites.splice(0)) {
       if (after) after.operations.push(write);
       else this.trace.turns[0]?.operations.unshift(write);
@@ -97,4 +97,8 @@ export function say(turn: Turn, field: "text" | "reasoning" | "plan", words: str
   const trimmed = words?.trim();
   if (!trimmed || turn.text.includes(trimmed) || turn[field].includes(trimmed)) return;
   turn[field] = turn[field] ? `${turn[field]}\n\n${words}` : (words ?? "");
+}
+
+export function giveResult(call: Call, { text, isError }: { text: string; isError?: boolean }): void {
+  Object.assign(call, { result: text }, isError && { isError });
 }

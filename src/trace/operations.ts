@@ -11,7 +11,7 @@ export function wholeFile(text: string): Window {
   return { start: 1, lines: text.split("\n"), reachesEnd: true };
 }
 
-/** The code that the agent typed in an operation. The offsets of a quotation from code count in this text. */
+/** Returns the code that the agent typed in an operation. The offsets of a quotation from code count in this text. */
 export function typedCode(operation: Operation): string {
   if (operation.kind === "shell") return operation.command;
   return isEdit(operation) ? editTexts(operation).after : "";
@@ -25,7 +25,7 @@ export function editTexts(edit: Edit): { before: string; after: string } {
   return { before: before.join("\n"), after: after.join("\n") };
 }
 
-/** The lines that an edit types, and those that it names in order to replace them. */
+/** Returns the lines that an edit types, and those that it names in order to replace them. */
 export function editLines(edit: Edit): { before: string[]; after: string[] } {
   switch (edit.kind) {
     case "put":
