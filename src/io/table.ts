@@ -112,10 +112,13 @@ function recordsOf(text: string, delimiter: string): string[][] {
   }
 }
 
-/** Title lines with no delimiter are left out, because Papa Parse expects every row to have as many cells. */
+/** Titles and footnotes are left out of the guess, because Papa Parse expects every row to have as many cells. */
 function guessDelimiter(text: string): string {
-  const table = text.slice(text.lastIndexOf("\n", text.search(/[\t;,|]/)) + 1);
-  return Papa.parse(table, { delimitersToGuess: DELIMITERS, skipEmptyLines: "greedy", preview: 1 }).meta.delimiter;
+  const table = text
+    .split("\n")
+    .filter((line) => /[\t;,|"]/.test(line))
+    .join("\n");
+  return Papa.parse(table, { delimitersToGuess: DELIMITERS, preview: 1 }).meta.delimiter;
 }
 
 function headerIndex(rows: SheetRow[], expect: readonly string[]): number {

@@ -32,6 +32,10 @@ describe("reading a table", () => {
     expect(cellsOf("Item,first round\nitem,a,b\none,1,2\ntwo,3,\n", { expect: ["item", "a"] })).toEqual(TABLE);
   });
 
+  test("a title, a footnote and a short row do not hide the delimiter", () => {
+    expect(parseTable("Title\nid;a\n1;2\n3\nExported today\n", "t.csv").delimiter).toBe(";");
+  });
+
   test("decimal commas do not split cells", () => {
     expect(cellsOf("item;a;b\none;1,5;2,5\ntwo;3,5;4,5\n")[1]).toEqual(["one", "1,5", "2,5"]);
   });
