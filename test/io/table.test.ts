@@ -33,7 +33,7 @@ describe("reading a table", () => {
   });
 
   test("a title, a footnote and a short row do not hide the delimiter", () => {
-    expect(parseTable("Title\nid;a\n1;2\n3\nExported today\n", "t.csv").delimiter).toBe(";");
+    expect(parseTable("Title\nid;a\n1;2\n3\nExported today\n", "t.csv", { expect: ["id"] }).delimiter).toBe(";");
   });
 
   test("decimal commas do not split cells", () => {
