@@ -59,6 +59,7 @@ const minified = Array.from({ length: 24_000 }, (_, at) => `var a${at}=f(${at},"
 test.each([
   ["an editor", { kind: "replace", path: "a.c", old: "=f(", new: "=g(", all: true }],
   ["sed", "sed -i 's/=f(/=g(/g' a.c"],
+  ["sed with alternatives", "sed -i -E 's/=|=f/=g/g' a.c"],
   ["Python", python('t.replace("=f(", "=g(")')],
 ])("%s replaces every match in a minified line", (_, step) => {
   const run = replaySteps([step], { base: { "a.c": minified } });

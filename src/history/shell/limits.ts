@@ -5,7 +5,15 @@ export class CannotFollow extends Error {}
 
 /** This is the longest text that a command may build. */
 export const MAX_TEXT = 16_000_000;
-const TIME_LIMIT_MS = 3000;
+/** Once a script has run out of time, the run's later scripts get less, because agents repeat their commands. */
+const TIME_LIMIT_MS = { first: 3000, later: 300 };
+
+let timeout = TIME_LIMIT_MS.first;
+
+/** Replay is synchronous, so one limit serves each run in turn. */
+export function resetTimeLimit(): void {
+  timeout = TIME_LIMIT_MS.first;
+}
 
 let timer: { script: Script; context: { work?: () => unknown } } | undefined;
 
@@ -14,10 +22,12 @@ export function withinTime<T>(work: () => T): T {
   timer ??= { script: new Script("work()"), context: createContext({}) };
   timer.context.work = work;
   try {
-    return timer.script.runInContext(timer.context, { timeout: TIME_LIMIT_MS }) as T;
+    return timer.script.runInContext(timer.context, { timeout }) as T;
   } catch (error) {
-    if ((error as { code?: string }).code === "ERR_SCRIPT_EXECUTION_TIMEOUT")
+    if ((error as { code?: string }).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") {
+      timeout = TIME_LIMIT_MS.later;
       throw new CannotFollow("it ran too long and was cut off");
+    }
     if (error instanceof RangeError) throw new CannotFollow("it grew too large and was cut off");
     throw error;
   }

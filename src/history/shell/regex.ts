@@ -69,16 +69,17 @@ export function longestMatch(regex: RegExp, text: string, from: number): RegExpE
   regex.lastIndex = from;
   let match = regex.exec(text);
   if (!match || !/(?<!\\)(\||\)[*+?{])/.test(regex.source)) return match;
+  // Lengths are measured from just before the match, so that the cost does not follow the length of the line.
+  const { index } = match;
+  const start = Math.max(index - 1, 0);
   for (let longer: RegExpExecArray | null = match; longer; ) {
     match = longer;
-    const further: RegExp = new RegExp(
-      `(?:${regex.source})(?![^]{${text.length - match.index - match[0].length}})`,
-      regex.flags.replace("g", "y"),
-    );
-    further.lastIndex = match.index;
-    longer = further.exec(text);
+    const source: string = `(?:${regex.source})(?<=[^]{${index - start + match[0].length + 1}})`;
+    const further: RegExp = new RegExp(source, regex.flags.replace("g", "y"));
+    further.lastIndex = index - start;
+    longer = further.exec(text.slice(start));
   }
-  return match;
+  return Object.assign(match, { index });
 }
 
 const PERL_TOKEN = /\\Q.*?(?:\\E|$)|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\(\?P[<=]\w+[>)]|\\.|./gs;

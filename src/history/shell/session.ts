@@ -4,7 +4,7 @@ import type { Call, Trace } from "../../trace/trace.ts";
 import type { Workspace } from "../workspace.ts";
 import { Disk } from "./disk.ts";
 import { Interpreter } from "./interpreter.ts";
-import { CannotFollow } from "./limits.ts";
+import { CannotFollow, resetTimeLimit } from "./limits.ts";
 import { learnOutput } from "./output.ts";
 import type { Scope } from "./program.ts";
 import { Repository } from "./repository.ts";
@@ -41,6 +41,7 @@ export class ShellSession {
   #kept: Scope;
 
   constructor(workspace: Workspace, options: { listBase?: () => readonly string[]; parsePython?: Parse }) {
+    resetTimeLimit();
     this.#disk = new Disk(workspace, options.listBase);
     this.#repository = new Repository(this.#disk);
     this.#parsePython = options.parsePython;
