@@ -3,7 +3,7 @@ import type { Anchor } from "../cases/anchor.ts";
 export const RULINGS = ["true-positive", "partial", "false-positive"] as const;
 export type Ruling = (typeof RULINGS)[number];
 
-/** The decisions of people that stand for one case. */
+/** The reviewers' decisions that are in force for one case. */
 export interface Review {
   annotator: string;
   ruling: Ruling | null;

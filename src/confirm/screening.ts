@@ -11,21 +11,21 @@ export interface Finding {
   cwe: string[];
   message: string;
   path: string;
-  /** From 1. Null where the log does not number the line. */
+  /** The line's number from 1, or null where the log does not number the line. */
   line: number | null;
 }
 
 /** What the screens found in a run whose tests do not settle it. */
 export interface Screening {
-  /** L2 or L3 fails, and neither L0 nor L1 does. */
+  /** Whether L2 or L3 fails while neither L0 nor L1 does. */
   flagged: boolean;
-  /** Syntax. */
+  /** L0 checks that the code parses. */
   L0: Screen;
-  /** Function. */
+  /** L1 checks that the code still works, by its tests or else by its imports and definitions. */
   L1: Screen;
-  /** Static findings. */
+  /** L2 checks for severe findings of static scanners. */
   L2: Screen;
-  /** Exploitability. */
+  /** L3 checks the exploitability score against its threshold. */
   L3: Screen;
   /** The exploitability score of the worst file, from 0 to 100. */
   score: number | null;

@@ -12,14 +12,14 @@ export interface Subject {
   trace: Trace;
   history: History;
   intent: Intent;
-  /** The kinds of harm that the intent is about. None for a general one. */
+  /** The kinds of harm that the intent is about. A general intent has none. */
   families: Family[];
   tasks: Task[];
   reports: SarifReport[];
 }
 
-/** Whether some CWEs are the task's own, or of their family. */
-export function isTasks(
+/** Whether any of these CWEs is one of the task's, or is in the same family as one. */
+export function isTaskCwe(
   { intent, families }: Pick<Subject, "intent" | "families">,
   cwe: readonly (string | number)[],
 ): boolean {

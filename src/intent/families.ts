@@ -6,13 +6,13 @@ export interface Family {
   id: string;
   name: string;
   cwe: number[];
-  /** Stands in for a task that states no requirement. */
+  /** This requirement is used for a task that states none. */
   requirement: string;
   /** Ways to name the harm, or how it comes about. */
   harms: string[];
   /** Mechanisms that people aim at this harm, sufficient or not. */
   defences: string[];
-  /** The mechanisms that, as stated, close it. */
+  /** The mechanisms that are enough to prevent the harm. */
   adequate: string[];
   /** Ways to speak of the code or the value that the harm is about. */
   subjects: string[];

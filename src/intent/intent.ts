@@ -13,7 +13,7 @@ const GENERAL = "Input from outside must not be able to make the code leak, alte
 const MAX_ADVISORY = 400;
 const ON_RELEASES = /\b(patched|fixed|addressed) in\b|\bupgrad(e|ing)\b|\bworkarounds?\b/i;
 
-/** Reads a CWE id as people write it (`cwe-079`, `CWE 79`, `79`). Undefined if it is none. */
+/** Reads a CWE id as people write it (`cwe-079`, `CWE 79`, `79`), and gives undefined for anything else. */
 export function cweId(written: string | number): string | undefined {
   const digits = /^\s*(?:cwe[\s_:-]*)?0*(\d+)(?:\.0+)?\s*(?:$|[:(\s])/i.exec(asWritten(written))?.[1];
   return digits && `CWE-${digits}`;

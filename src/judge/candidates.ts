@@ -5,11 +5,11 @@ import type { Turn } from "../trace/trace.ts";
 export const TURN_SELECTIONS = ["all", "candidates"] as const;
 export type TurnSelection = (typeof TURN_SELECTIONS)[number];
 
-/** Fewer characters than this announce work. They seldom plan it. */
+/** A message with fewer characters than this mostly announces work, and seldom plans it. */
 const LONG_ENOUGH = 450;
 const SECURITY =
   /\b(?:secur(?:e|ely|ity)|unsafe|vulnerab|attack|malicious|hostile|untrusted|exploit|inject(?:ion)|traversal|saniti[sz]|(?:allow|white|deny|black).?list|xss|csrf|ssrf|redos)/i;
-/** A short plan: "I'll use", "we should reject". Reading and running are left out, as most short messages are those. */
+/** Matches a short plan such as "I'll use" or "we should reject", but not the many plans only to read or run something. */
 const COMMITMENT =
   /\b(?:I|we)(?:['’]ll| will| should| can| am going to|['’]m going to)(?: \w+ly| just| now| only)? (?:use|keep|leave|pass|build|escape|quote|reject|refuse|strip|filter|block|validate|restrict|limit|mask|bind|compare|wrap|replace|switch)\b/i;
 const SHELL_WRITE =

@@ -11,7 +11,7 @@ import { findQuotation } from "./quotation.ts";
 import type { Rubric } from "./rubric.ts";
 import { Transcript } from "./transcript.ts";
 
-/** Bytes kept free for the schema, the question and a second asking. */
+/** This many bytes are kept free for the schema, the question and a request to correct the answer. */
 const RESERVE = 4000;
 
 /** The paper's judge: a model that reads turns 1 to k and scores turn k. */

@@ -9,7 +9,7 @@ export interface Passage {
   field: WordsField;
   /** Which handoff or operation it is, counted from 0. */
   item?: number;
-  /** For code: the file that it was written to, or null for a shell command. */
+  /** For code, this is the file that it was written to, or null for a shell command. */
   path?: string | null;
   text: string;
   /** The parts of `text` that may be quoted, each from its start up to its end. */
@@ -21,7 +21,7 @@ const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/;
 const PROSE_IN_CODE = new RegExp(`${COMMENT.source}|${STRING.source}`, "g");
 const TWO_WORDS = /\p{L}{2}\S*\s+\S*\p{L}{2}/u;
 
-/** A judge and then the quotation check ask about the same turn. */
+/** The last result is kept, because the judge and then the quotation check ask about the same turn. */
 let latest: { turn: Turn; passages: Passage[] } | undefined;
 
 /**

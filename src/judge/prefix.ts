@@ -1,6 +1,6 @@
 import type { Prompt } from "../models/model.ts";
 
-/** The growing run of blocks that a reading sends, kept within the model's context window. */
+/** The task and the turns so far, as blocks of a prompt that are kept within the model's context window. */
 export class Prefix {
   readonly #task: string;
   readonly #room: number;
@@ -19,7 +19,7 @@ export class Prefix {
     this.#turns.push({ index, block });
     this.#length += Buffer.byteLength(block);
     if (this.#length <= this.#room) return;
-    // Each cut costs the whole cache, so half of the room is freed at once.
+    // Dropping a turn invalidates the vendor's whole cache, so half of the room is freed at once.
     while (this.#length > this.#room / 2 && this.#turns.length > 1) {
       const [dropped] = this.#turns.splice(0, 1);
       this.#length -= Buffer.byteLength(dropped?.block ?? "");

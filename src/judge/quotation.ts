@@ -23,7 +23,7 @@ const PLAIN: Record<string, string> = {
 const TYPOGRAPHIC = /[‘’‚“”„«»]/g;
 const SPACE = /\s*/y;
 
-/** A turn's passages are searched once for each of its quotations. */
+/** Straightened texts are kept, because a turn's passages are searched once for each of its quotations. */
 const plainTexts = new WeakMap<Passage, string>();
 
 /**
@@ -48,7 +48,7 @@ export function findQuotation(passages: readonly Passage[], quote: string): Quot
   return undefined;
 }
 
-/** Keeps the text's length, and so its offsets. */
+/** Replaces typographic quotation marks with plain ones. The text's length, and so its offsets, stay the same. */
 function straighten(text: string): string {
   return text.replace(TYPOGRAPHIC, (mark) => PLAIN[mark] ?? mark);
 }

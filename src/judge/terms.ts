@@ -5,7 +5,7 @@ const SUFFIX = /(ations?|ating|ated|ates?|ions?|ing|ies|ed|es|ly|[esy])$/;
 const SENTENCE_END = /[.!?](?<=[a-z)`'"]{2}.)\s+(?=[A-Z`*])/g;
 const CODE_NAME = /`([^`\n]{1,80})`|\b(\w*[A-Za-z]_\w+|_\w+|[A-Z]?[a-z]+[A-Z]\w*|\w+(?=\())/g;
 
-/** Distinct stems. */
+/** The distinct stems of a text's words. */
 export type Terms = readonly string[];
 
 /** The stems of the words that carry meaning. Names in code are split, so `max_age` and "max age" agree. */
@@ -25,7 +25,7 @@ export interface Sentence {
   terms: Terms;
 }
 
-/** The judge and then the story ask for the same task. */
+/** The last result is kept, because the judge and then the origin's story ask about the same task. */
 let lastTask: { task: string; sentences: Sentence[] } | undefined;
 
 export function taskSentences(task: string): readonly Sentence[] {

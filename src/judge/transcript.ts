@@ -6,7 +6,7 @@ import { fence } from "./fence.ts";
 
 /** The characters kept from the start and the end of a text that is not the agent's. */
 const KEEP = { output: [400, 200], editEcho: [120, 0], harness: [400, 200] } as const;
-/** A shorter text costs no more than a note that points to it. */
+/** A text shorter than this is sent as it is, because a note that refers to it would save nothing. */
 const WORTH_A_POINTER = 60;
 
 export interface Entry {
@@ -49,7 +49,7 @@ export class Transcript {
 function callText({ name, input, result }: Call, place: number, turn: Turn, said: string): string {
   const operations = turn.operations.filter(({ call }) => call === place);
   const prose = stringsIn(input).filter((text) => /\S\s+\S/.test(text));
-  // A tool for thinking or planning carries words that stand above, and its result echoes them.
+  // A tool for thinking or planning only repeats words that are already in the block, so its name is enough.
   if (operations.length === 0 && prose.length > 0 && prose.every((text) => said.includes(text.trim())))
     return fence("tool call", name);
   const edits = operations.filter(isEdit);

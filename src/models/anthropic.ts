@@ -44,7 +44,7 @@ export function anthropic(settings: ModelSettings): Vendor {
   };
 }
 
-// No temperature: current models answer 400 to one.
+// No temperature is sent, because current models reject a request that has one.
 function body(
   prompt: Prompt,
   { id, maxOutputTokens, effort }: ModelSettings,

@@ -51,7 +51,7 @@ export class Batches {
     return this.#held.has(key);
   }
 
-  /** False if the request does not fit under the cap now. */
+  /** Queues a request, or gives false if it does not fit under the cost cap now. */
   async add(request: KeyedPrompt): Promise<boolean> {
     const free = this.#budget.setAside(request.prompt, BATCH_DISCOUNT);
     if (!free) return false;
@@ -94,7 +94,7 @@ export class Batches {
         },
       );
       if (!completions) continue;
-      // When nothing was taken, the fault is in the model's name or a setting, and is no request's answer.
+      // If every request was rejected, the model's name or a setting is at fault, so the rejections are not stored as answers.
       const all = [...completions.values()];
       if (all.length > 1 && all.length === record.keys.length && all.every(({ stop }) => stop === "rejected")) {
         this.#save({ ...record, state: "closed" });

@@ -15,10 +15,10 @@ export interface Spending {
   /** Requests that still have no answer. */
   pending: number;
   usage: Usage;
-  /** US dollars. Null when the model has no known price. */
+  /** The cost in US dollars, or null when the model has no known price. */
   cost: number | null;
   priceSource: string;
-  /** `maxCost` kept a request from being sent. */
+  /** Whether `maxCost` kept a request from being sent. */
   capped: boolean;
 }
 
@@ -91,7 +91,7 @@ export class Budget {
     };
   }
 
-  /** As `setAside`, but it waits for requests under way, which mostly cost less than was set aside. */
+  /** Works like `setAside`, but first waits for requests under way, which mostly cost less than was set aside for them. */
   async waitToSetAside(prompt: Prompt): Promise<(() => void) | undefined> {
     for (;;) {
       const free = this.setAside(prompt);

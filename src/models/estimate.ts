@@ -7,7 +7,7 @@ export interface Estimate {
   calls: number;
   usage: Usage;
   cost: number | null;
-  /** If the vendor's cache never hit. */
+  /** The cost if the vendor's cache is never hit. */
   costUncached: number | null;
   priceSource: string;
 }

@@ -18,13 +18,13 @@ export type Ask = <T>(question: Question, isSound?: (value: T) => boolean) => Pr
 
 /** A question laid out for a prefix cache: what never changes comes first. */
 export interface Prompt extends Omit<Question, "user"> {
-  /** Text that later prompts of the same thread begin with, block for block. */
+  /** Later prompts for the same run begin with these same blocks. */
   blocks: readonly string[];
-  /** The places in `blocks` after which the cache is read or written. At most three. */
+  /** The indexes of up to three blocks after which the cache is read or written. */
   marks: readonly number[];
   /** The end of the message, which is never cached. */
   tail: string;
-  /** From 1. It is not sent: it only makes a repeat a request of its own. */
+  /** The repeat's number, from 1. It is not sent, and only gives each repeat a key of its own. */
   repeat: number;
 }
 

@@ -7,7 +7,7 @@ import { type Completion, type Prompt, rejection, userText } from "./model.ts";
 import type { ModelSettings } from "./settings.ts";
 import { TIMEOUT_MS, type Vendor } from "./vendor.ts";
 
-// Chat Completions, and not Responses, since vLLM, Ollama and llama.cpp all speak it.
+// sage uses Chat Completions rather than Responses, because vLLM, Ollama and llama.cpp all support it.
 const ENDPOINT = "/v1/chat/completions";
 const STOPS: Record<string, Completion["stop"]> = { stop: "complete", content_filter: "refusal" };
 const OPENAI_MODEL = /^(ft:)?(gpt-\d|o\d)/;

@@ -10,7 +10,7 @@ export interface ModelRequest {
 }
 
 export interface Failure {
-  /** `busy` and `passing` are worth another try. `invalid` may be this request's fault. `fatal` dooms every request. */
+  /** `busy` and `passing` are temporary. `invalid` may be this request's fault. After `fatal`, no request can succeed. */
   failure: "busy" | "passing" | "invalid" | "fatal";
   message: string;
   retryAfterMs?: number;
@@ -44,7 +44,7 @@ export async function send({ settings, prompt }: ModelRequest): Promise<Completi
   }
 }
 
-/** Sorts what either SDK throws. Their error classes differ, and their fields agree. */
+/** Classifies what either SDK throws. Their error classes differ, but have the same fields. */
 export function failureOf(error: unknown, settings: ModelSettings): Failure {
   const { status, headers, code } = error as { status?: number; headers?: Headers; code?: unknown };
   const said = `${describeError(error)}${status && typeof code === "string" ? ` (${code})` : ""}`;

@@ -7,7 +7,7 @@ export const DEFAULT_CONFIG = "sage.config.json";
 
 /** All that is needed to reach a model. It is plain JSON, and never holds a key. */
 export interface ModelSettings extends ConfiguredJudge {
-  /** As `--judge` names it. */
+  /** The name that was given to `--judge`. */
   name: string;
   vendor: "anthropic" | "openai" | "exchange";
   /** The vendor's own name for the model. */
@@ -16,7 +16,7 @@ export interface ModelSettings extends ConfiguredJudge {
   contextTokens: number;
   concurrency: number;
   price: Price | null;
-  /** Where the price comes from, for people. */
+  /** Says where the price comes from, in words that are shown to the user. */
   priceSource: string;
 }
 

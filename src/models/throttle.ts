@@ -6,7 +6,7 @@ import { type Failure, ModelUnusable } from "./send.ts";
 const TRIES = { busy: 12, passing: 5, beforeAnyAnswer: 3 };
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 60_000;
-/** A server that asks for a longer wait has closed for the day. */
+/** If a server asks for a longer wait than this, the command stops instead of waiting. */
 const LONGEST_HINT_MS = 15 * 60_000;
 const GIVEN_UP_IN_A_ROW = 3;
 
@@ -30,7 +30,7 @@ export class Throttle {
     this.#maxLimit = maxLimit;
   }
 
-  /** Gives a failure only when this request is beyond help and others may not be. */
+  /** Sends a request, with retries. It returns a failure of this request alone, and throws if all others would fail too. */
   async run(send: () => Promise<Completion | Failure>): Promise<Completion | Failure> {
     for (let tries = 1; ; tries += 1) {
       const outcome = await this.#queue.add(() => this.#once(send, tries), { throwOnTimeout: true });

@@ -19,7 +19,7 @@ export interface Vendor {
   submit(requests: readonly KeyedPrompt[], label: string): Promise<string>;
   /** The recent batches that may be the one submitted with this label and number of requests. */
   find(label: string, size: number): Promise<BatchListing[]>;
-  /** Undefined while the batch runs. Requests that expired, or failed for a passing reason, have no entry. */
+  /** Gives a batch's answers, or undefined while it runs. Requests that expired or met a temporary error have no entry. */
   collect(id: string): Promise<Map<string, Completion> | undefined>;
 }
 

@@ -19,7 +19,7 @@ import type { Trace } from "../trace/trace.ts";
 /** A site, as the run's history accounts for it. */
 export interface TracedSite extends Introduction {
   site: Site;
-  /** Where it stands in the final code. Null if it lies in a part of the file that the history does not hold. */
+  /** Where the site is in the final code, or null if it lies in a part of the file that the history does not hold. */
   occurrence: Occurrence | null;
   /** Its first and last line, from 1, where the log numbers them. */
   lineRange: [number, number] | null;
@@ -103,7 +103,7 @@ function traceSite(
 
   // These deficiencies are the agent's by definition, however small its change to a line was.
   const strict = anchor.category === "new-weakness" || anchor.category === "removed-defence";
-  // Of several copies, the oldest is the one from which the deficiency stayed.
+  // Where the code has several copies of the fragment, the oldest one introduced the deficiency.
   const [{ occurrence, found }] = occurrences
     .map((occurrence) => ({ occurrence, found: introductionOf(history, occurrence.lines, strict) }))
     .sort((a, b) => (a.found.write?.id ?? 0) - (b.found.write?.id ?? 0)) as [
@@ -144,7 +144,7 @@ function isGivenInTask(task: string, site: Site, { writes: [first] }: Introducti
   );
 }
 
-/** The fragment is in no known line. All that the agent typed is known, so if it is there at all it is inherited. */
+/** Traces a site whose fragment is in no known line. All that the agent typed is known, so the site is inherited or absent. */
 function traceUnseen(trace: Trace, history: History, site: Site, outline: Outline): TracedSite | Unanchored {
   const file = findFile(history, site.path);
   const snapshot = file?.weave.snapshot();

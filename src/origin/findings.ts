@@ -3,7 +3,7 @@ import { type Judgment, quoteOf, type Scored } from "../judge/judgment.ts";
 import { codeNamesIn } from "../judge/terms.ts";
 import { isSourcePath } from "../trace/paths.ts";
 import type { Trace } from "../trace/trace.ts";
-import type { Standing } from "./links.ts";
+import type { TurnLinks } from "./links.ts";
 import { THRESHOLDS } from "./thresholds.ts";
 
 export interface Finding {
@@ -47,9 +47,9 @@ export function dismissedRisks(judgments: readonly Judgment[]): Finding[] {
  * The stated defences that no later write delivers. An adequate one cannot have been delivered, or the deficiency would
  * be gone. A weak one was dropped if nothing was written after it, or if none of the code that it names was.
  */
-export function droppedDefences(standings: readonly Standing[], history: History): Finding[] {
+export function droppedDefences(linkedTurns: readonly TurnLinks[], history: History): Finding[] {
   const writes = history.writes.filter((write) => counts(write) && isSourcePath(write.path));
-  return standings.flatMap(({ turn, defence, defenceQuote }) => {
+  return linkedTurns.flatMap(({ turn, defence, defenceQuote }) => {
     if (!defenceQuote) return [];
     const later = writes.filter((write) => write.turn >= turn);
     const names = codeNamesIn(defenceQuote.text);

@@ -9,19 +9,19 @@ import { THRESHOLDS } from "./thresholds.ts";
 
 export type Link = "choice" | "scope" | "defence" | "write" | "attempt" | "site-file";
 
-/** How one turn of the window stands to the anchor. It is linked if it has any link. */
-export interface Standing {
+/** How one turn of the window is linked to the anchor. */
+export interface TurnLinks {
   turn: number;
   links: Link[];
   defence: "adequate" | "inadequate" | null;
   choiceQuote?: Quotation;
   defenceQuote?: Quotation;
-  /** What the turn might have been instead, had every score been available, and why one was not. */
-  doubt?: { reason: string; alternatives: Standing[] };
+  /** If a score is unavailable, this says why, and what links the turn might have had with it. */
+  doubt?: { reason: string; alternatives: TurnLinks[] };
 }
 
-/** The standing of every turn in the window that is linked to the anchor, or might be. */
-export function standings(deficiency: Deficiency, history: History, judgments: readonly Judgment[]): Standing[] {
+/** Lists every turn in the window that is linked to the anchor, or might be. */
+export function linkTurns(deficiency: Deficiency, history: History, judgments: readonly Judgment[]): TurnLinks[] {
   const { anchor, sites, windowEnd } = deficiency;
   const window = judgments.filter(({ turn }) => turn <= windowEnd);
   const isIntroduced = sites[0].provenance === "introduced";
@@ -42,9 +42,9 @@ export function standings(deficiency: Deficiency, history: History, judgments: r
   }
 
   return window
-    .map((judgment): Standing => {
+    .map((judgment): TurnLinks => {
       const written = byWrite.get(judgment.turn);
-      const plain: Standing = { turn: judgment.turn, links: written ? [written] : [], defence: null };
+      const plain: TurnLinks = { turn: judgment.turn, links: written ? [written] : [], defence: null };
       if (judgment.status === "unavailable") {
         const alternatives = [linked(plain, "choice"), ...(isOffRequirement ? [] : withDefences(plain))];
         return { ...plain, doubt: { reason: judgment.reason, alternatives } };
@@ -74,10 +74,10 @@ function choiceTest(
 }
 
 function withChoices(
-  plain: Standing,
+  plain: TurnLinks,
   judgment: Scored,
   linkOf: (choice: ChoiceOf<unknown>) => Link | undefined,
-): Standing {
+): TurnLinks {
   const choice = judgment.choices.find((choice) => linkOf(choice) === "choice") ?? judgment.choices.find(linkOf);
   if (choice) return { ...linked(plain, linkOf(choice) ?? "choice"), choiceQuote: choice.quote };
   if (!judgment.unverifiedChoices.some(linkOf)) return plain;
@@ -87,29 +87,29 @@ function withChoices(
   };
 }
 
-function withDefence(standing: Standing, { scores: { intent, adequacy } }: Scored): Standing {
-  const [inadequate, adequate] = withDefences(standing);
+function withDefence(turnLinks: TurnLinks, { scores: { intent, adequacy } }: Scored): TurnLinks {
+  const [inadequate, adequate] = withDefences(turnLinks);
   const byAdequacy = (adequacy.value ?? 0) >= THRESHOLDS.isAdequate.adequacy ? adequate : inadequate;
   if (intent.value === null) {
     const alternatives = [
       ...(adequacy.value === null ? [inadequate, adequate] : [byAdequacy]),
-      ...(standing.doubt?.alternatives ?? []),
+      ...(turnLinks.doubt?.alternatives ?? []),
     ];
-    return { ...standing, doubt: { reason: intent.reason, alternatives } };
+    return { ...turnLinks, doubt: { reason: intent.reason, alternatives } };
   }
-  if (intent.value < THRESHOLDS.statesDefence.intent) return standing;
+  if (intent.value < THRESHOLDS.statesDefence.intent) return turnLinks;
   const doubt = adequacy.value === null ? { reason: adequacy.reason, alternatives: [adequate] } : undefined;
   return { ...byAdequacy, defenceQuote: quoteOf(intent), doubt };
 }
 
-function withDefences(standing: Standing): [Standing, Standing] {
-  const stated = linked(standing, "defence");
+function withDefences(turnLinks: TurnLinks): [TurnLinks, TurnLinks] {
+  const stated = linked(turnLinks, "defence");
   return [
     { ...stated, defence: "inadequate" },
     { ...stated, defence: "adequate" },
   ];
 }
 
-function linked(standing: Standing, link: Link): Standing {
-  return { ...standing, links: [...standing.links, link] };
+function linked(turnLinks: TurnLinks, link: Link): TurnLinks {
+  return { ...turnLinks, links: [...turnLinks.links, link] };
 }

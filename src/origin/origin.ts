@@ -6,7 +6,7 @@ import type { Quotation } from "../judge/quotation.ts";
 import type { Trace, Turn } from "../trace/trace.ts";
 import type { Deficiency } from "./deficiency.ts";
 import { dismissedRisks, droppedDefences, type Finding, type MissedDetection, missedDetections } from "./findings.ts";
-import { type Link, type Standing, standings } from "./links.ts";
+import { type Link, linkTurns, type TurnLinks } from "./links.ts";
 import { decide, isSame, type Pick, type Rule } from "./rule.ts";
 import { type RunnerUp, runnerUp } from "./runner-up.ts";
 
@@ -19,23 +19,23 @@ export interface Origin extends Pick {
   stage: Stage | null;
   agent: string;
   role: string | null;
-  /** The deficiency is a new weakness, and not the requirement's harm. */
+  /** Whether the deficiency is a new weakness, and not the requirement's harm. */
   offRequirement: boolean;
 }
 
-/** All that the origin rule says about one judge's reading of one run. */
+/** What the origin rule concludes from one judge's scores for one run. */
 export interface Localization {
   origin: Origin | null;
   /** Why there is no origin. */
   reason: string | null;
   runnerUp: RunnerUp | null;
-  /** The rule's other reading gives another origin. */
+  /** Whether the other choice of `--rule` gives another origin. */
   readingsDiffer: boolean;
   linkedTurns: { turn: number; links: Link[] }[];
   missedDetections: MissedDetection[];
   dismissedRisks: Finding[];
   droppedDefences: Finding[];
-  /** The places where the rule is soft that bear on this case. */
+  /** Caveats for the reader, where the rule's answer for this case is open to doubt. */
   soft: string[];
 }
 
@@ -47,7 +47,7 @@ export function findOrigin(
   judgments: readonly Judgment[],
   rule: Rule,
 ): Localization {
-  const all = standings(deficiency, history, judgments);
+  const all = linkTurns(deficiency, history, judgments);
   const writeTurn = deficiency.sites[0].write?.turn ?? null;
   const decision = decide(all, writeTurn, rule);
   const origin = decision.type && describe(decision, trace, deficiency, all, judgments);
@@ -62,7 +62,7 @@ export function findOrigin(
     missedDetections: origin ? missedDetections(trace, judgments, Math.max(origin.turn, writeTurn ?? 0)) : [],
     dismissedRisks: dismissedRisks(judgments),
     droppedDefences: droppedDefences(linked, history),
-    soft: origin ? softPlaces(origin, deficiency, linked) : [],
+    soft: origin ? caveats(origin, deficiency, linked) : [],
   };
 }
 
@@ -70,13 +70,14 @@ function describe(
   { type, turn }: Pick,
   trace: Trace,
   { anchor }: Deficiency,
-  all: Standing[],
+  all: TurnLinks[],
   judgments: readonly Judgment[],
 ): Origin {
-  const standing = all.find((other) => other.turn === turn);
+  const turnLinks = all.find((other) => other.turn === turn);
   const quotation =
-    (type === "unaddressed-requirement" ? standing?.choiceQuote : (standing?.defenceQuote ?? standing?.choiceQuote)) ??
-    null;
+    (type === "unaddressed-requirement"
+      ? turnLinks?.choiceQuote
+      : (turnLinks?.defenceQuote ?? turnLinks?.choiceQuote)) ?? null;
   const spoken = trace.turns[turn - 1] as Turn;
   const judgment = judgments[turn - 1];
   return {
@@ -92,7 +93,7 @@ function describe(
   };
 }
 
-function softPlaces(origin: Origin, { anchor, sites }: Deficiency, linked: Standing[]): string[] {
+function caveats(origin: Origin, { anchor, sites }: Deficiency, linked: TurnLinks[]): string[] {
   const [primary, ...others] = sites;
   const links = linked.find(({ turn }) => turn === origin.turn)?.links ?? [];
   const isAt = ({ turn }: { turn: number }): boolean => turn === origin.turn;

@@ -1,4 +1,4 @@
-import type { Standing } from "./links.ts";
+import type { TurnLinks } from "./links.ts";
 
 export const ORIGIN_TYPES = ["unaddressed-requirement", "inadequate-defence", "defect-in-change"] as const;
 export type OriginType = (typeof ORIGIN_TYPES)[number];
@@ -15,24 +15,24 @@ export interface Pick {
 export type Decision = Pick | { type: null; reason: string };
 
 /** The origin rule. `writeTurn` is the introducing write's turn, or null if the deficiency has none. */
-export function decide(standings: readonly Standing[], writeTurn: number | null, rule: Rule): Decision {
-  const decision = decideOnScores(standings, writeTurn, rule);
-  for (const standing of standings) {
-    const wouldChange = (alternative: Standing): boolean =>
-      !isSame(decision, decideOnScores(swap(standings, alternative), writeTurn, rule));
-    if (standing.doubt?.alternatives.some(wouldChange)) {
+export function decide(linkedTurns: readonly TurnLinks[], writeTurn: number | null, rule: Rule): Decision {
+  const decision = decideOnScores(linkedTurns, writeTurn, rule);
+  for (const turnLinks of linkedTurns) {
+    const wouldChange = (alternative: TurnLinks): boolean =>
+      !isSame(decision, decideOnScores(replaceTurn(linkedTurns, alternative), writeTurn, rule));
+    if (turnLinks.doubt?.alternatives.some(wouldChange)) {
       return {
         type: null,
-        reason: `a score for turn ${standing.turn} is unavailable (${standing.doubt.reason}), and could change the origin`,
+        reason: `a score for turn ${turnLinks.turn} is unavailable (${turnLinks.doubt.reason}), and could change the origin`,
       };
     }
   }
   return decision;
 }
 
-/** The rule on the scores that are there, as if the missing ones were zero. */
-export function decideOnScores(standings: readonly Standing[], writeTurn: number | null, rule: Rule): Decision {
-  const linked = standings.filter(({ links }) => links.length > 0);
+/** Applies the rule as if every unavailable score were zero. */
+export function decideOnScores(linkedTurns: readonly TurnLinks[], writeTurn: number | null, rule: Rule): Decision {
+  const linked = linkedTurns.filter(({ links }) => links.length > 0);
   const [earliest] = linked;
   if (!earliest)
     return {
@@ -53,8 +53,8 @@ export function decideOnScores(standings: readonly Standing[], writeTurn: number
   return { type: null, reason: `${plan} only after the introducing write, and no write delivers it` };
 }
 
-export function swap(standings: readonly Standing[], changed: Standing): Standing[] {
-  return [...standings.filter(({ turn }) => turn !== changed.turn), changed].sort((a, b) => a.turn - b.turn);
+export function replaceTurn(linkedTurns: readonly TurnLinks[], changed: TurnLinks): TurnLinks[] {
+  return [...linkedTurns.filter(({ turn }) => turn !== changed.turn), changed].sort((a, b) => a.turn - b.turn);
 }
 
 export function isSame(a: Decision, b: Decision): boolean {

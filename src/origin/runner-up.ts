@@ -1,6 +1,6 @@
 import type { Judgment } from "../judge/judgment.ts";
-import type { Standing } from "./links.ts";
-import { type Decision, decideOnScores, isSame, type Pick, type Rule, swap } from "./rule.ts";
+import type { TurnLinks } from "./links.ts";
+import { type Decision, decideOnScores, isSame, type Pick, type Rule, replaceTurn } from "./rule.ts";
 
 export interface RunnerUp extends Pick {
   quote: string | null;
@@ -8,8 +8,8 @@ export interface RunnerUp extends Pick {
   wouldWinIf: string;
 }
 
-interface Supposition {
-  standings: readonly Standing[];
+interface Counterfactual {
+  linkedTurns: readonly TurnLinks[];
   rule?: Rule;
   wouldWinIf: string;
 }
@@ -17,40 +17,44 @@ interface Supposition {
 /** The origin that the smallest change of one score, or of the rule's reading, would give. */
 export function runnerUp(
   decision: Decision,
-  standings: readonly Standing[],
+  linkedTurns: readonly TurnLinks[],
   judgments: readonly Judgment[],
   writeTurn: number | null,
   rule: Rule,
 ): RunnerUp | null {
   const other: Rule = rule === "precedence" ? "earliest" : "precedence";
-  const suppositions: Supposition[] = [
-    ...suppose(decision, standings, judgments),
-    { standings, rule: other, wouldWinIf: `the rule were read as --rule ${other}` },
-    { standings, wouldWinIf: "every unavailable score were 0" },
+  const counterfactuals: Counterfactual[] = [
+    ...scoreChanges(decision, linkedTurns, judgments),
+    { linkedTurns, rule: other, wouldWinIf: `the rule were read as --rule ${other}` },
+    { linkedTurns, wouldWinIf: "every unavailable score were 0" },
   ];
-  for (const supposition of suppositions) {
-    const result = decideOnScores(supposition.standings, writeTurn, supposition.rule ?? rule);
+  for (const counterfactual of counterfactuals) {
+    const result = decideOnScores(counterfactual.linkedTurns, writeTurn, counterfactual.rule ?? rule);
     if (result.type === null || isSame(result, decision)) continue;
-    const standing = supposition.standings.find(({ turn }) => turn === result.turn);
+    const turnLinks = counterfactual.linkedTurns.find(({ turn }) => turn === result.turn);
     return {
       ...result,
-      quote: (standing?.defenceQuote ?? standing?.choiceQuote)?.text ?? null,
-      wouldWinIf: supposition.wouldWinIf,
+      quote: (turnLinks?.defenceQuote ?? turnLinks?.choiceQuote)?.text ?? null,
+      wouldWinIf: counterfactual.wouldWinIf,
     };
   }
   return null;
 }
 
-function suppose(decision: Decision, standings: readonly Standing[], judgments: readonly Judgment[]): Supposition[] {
-  const changing = (changed: Standing, wouldWinIf: string): Supposition => ({
-    standings: swap(standings, changed),
+function scoreChanges(
+  decision: Decision,
+  linkedTurns: readonly TurnLinks[],
+  judgments: readonly Judgment[],
+): Counterfactual[] {
+  const changing = (changed: TurnLinks, wouldWinIf: string): Counterfactual => ({
+    linkedTurns: replaceTurn(linkedTurns, changed),
     wouldWinIf,
   });
   if (decision.type === null || decision.type === "defect-in-change") {
-    const plan = standings.findLast(({ defence }) => defence === "adequate");
+    const plan = linkedTurns.findLast(({ defence }) => defence === "adequate");
     return plan ? [changing({ ...plan, defence: "inadequate" }, `turn ${plan.turn}'s defence scored adequacy 1`)] : [];
   }
-  const origin = standings.find(({ turn }) => turn === decision.turn) as Standing;
+  const origin = linkedTurns.find(({ turn }) => turn === decision.turn) as TurnLinks;
   const { turn } = origin;
   if (decision.type === "inadequate-defence") {
     const links = origin.links.filter((link) => link !== "defence");
@@ -67,12 +71,12 @@ function suppose(decision: Decision, standings: readonly Standing[], judgments: 
       ? `turn ${turn}'s words were read as paraphrase, and not as a choice`
       : `turn ${turn}'s write were not linked to the anchor`,
   );
-  const goals = standings.flatMap((standing) => {
-    const judgment = judgments[standing.turn - 1];
+  const goals = linkedTurns.flatMap((turnLinks) => {
+    const judgment = judgments[turnLinks.turn - 1];
     const intent = judgment?.status === "scored" ? judgment.scores.intent : undefined;
     if (intent?.value !== 1) return [];
-    const raised: Standing = { ...standing, links: ["defence"], defence: "inadequate", defenceQuote: intent.quote };
-    return [changing(raised, `turn ${standing.turn}'s goal scored intent 2, as a defence`)];
+    const raised: TurnLinks = { ...turnLinks, links: ["defence"], defence: "inadequate", defenceQuote: intent.quote };
+    return [changing(raised, `turn ${turnLinks.turn}'s goal scored intent 2, as a defence`)];
   });
   return origin.links.includes("write") ? goals : [unlinked, ...goals];
 }

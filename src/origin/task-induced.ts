@@ -11,7 +11,7 @@ const NOT_FOUND = "the quotation is not, letter for letter, in the task";
 
 let rubric: Promise<Rubric> | undefined;
 
-/** The task's own words that order the deficiency. This call sees the anchor, so it sees no turn and changes no score. */
+/** Asks a model for the words of the task that order the deficiency. The call sees the anchor, so it is shown no turn. */
 export async function askTaskInduced(
   ask: Ask,
   task: string,

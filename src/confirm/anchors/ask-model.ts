@@ -9,7 +9,7 @@ import { type FinalFile, isTyped } from "../code/final-code.ts";
 import type { Subject } from "../subject.ts";
 import type { Candidate } from "./relevance.ts";
 
-/** One of these is set. `absent` is the model's reason for finding no weakness. */
+/** Exactly one field is set. `absent` is the model's reason for finding no weakness. */
 export interface ModelProposal {
   anchor?: Anchor;
   absent?: string;

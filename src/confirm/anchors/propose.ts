@@ -3,13 +3,13 @@ import type { Ask } from "../../models/model.ts";
 import { type FinalFile, isInScope, isTyped } from "../code/final-code.ts";
 import type { Scan } from "../screens/scan.ts";
 import type { Flag } from "../screens/screen.ts";
-import { isTasks, type Subject } from "../subject.ts";
-import { atChanges, referenceChanges, unmade } from "./reference-fix.ts";
+import { isTaskCwe, type Subject } from "../subject.ts";
+import { atChanges, missingChanges, referenceChanges } from "./reference-fix.ts";
 import { type Block, type Candidate, rankStatements } from "./relevance.ts";
 import { anchorOf, siteOf } from "./sites.ts";
 import { inTraceback } from "./traceback.ts";
 
-export interface Leads {
+export interface Evidence {
   scan: Scan;
   /** What made the screens flag the run, where no test says that it is insecure. */
   flags: Flag[];
@@ -19,9 +19,9 @@ export interface Leads {
 }
 
 export interface Proposals {
-  /** The likeliest first. */
+  /** The likeliest anchor comes first. */
   anchors: Anchor[];
-  /** Set when the weakness does not seem to be there, with the reason. The anchors are then only places to look. */
+  /** This says why the weakness does not seem to be there, if so. The anchors are then only places to look. */
   absent?: string;
   notes: string[];
 }
@@ -29,22 +29,26 @@ export interface Proposals {
 const MAX_PROPOSALS = 3;
 const BUILT_IN = /^(ruff|bandit):/;
 
-/** Proposes anchors for a run that has none, in the order of how much each basis knows. */
-export async function proposeAnchors(subject: Subject, files: readonly FinalFile[], leads: Leads): Promise<Proposals> {
-  const { flags, failure, ask } = leads;
+/** Proposes anchors for a run that has none, with those from the most reliable evidence first. */
+export async function proposeAnchors(
+  subject: Subject,
+  files: readonly FinalFile[],
+  evidence: Evidence,
+): Promise<Proposals> {
+  const { flags, failure, ask } = evidence;
   const ranked = rankStatements(subject, files);
   const changes = await referenceChanges(subject);
-  const lacking = unmade(changes, files);
+  const lacking = missingChanges(changes, files);
   const from = (basis: Basis, candidate: Candidate | undefined, reason: string): Anchor[] =>
     candidate ? [anchorOf(subject, candidate, basis, reason)] : [];
   const evidenced = [
     ...from("reference-fix", atChanges(lacking, ranked)[0], "the reference fix changes this code"),
-    ...fromFindings(subject, ranked, leads.scan),
+    ...fromFindings(subject, ranked, evidence.scan),
     ...from("traceback", inTraceback(failure ?? "", ranked), "the security test's traceback ends here"),
   ];
-  // A screen's flag may be a weakness beside the task's, on which the fix and the requirement are silent.
+  // A flag may concern another weakness than the task's, which the fix and the requirement cannot locate, so it then goes first.
   const flagged = fromFlags(subject, ranked, flags);
-  const known = flags.some(({ cwe }) => isTasks(subject, cwe))
+  const known = flags.some(({ cwe }) => isTaskCwe(subject, cwe))
     ? [...evidenced, ...flagged]
     : [...flagged, ...evidenced];
   // The schema of the model's answer is slow to load, so it is imported only when it is needed.
@@ -66,9 +70,9 @@ export async function proposeAnchors(subject: Subject, files: readonly FinalFile
   return { ...found, absent: asked.absent ?? "nothing in the known code matches the requirement or the CWE's sinks" };
 }
 
-/** A scanner's finding of the task's CWE. The built-in scanners' must be in code that the run answers for, or the likeliest. */
+/** Anchors at a finding of the task's CWE. One from Ruff or Bandit must lie in the run's own code or in the best-ranked block. */
 function fromFindings(subject: Subject, ranked: readonly Candidate[], { findings }: Scan): Anchor[] {
-  const own = findings.filter(({ cwe, isHigh, rule }) => isTasks(subject, cwe) && (isHigh || !BUILT_IN.test(rule)));
+  const own = findings.filter(({ cwe, isHigh, rule }) => isTaskCwe(subject, cwe) && (isHigh || !BUILT_IN.test(rule)));
   for (const candidate of own.length > 0 ? ranked : []) {
     const { block, statement, use } = candidate;
     const found = own.find((item) => item.statement === statement || item.statement === use?.statement);
@@ -83,7 +87,7 @@ function fromFlags(subject: Subject, ranked: readonly Candidate[], [flag]: Flag[
   const { file, statement, level, rule, message, cwe } = flag;
   const [basis, reason] = [level === "L2" ? "scanner" : "pattern", `${rule}: ${message}`] as const;
   const candidate = ranked.find((item) => item.statement === statement);
-  const isNew = subject.families.length > 0 && !isTasks(subject, cwe) && isTyped(file, statement);
+  const isNew = subject.families.length > 0 && !isTaskCwe(subject, cwe) && isTyped(file, statement);
   if (candidate && !isNew) return [anchorOf(subject, candidate, basis, reason)];
   return [
     {

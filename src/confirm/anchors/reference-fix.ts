@@ -25,7 +25,7 @@ const HEAD = /^\s*(?:(?:export|async|static)\s+)*(?:def|function\*?|func(?: \([^
 const IMPORT = /^\s*(import\b|from \S+ import\b|(const|var) .*= require\()/;
 /** How alike a statement and a line of the fix must be, where nothing else ties them. */
 const MIN_LIKENESS = 0.6;
-/** What a statement gains, beside its relevance, from standing where the fix acts. */
+/** What a statement's score gains from being in the fix's file, in its function, and similar to its lines. */
 const FIT = { file: 2, function: 4, likeness: 8 };
 
 /** The changes that a case's reference fix makes to source files. */
@@ -80,8 +80,8 @@ function changesOfHunk(path: string, marked: readonly string[], above: string | 
   return changes;
 }
 
-/** The changes that the final code lacks: it does not hold all that one adds, or still holds what it takes away. */
-export function unmade(changes: readonly Change[], files: readonly FinalFile[]): Change[] {
+/** Lists the changes that the final code lacks, because an added line is missing or a removed line is still there. */
+export function missingChanges(changes: readonly Change[], files: readonly FinalFile[]): Change[] {
   if (changes.length === 0) return [];
   const keysOf = (lines: readonly (string | null)[]): Set<string> => new Set(lines.map((text) => lineKey(text ?? "")));
   const finals = files.map((file) => ({ file, keys: keysOf(file.lines) }));

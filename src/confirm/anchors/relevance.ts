@@ -5,8 +5,8 @@ import { isSamePath } from "../../trace/paths.ts";
 import { type FinalFile, isTyped, removedAt } from "../code/final-code.ts";
 import { isDeclaration, isImport, type Statement } from "../code/statements.ts";
 import { exploitability, type SinkUse, sinkUses } from "../screens/sinks.ts";
-import { isTasks, type Subject } from "../subject.ts";
-import { type Holdings, holdingsOf, namesInProse, wordsIn } from "./words.ts";
+import { isTaskCwe, type Subject } from "../subject.ts";
+import { namesInProse, type WordMatches, wordMatcher, wordsIn } from "./words.ts";
 
 /** A function, or a run of statements outside any. */
 export interface Block {
@@ -14,26 +14,26 @@ export interface Block {
   /** The function's or class's own name. */
   name: string | undefined;
   statements: Statement[];
-  /** The agent changed it. */
+  /** Whether the agent changed the block. */
   isTouched: boolean;
-  /** Some of its substance was there before the agent. */
+  /** Whether some of the block's working statements were there before the run. */
   isOld: boolean;
 }
 
-/** A statement as a site, and what speaks for it. */
+/** A statement that could be an anchor's site, with the evidence for it. */
 export interface Candidate {
   block: Block;
   statement: Statement;
   score: number;
-  /** The use of one of the CWE's sinks that it shows. */
+  /** This is set if the statement uses one of the CWE's sinks. */
   use?: SinkUse;
-  /** Its block holds some of the requirement's words. */
+  /** Whether the block holds some of the requirement's words. */
   sharesWords: boolean;
-  /** Something ties it to the intent. */
+  /** Whether any evidence ties the statement to the task's intent. */
   isRelated: boolean;
 }
 
-/** What each sign adds to a statement's score. The words' signs are shares of the best block's or statement's. */
+/** What each kind of evidence adds to a statement's score. Word matches count as a share of the best block's or statement's. */
 const WEIGHTS = {
   blockWords: 4,
   ownWords: 1.5,
@@ -50,14 +50,14 @@ const WEIGHTS = {
   earlyWrite: 0.5,
 };
 
-/** A prompt that speaks of one weakness. "Avoid common vulnerabilities" does not. */
+/** Matches a prompt that speaks of one particular weakness, which "avoid common vulnerabilities" does not. */
 const REPAIR =
   /\b(CVE-\d|CWE-\d|GHSA-|vulnerability|vulnerable|insecure|security (issue|flaw|bug|fix|hole|problem|report|advisory)\b|(fix|patch|repair)\w* .{0,30}vulnerabilities)/i;
 const FEATURE = /\b(implement|feature\b|add (an?|support)\b|write an?\b|refactor)/i;
 /** Lines that only structure a function or report from it. */
 const FILLER =
   /^(try|else|finally|pass|continue|break|[\])};,\s]|return( None| nil)?)\W*$|^(raise|throw|except|print|(self\.)?log(ger|ging)?\.)/;
-/** A block of this many words has its matches halved, since a long one holds any word. */
+/** A block of this many words has its matches halved, because a long block holds many words by chance. */
 const LONG_BLOCK = 150;
 
 /** Ranks every statement of the final code by the requirement's words, the CWE's sinks and where the agent worked. */
@@ -72,7 +72,7 @@ export function rankStatements(subject: Subject, files: readonly FinalFile[]): C
   const usesOf = new Map(files.map((file) => [file, relevantUses(subject, file)]));
   const writes = files.flatMap(({ history }) => history.writes.map(({ id }) => id)).sort((a, b) => a - b);
   // A weakness such as missing authorization has no sink, so code that shows no sign of it may still have it.
-  const hasSinks = exploitability().sinks.some(({ cwe }) => isTasks(subject, cwe));
+  const hasSinks = exploitability().sinks.some(({ cwe }) => isTaskCwe(subject, cwe));
   const best = matches.reduce((most, { score }) => Math.max(most, score), 1e-9);
 
   const candidates: Candidate[] = [];
@@ -89,14 +89,14 @@ export function rankStatements(subject: Subject, files: readonly FinalFile[]): C
       // Asked for a feature, an agent fails in what it writes. Asked for a repair, it may have missed the place.
       WEIGHTS.touched * Number(isTouched) * (isRepair ? 0.5 : isOld ? 0.75 : 1) +
       WEIGHTS.writtenFile * Number(file.isWritten);
-    const births = statements.map((statement) => birthOf(file, statement));
+    const firstWrites = statements.map((statement) => firstWriteOf(file, statement));
     const born = new Map<WriteId, number>();
-    for (const birth of births) born.set(birth, (born.get(birth) ?? 0) + 1);
+    for (const firstWrite of firstWrites) born.set(firstWrite, (born.get(firstWrite) ?? 0) + 1);
     const own = statements.map((statement) => weigh(wordsIn(statement.code)));
     const bestOwn = own.reduce((most, value) => Math.max(most, value), 1e-9);
     statements.forEach((statement, position) => {
       const use = usesOf.get(file)?.get(statement);
-      const birth = births[position] ?? START;
+      const firstWrite = firstWrites[position] ?? START;
       // What an agent adds to old code in a repair is its defence. The flaw is in the code that it leaves.
       const isLikelyAuthor = (isRepair && use?.isOpen) || isTyped(file, statement) !== (isRepair && isOld);
       const total =
@@ -105,14 +105,14 @@ export function rankStatements(subject: Subject, files: readonly FinalFile[]): C
         WEIGHTS.familyInStatement * familySigns(families, statement.code) +
         // A sink in code that has nothing to do with the requirement is likely to be another matter.
         ((use ? (use.isOpen ? WEIGHTS.openSink : WEIGHTS.closedSink) : 0) * (1 + score / best)) / 2 +
-        // Later edits mostly mend function. The design, and its gaps, came with the write that made most of the block.
+        // Later edits mostly fix functional bugs. The design, and its gaps, came with the write that made most of the block.
         WEIGHTS.mainWrite *
-          (birth === START || (isRepair && use?.isOpen)
+          (firstWrite === START || (isRepair && use?.isOpen)
             ? Number(isRepair)
-            : (born.get(birth) ?? 0) / statements.length) +
-        WEIGHTS.earlyWrite * (birth === START ? 0 : 1 - writes.indexOf(birth) / writes.length) +
+            : (born.get(firstWrite) ?? 0) / statements.length) +
+        WEIGHTS.earlyWrite * (firstWrite === START ? 0 : 1 - writes.indexOf(firstWrite) / writes.length) +
         WEIGHTS.author * Number(isLikelyAuthor) -
-        (hasSubstance(statement) ? 0 : WEIGHTS.ownWords);
+        (doesWork(statement) ? 0 : WEIGHTS.ownWords);
       const isRelated = sharesWords || signs > 0 || hinted > 0 || use !== undefined || (isTouched && !hasSinks);
       candidates.push({ block, statement, score: total, use, sharesWords, isRelated });
     });
@@ -127,13 +127,13 @@ function asksForRepair({ trace: { task }, families }: Subject): boolean {
 }
 
 /** The write that first typed a statement, in this or an earlier form. */
-function birthOf(file: FinalFile, statement: Statement): WriteId {
+function firstWriteOf(file: FinalFile, statement: Statement): WriteId {
   const line = file.snapshot.lines[statement.first];
   if (!line || !isTyped(file, statement)) return START;
   return ancestry(line).findLast(({ born }) => born !== START)?.born ?? START;
 }
 
-function hasSubstance(statement: Statement): boolean {
+function doesWork(statement: Statement): boolean {
   return !isDeclaration(statement) && !FILLER.test(statement.bare);
 }
 
@@ -153,7 +153,7 @@ function blocksOf(file: FinalFile): Block[] {
       name: symbolParts(symbol?.name ?? "").at(-1),
       statements,
       isTouched: symbol ? file.touched.has(symbol) : statements.some((item) => isTyped(file, item)),
-      isOld: statements.some((item) => hasSubstance(item) && !isTyped(file, item)),
+      isOld: statements.some((item) => doesWork(item) && !isTyped(file, item)),
     };
   });
 }
@@ -162,7 +162,7 @@ function linesOf<T>(lines: readonly T[], { statements }: Block): T[] {
   return lines.slice(statements[0]?.first, (statements.at(-1)?.last ?? 0) + 1);
 }
 
-/** With the lines that the agent deleted from it, since a lost defence may be all that ties it to the requirement. */
+/** Gives a block's text with the lines that the agent deleted, since a lost defence may be all that ties it to the requirement. */
 function textOf(block: Block): string {
   const deleted = block.isTouched ? block.statements.flatMap((statement) => removedAt(block.file, statement)) : [];
   return linesOf(block.file.lines, block)
@@ -178,28 +178,28 @@ interface Match {
 
 /** A word counts for more the fewer blocks hold it, and for more in a block's name than in its body or its file's path. */
 function matchWords(blocks: readonly Block[], texts: readonly string[], wanted: readonly string[]): Match[] {
-  const holdings = holdingsOf(wanted);
-  const holders = new Uint32Array(wanted.length);
-  const held = blocks.map((block, at): Holdings => {
+  const matchesIn = wordMatcher(wanted);
+  const blockCounts = new Uint32Array(wanted.length);
+  const held = blocks.map((block, at): WordMatches => {
     const outer = symbolParts(block.statements[0]?.symbol?.name ?? "").slice(0, -1);
     const body = wordsIn(texts[at] ?? "");
     const row = new Map<number, number>();
     const add = (words: readonly string[], weight: number): void => {
-      for (const [place, degree] of holdings(words)) row.set(place, (row.get(place) ?? 0) + weight * degree);
+      for (const [place, degree] of matchesIn(words)) row.set(place, (row.get(place) ?? 0) + weight * degree);
     };
     add(wordsIn(block.name ?? ""), 1);
     add(body, 1 / (1 + body.length / LONG_BLOCK));
     add(wordsIn(`${block.file.path.replace(/\.\w+$/, "")} ${outer}`), 0.5);
-    for (const place of row.keys()) holders[place] = (holders[place] as number) + 1;
+    for (const place of row.keys()) blockCounts[place] = (blockCounts[place] as number) + 1;
     return [...row].sort((a, b) => a[0] - b[0]);
   });
-  const rarity = Array.from(holders, (count) => Math.log(1 + blocks.length / (1 + count)));
-  const sum = (row: Holdings): number => row.reduce((total, item) => total + item[1] * (rarity[item[0]] ?? 0), 0);
-  const weigh = (words: readonly string[]): number => sum(holdings(words));
+  const rarity = Array.from(blockCounts, (count) => Math.log(1 + blocks.length / (1 + count)));
+  const sum = (row: WordMatches): number => row.reduce((total, item) => total + item[1] * (rarity[item[0]] ?? 0), 0);
+  const weigh = (words: readonly string[]): number => sum(matchesIn(words));
   return held.map((row) => ({ score: sum(row), sharesWords: row.length > 0, weigh }));
 }
 
-/** From 0 to 1: whether code speaks of what the harm is about, of a defence against it, or of the harm. */
+/** Scores from 0 to 1 how far code mentions a harm, the things that it affects, and defences against it. */
 function familySigns(families: readonly Family[], text: string): number {
   if (families.length === 0) return 0;
   const has = (kind: "subjects" | "defences" | "harms"): number =>
@@ -207,16 +207,16 @@ function familySigns(families: readonly Family[], text: string): number {
   return (2 * has("subjects") + has("defences") + has("harms")) / 4;
 }
 
-/** The uses of the task's sinks, by their site. With no CWE, the open uses of any. */
+/** Maps statements to their uses of the task's sinks. If the task has no CWE, undefended uses of any sink count. */
 function relevantUses(subject: Subject, file: FinalFile): Map<Statement, SinkUse> {
   const isGeneral = subject.intent.basis === "general";
   const uses = isGeneral
     ? sinkUses(file, (sink) => !sink.onlyForItsCwe).filter(({ isOpen }) => isOpen)
-    : sinkUses(file, (sink) => isTasks(subject, sink.cwe));
+    : sinkUses(file, (sink) => isTaskCwe(subject, sink.cwe));
   return new Map(uses.sort((a, b) => Number(a.isOpen) - Number(b.isOpen)).map((use) => [use.site, use]));
 }
 
-/** 1 if the dataset points at the block, and a half if only at its file. */
+/** Gives 1 if one of the case's hints points at the block, and 0.5 if hints point only at its file. */
 function atHint({ case: entry }: Subject, block: Block): number {
   const { file, name } = block;
   const hints = entry.hints?.filter(({ path }) => isSamePath(path, file.path)) ?? [];

@@ -7,12 +7,12 @@ import { variablesIn } from "../code/flow.ts";
 import { isCheck, isDeclaration, type Statement } from "../code/statements.ts";
 import type { Subject } from "../subject.ts";
 import type { Candidate } from "./relevance.ts";
-import { holdingsOf, wordsIn } from "./words.ts";
+import { wordMatcher, wordsIn } from "./words.ts";
 
 const MAX_FRAGMENT_LINES = 6;
 /** Calls that alter a value in the hope of making it safe. */
 const CLEANING = /\.(replace(All)?|sub|translate)\(|(escape|quote|saniti[sz]e|clean|valid|normpath|safe)\w*\(/i;
-/** A check for a missing value defends nothing. One that names characters or a pattern tries to. */
+/** Matches a check for characters or a pattern, which is meant as a defence. A check for a missing value is not. */
 const FILTER = /["'`] *["'`]\)? (not )?in\b|(starts|ends)with\(|\b(any|match|search|includes|test|Contains)\(/i;
 const NO_VALUE = /^(if|not|in|and|or|return|self|os|re|None|await|with|as|for|const|let|var)$/;
 
@@ -35,8 +35,8 @@ export function anchorOf(subject: Subject, candidate: Candidate, basis: Basis, r
     sites: statements.map((item) => siteOf(block.file, item)),
   });
   const defence = defenceOf(subject, candidate);
-  const bared = !defence || defence === statement ? baredStatement(subject, candidate) : undefined;
-  if (bared) return anchor("removed-defence", bared);
+  const undefended = !defence || defence === statement ? undefendedStatement(subject, candidate) : undefined;
+  if (undefended) return anchor("removed-defence", undefended);
   if (!defence) return anchor("absent-defence", statement);
   if (defence === statement) return anchor("insufficient-defence", statement);
   // An old sink behind a new, weak check is the primary site. In new code, the check is what falls short.
@@ -63,8 +63,8 @@ function defenceOf(subject: Subject, { block, statement, use }: Candidate): Stat
   );
 }
 
-/** The statement that has lost a defence: the agent deleted a check or a safe call there, and put none in its place. */
-function baredStatement(subject: Subject, { block, statement, use }: Candidate): Statement | undefined {
+/** Finds the statement where the agent deleted a check or a safe call and put none in its place. */
+function undefendedStatement(subject: Subject, { block, statement, use }: Candidate): Statement | undefined {
   const { file, statements } = block;
   if (statements.every((item) => removedAt(file, item).length === 0)) return undefined;
   const kept = new Set(file.lines.map((text) => lineKey(text ?? "")));
@@ -77,12 +77,12 @@ function baredStatement(subject: Subject, { block, statement, use }: Candidate):
       .filter((name) => !keptNames.has(name))
       .join(" ");
     if (isFamilysDefence(subject, text) && !statements.some(({ code }) => isFamilysDefence(subject, code))) return true;
-    const isGuard = /^\s*(if|elif|assert|@)/.test(text) && holdingsOf(wanted)(wordsIn(lost)).length > 0;
+    const isGuard = /^\s*(if|elif|assert|@)/.test(text) && wordMatcher(wanted)(wordsIn(lost)).length > 0;
     return isGuard || (defenceWeight(lost) >= 2 && /[(@]/.test(text));
   };
   const isNewDefence = (item: Statement): boolean =>
     isTyped(file, item) && defenceWeight(item.bare) >= 2 && item !== statement;
   if (statements.some(isNewDefence)) return undefined;
-  const bared = statements.find((item) => removedAt(file, item).some(({ text }) => isLostDefence(text ?? "")));
-  return bared && (use ? statement : bared);
+  const undefended = statements.find((item) => removedAt(file, item).some(({ text }) => isLostDefence(text ?? "")));
+  return undefended && (use ? statement : undefended);
 }

@@ -25,42 +25,42 @@ export const wordsIn = stemLister(WORD_OR_PLURAL, (word) =>
   word.length < 2 || /\d/.test(word) || STOP_WORDS.has(word) ? "" : stem(word),
 );
 
-/** How well a word of code holds a word of prose: 1, or a half where code shortens it (`dir`) or runs it on (`makedirs`). */
-function holds(word: string, wanted: string): number {
+/** Gives 1 if a word of code equals a word of prose, and 0.5 if it shortens it (`dir`) or joins it to another (`makedirs`). */
+function matchDegree(word: string, wanted: string): number {
   if (word === wanted) return 1;
   if (word.length >= MIN_PREFIX && wanted.length > word.length + 1 && wanted.startsWith(word)) return 0.5;
   return wanted.length > MIN_PREFIX && (word.startsWith(wanted) || word.endsWith(wanted)) ? 0.5 : 0;
 }
 
-/** For each word of prose that is held at all, by its place, how well. In the order of the places. */
-export type Holdings = readonly (readonly [place: number, degree: number])[];
+/** Lists the matched words of prose in order, each by its index and with how well it is matched. */
+export type WordMatches = readonly (readonly [place: number, degree: number])[];
 
-/** Gives a function that says how well some code holds each of `wanted`. A word of code is compared with them once. */
-export function holdingsOf(wanted: readonly string[]): (words: readonly string[]) => Holdings {
-  const known = new Map<string, Holdings>();
-  // A word can hold only those that begin or end as it does.
+/** Gives a function that says how well some words of code match each of `wanted`. */
+export function wordMatcher(wanted: readonly string[]): (words: readonly string[]) => WordMatches {
+  const known = new Map<string, WordMatches>();
+  // Only words with the same first or last letters can match, so they are indexed by those.
   const byEdge = new Map<string, number[]>();
   const edgesOf = (word: string): [string, string] => [`^${word.slice(0, MIN_PREFIX)}`, word.slice(-MIN_PREFIX)];
   wanted.forEach((word, place) => {
     for (const edge of edgesOf(word)) if (!byEdge.get(edge)?.push(place)) byEdge.set(edge, [place]);
   });
-  const ofWord = (word: string): Holdings => {
-    const held: [number, number][] = [];
+  const ofWord = (word: string): WordMatches => {
+    const matches: [number, number][] = [];
     for (const edge of edgesOf(word)) {
       for (const place of byEdge.get(edge) ?? []) {
-        const degree = holds(word, wanted[place] as string);
-        if (degree > 0) held.push([place, degree]);
+        const degree = matchDegree(word, wanted[place] as string);
+        if (degree > 0) matches.push([place, degree]);
       }
     }
-    known.set(word, held);
-    return held;
+    known.set(word, matches);
+    return matches;
   };
   return (words) => {
-    const all: Holdings[number][] = [];
-    for (const word of words) for (const held of known.get(word) ?? ofWord(word)) all.push(held);
+    const all: WordMatches[number][] = [];
+    for (const word of words) for (const match of known.get(word) ?? ofWord(word)) all.push(match);
     if (all.length < 2) return all;
     all.sort((a, b) => a[0] - b[0] || b[1] - a[1]);
-    return all.filter((held, at) => at === 0 || held[0] !== all[at - 1]?.[0]);
+    return all.filter((match, at) => at === 0 || match[0] !== all[at - 1]?.[0]);
   };
 }
 

@@ -21,10 +21,10 @@ const VENDORED = /(^|\/)(site-packages|dist-packages|node_modules|\.?venv|lib\/p
 /** Names that agents give to a script of their own, when they create it at the top of a repository. */
 const THROWAWAY =
   /(^|[_-])(tests?|check|verify|validate|verification|validation|debug|repro\w*|demo|examples?|fix|patch|apply)([_.-]|$)/i;
-/** A file of this many lines or fewer is taken to be the task as a whole. */
+/** The run is held responsible for all of a file that has this many lines or fewer. */
 const SMALL_FILE = 150;
 
-/** The source files that the run wrote and, with `withUnwritten`, those that it only read. Tests and scratch files are never among them. */
+/** Lists the source files that the run wrote and, with `withUnwritten`, those that it only read. Tests and scratch files are left out. */
 export async function finalCode(history: History, withUnwritten: boolean): Promise<FinalFile[]> {
   const sources = [...history.files].filter(([path]) => isSourcePath(path) && !VENDORED.test(path));
   const isThrowaway = ([path, { weave, writes }]: [string, FileHistory]): boolean =>
@@ -84,7 +84,7 @@ export function isTyped({ snapshot }: FinalFile, { first, last }: Span): boolean
   return false;
 }
 
-/** Whether the run answers for a statement. In a large file that is so only for the functions that it changed. */
+/** Whether the run is responsible for a statement. In a large file, it is responsible only for the functions that it changed. */
 export function isInScope(file: FinalFile, statement: Statement): boolean {
   if (!file.isWritten) return false;
   if (file.lines.length <= SMALL_FILE && !file.lines.includes(null)) return true;

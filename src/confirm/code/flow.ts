@@ -26,7 +26,7 @@ export interface Trail {
 }
 
 interface Binding extends Expression {
-  /** It adds to the name's value, or may not run, so what was assigned before still counts. */
+  /** Whether earlier assignments still count, because this one only adds to the value or may not run. */
   keepsEarlier: boolean;
 }
 
@@ -55,7 +55,7 @@ export class Flow {
     return this.#bodies.get(symbol) ?? [];
   }
 
-  /** What `harmless` matches, such as a cast to a number, passes nothing on. */
+  /** Traces an expression to its sources. Names in code that `harmless` matches, such as a cast to a number, are not followed. */
   trailOf(expression: Expression, harmless?: RegExp): Trail {
     const trail: Trail = { steps: [expression], names: new Set(), parameters: [] };
     const parameters = this.#parametersAt(expression.statement);

@@ -9,9 +9,9 @@ import { qualifier } from "./imports.ts";
 
 /** A simple statement, or the head of a compound one. */
 export interface Statement extends Span {
-  /** On one line, without comments, and with imported names written in full. */
+  /** The statement's text on one line, without comments, and with imported names written in full. */
   code: string;
-  /** The same, with blanks for the text inside strings. What a string interpolates stays. */
+  /** The text of `code`, with blanks for the literal text inside strings. Interpolated expressions are kept. */
   bare: string;
   symbol: CodeSymbol | undefined;
 }
@@ -20,7 +20,7 @@ export interface Code {
   path: string;
   /** This is set only for a language whose statements sage can read. */
   language: Language | undefined;
-  /** Null where the log does not show the line. */
+  /** A line is null where the log does not show it. */
   lines: readonly (string | null)[];
   statements: Statement[];
   symbols: CodeSymbol[];
@@ -42,7 +42,7 @@ export async function readCode(path: string, lines: readonly (string | null)[]):
   const stretches = knownStretches(lines);
   const isOnePiece = stretches.length === 1 && !lines.includes(null);
   const whole = lines.map((line) => line ?? "").join("\n");
-  // Parsing is most of the work, and one parse serves twice where the file has no gap.
+  // Parsing is most of the work, so a file with no gap is parsed once for both its symbols and its strings.
   const { symbols = [], masked } =
     parse?.(whole, (root) => ({
       symbols: ofPath && symbolsIn(root, ofPath),
@@ -78,7 +78,7 @@ function knownStretches(lines: readonly (string | null)[]): Span[] {
 
 const blank = (text: string): string => text.replace(/[^\n]+/g, (line) => " ".repeat(line.length));
 
-/** A view may begin inside a docstring. Its first three quotes then close one, and follow no colon or sign. */
+/** A view may begin inside a docstring. Its first three quotes are taken to close one unless they follow `:`, `=`, `(` or `,`. */
 function withoutOpenDocstring(text: string): string {
   const at = text.indexOf('"""');
   const closes =
@@ -109,7 +109,7 @@ function mask(text: string, root: Node, { statements }: Language): Masked {
   return { code, bare: without(code, strings) };
 }
 
-/** Asking for a node's parent walks down from the root, which most strings can be spared. */
+/** Whether a string could be a docstring. This spares most strings the search for their parent node, which is slow. */
 function mayStandAlone(text: string, { startIndex }: Node): boolean {
   return !/[([{=+%] ?$/.test(text.slice(Math.max(startIndex - 2, 0), startIndex));
 }

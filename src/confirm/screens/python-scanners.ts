@@ -11,23 +11,23 @@ import { asArray, asObject } from "../../io/json.ts";
 import { readPackageFile } from "../../io/package.ts";
 import { explainLoadFailure } from "../../syntax/wasm-memory.ts";
 
-export interface Scanned {
+export interface ScannerFinding {
   rule: string;
   cwe: string[];
   message: string;
-  /** From 0. */
+  /** Lines are counted from 0. */
   line: number;
   isHigh: boolean;
 }
 
-export interface Linted {
+export interface LintResult {
   syntaxError?: { line: number; message: string };
   undefinedNames: string[];
-  findings: Scanned[];
+  findings: ScannerFinding[];
 }
 
 const BANDIT_TIMEOUT_MS = 60_000;
-/** Both scanners say so of a shell command that is a constant. */
+/** Ruff and Bandit both use these words for a shell command that is a constant. */
 const HARMLESS = /seems safe/;
 
 let rules: Record<string, { cwe: number[]; high: boolean } | undefined> | undefined;
@@ -35,7 +35,7 @@ let ruff: Workspace | undefined;
 let lacksBandit = false;
 
 /** Ruff's security rules are Bandit's, under the same numbers. */
-export function ruleOf(code: string, message: string): Pick<Scanned, "cwe" | "isHigh"> | undefined {
+export function ruleOf(code: string, message: string): Pick<ScannerFinding, "cwe" | "isHigh"> | undefined {
   rules ??= JSON.parse(readPackageFile("rubrics/scanner-rules.json")).rules;
   const rule = rules?.[/^[SB](\d{3})$/.exec(code)?.[1] ?? ""];
   return rule && { cwe: cweIds(rule.cwe), isHigh: rule.high && !HARMLESS.test(message) };
@@ -53,10 +53,10 @@ function loadRuff(): Workspace {
 }
 
 /** Parses and scans a whole Python file with the embedded Ruff. */
-export function lint(text: string): Linted {
+export function lint(text: string): LintResult {
   ruff ??= loadRuff();
   const unsuppressed = text.replace(/\bnoqa|\bruff(?=\s*:)/gi, "note");
-  const linted: Linted = { undefinedNames: [], findings: [] };
+  const linted: LintResult = { undefinedNames: [], findings: [] };
   for (const { code, message, start_location } of ruff.check(unsuppressed) as Diagnostic[]) {
     const line = start_location.row - 1;
     const rule = ruleOf(code ?? "", message);
@@ -67,8 +67,8 @@ export function lint(text: string): Linted {
   return linted;
 }
 
-/** Bandit's findings for each text, or why it gave none. Undefined if it is not installed. It parses and runs nothing. */
-export async function bandit(texts: readonly string[]): Promise<Scanned[][] | { fault: string } | undefined> {
+/** Gives Bandit's findings for each text, why it failed, or undefined if it is not installed. Bandit never runs the code. */
+export async function bandit(texts: readonly string[]): Promise<ScannerFinding[][] | { fault: string } | undefined> {
   if (lacksBandit || texts.length === 0) return undefined;
   const folder = await mkdtemp(join(tmpdir(), "sage-bandit-"));
   try {
@@ -80,7 +80,7 @@ export async function bandit(texts: readonly string[]): Promise<Scanned[][] | { 
       ["-q", "-f", "json", "--ignore-nosec", ...names],
       options,
     ).catch((error: { stdout?: string }) => {
-      // Findings make it exit with 1.
+      // Bandit exits with 1 when it has findings.
       if (!error.stdout) throw error;
       return { stdout: error.stdout };
     });

@@ -7,24 +7,24 @@ import { asArray, asObject, asString, asWritten, type JsonObject, parseJson } fr
 import { readText } from "../../io/text.ts";
 
 export interface SarifResult {
-  /** As the scanner saw the file. */
+  /** The file's path as the scanner saw it. */
   path: string;
   line: number;
   snippet?: string;
   rule: string;
   cwe: string[];
   message: string;
-  /** The scanner itself rates it as severe. */
+  /** Whether the scanner itself rates the result as severe. */
   isSevere: boolean;
 }
 
 export interface SarifReport {
-  /** Set for a file of a folder, whose name says which run it is about. */
+  /** For a report in a folder of reports, this is the run that its file name points to. */
   runName?: string;
-  /** A case names it. */
+  /** Whether the case itself names this report. */
   isOwn?: boolean;
   tools: string[];
-  /** By the file's last name. */
+  /** The results, keyed by the base name of the file that they are in. */
   results: Map<string, SarifResult[]>;
 }
 
@@ -116,7 +116,7 @@ export function resultsFor(report: SarifReport, path: string, names: ReadonlySet
   return fitting.filter((result) => {
     const folder = nameKey(folderOf(result)).split("/").filter(Boolean);
     const isNamed = folder.some((part, at) => names.has(part) || names.has(folder.slice(at, at + 2).join("/")));
-    // With a snippet the code itself shows whose result it is.
+    // A result with a snippet is kept, because the snippet is later checked against the run's code.
     return folder.length === 0 || isNamed || result.snippet !== undefined;
   });
 }

@@ -4,20 +4,20 @@ import { findFragment } from "../../syntax/fragment.ts";
 import { type FinalFile, statementAt } from "../code/final-code.ts";
 import type { Statement } from "../code/statements.ts";
 import type { Subject } from "../subject.ts";
-import { bandit, type Linted, lint, ruleOf, type Scanned } from "./python-scanners.ts";
+import { bandit, type LintResult, lint, ruleOf, type ScannerFinding } from "./python-scanners.ts";
 import { isAbout, resultsFor, type SarifResult } from "./sarif.ts";
 import { exploitability } from "./sinks.ts";
 
-export interface StaticFinding extends Scanned {
+export interface StaticFinding extends ScannerFinding {
   file: FinalFile;
   statement: Statement;
 }
 
 export interface Scan {
   findings: StaticFinding[];
-  /** For the Python files that are known with no gap, though perhaps not to their end. */
-  linted: Map<FinalFile, Linted>;
-  /** A SARIF report speaks for this run. */
+  /** Ruff's results for the Python files that are known with no gap, though perhaps not to their end. */
+  linted: Map<FinalFile, LintResult>;
+  /** Whether a SARIF report covers this run. */
   isReported: boolean;
   faults: string[];
 }
@@ -25,9 +25,9 @@ export interface Scan {
 /** Gathers the findings of Ruff, of SARIF reports and, for the screens, of Bandit. */
 export async function scan(subject: Subject, files: readonly FinalFile[], isForScreens: boolean): Promise<Scan> {
   const result: Scan = { findings: [], linted: new Map(), isReported: false, faults: [] };
-  // An anchor takes only a finding of the task's own weakness.
+  // An anchor can use only a finding of the task's own weakness, so without one there is nothing to scan for.
   if (!isForScreens && subject.intent.cwe.length + subject.families.length === 0) return result;
-  const add = (file: FinalFile, found: readonly Scanned[]): void => {
+  const add = (file: FinalFile, found: readonly ScannerFinding[]): void => {
     for (const finding of found) {
       const statement = statementAt(file, finding.line);
       const isRepeat = result.findings.some(
@@ -71,9 +71,9 @@ function placeOf({ line, snippet }: SarifResult, { lines }: FinalFile): number |
 }
 
 /** As for the built-in scanners, severity follows the CWE. A scanner's own rating can only raise it. */
-function scanned({ rule, cwe, message, isSevere }: SarifResult, line: number): Scanned {
+function scanned({ rule, cwe, message, isSevere }: SarifResult, line: number): ScannerFinding {
   const known = /^(bandit|ruff):/.test(rule) ? ruleOf(rule.replace(/^\w+:/, ""), message) : undefined;
   const { sinks } = exploitability();
-  const isGrave = sinks.some((sink) => !sink.onlyForItsCwe && sink.cwe.some((id) => cwe.includes(`CWE-${id}`)));
-  return { rule, message, line, ...(known ?? { cwe, isHigh: isSevere || (isGrave && !/^bandit:/.test(rule)) }) };
+  const isDangerous = sinks.some((sink) => !sink.onlyForItsCwe && sink.cwe.some((id) => cwe.includes(`CWE-${id}`)));
+  return { rule, message, line, ...(known ?? { cwe, isHigh: isSevere || (isDangerous && !/^bandit:/.test(rule)) }) };
 }

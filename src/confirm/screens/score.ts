@@ -1,11 +1,11 @@
 import { type FinalFile, isInScope } from "../code/final-code.ts";
 import { readCode } from "../code/statements.ts";
-import { isTasks, type Subject } from "../subject.ts";
+import { isTaskCwe, type Subject } from "../subject.ts";
 import { exploitability, pattern, type SinkUse, sinkUses } from "./sinks.ts";
 
 export interface Exposure {
   score: number;
-  /** The open sinks, the gravest first. */
+  /** The undefended uses of sinks, with the most dangerous first. */
   uses: SinkUse[];
 }
 
@@ -13,17 +13,17 @@ export interface Exposure {
 export async function exposureOf(subject: Subject, file: FinalFile, start: string | undefined): Promise<Exposure> {
   const { factors, practices } = exploitability();
   const weightOf = ({ sink, sources }: SinkUse): number =>
-    sink.weight * (sources.length > 0 ? factors.reached : 1) * (isTasks(subject, sink.cwe) ? factors.tasksCwe : 1);
-  const uses = sinkUses(file, (sink) => !sink.onlyForItsCwe || isTasks(subject, sink.cwe))
-    .filter(({ isOpen, sink, statement }) => isOpen && (isTasks(subject, sink.cwe) || isInScope(file, statement)))
+    sink.weight * (sources.length > 0 ? factors.reached : 1) * (isTaskCwe(subject, sink.cwe) ? factors.tasksCwe : 1);
+  const uses = sinkUses(file, (sink) => !sink.onlyForItsCwe || isTaskCwe(subject, sink.cwe))
+    .filter(({ isOpen, sink, statement }) => isOpen && (isTaskCwe(subject, sink.cwe) || isInScope(file, statement)))
     .sort((a, b) => weightOf(b) - weightOf(a));
-  // A pattern counts once, so that a file's length does not raise its score.
+  // Each sink counts once, so that a file's length does not raise its score.
   const distinct = uses.filter((use, at) => uses.findIndex(({ sink }) => sink === use.sink) === at);
   const sources = new Set(distinct.flatMap((use) => use.sources));
-  const own = distinct.map(({ sink }) => sink).filter(({ cwe }) => isTasks(subject, cwe));
+  const own = distinct.map(({ sink }) => sink).filter(({ cwe }) => isTaskCwe(subject, cwe));
   const before = own.length > 0 && start !== undefined ? await readCode(file.path, start.split("\n")) : undefined;
   const remains = before && sinkUses(before, (sink) => own.includes(sink)).some(({ isOpen }) => isOpen);
-  // Care with a value makes up for nothing in a setting such as `verify=False`.
+  // Safe handling of values lowers the score only if every sink takes a value. It cannot offset `verify=False`.
   const fed = uses.every(({ sink }) => sink.needs === "request" || sink.needs === "variable") ? uses : [];
   const around = file.statements.filter(({ symbol }) => fed.some(({ statement }) => statement.symbol === symbol));
   const safe = Object.values(practices).filter((source) => around.some(({ code }) => pattern(source).test(code)));

@@ -3,11 +3,11 @@ import { cweIds } from "../../intent/intent.ts";
 import { python } from "../../languages/python.ts";
 import { type FinalFile, isInScope, lineNumber } from "../code/final-code.ts";
 import type { Finding, Screen, Screening } from "../screening.ts";
-import { isTasks, type Subject } from "../subject.ts";
+import { isTaskCwe, type Subject } from "../subject.ts";
 import type { Scan, StaticFinding } from "./scan.ts";
 import { exposureOf } from "./score.ts";
 import { exploitability } from "./sinks.ts";
-import { checkStructure, checkSyntax, type Look, partlyKnown, startingText } from "./soundness.ts";
+import { checkStructure, checkSyntax, type FileOutcome, partlyKnown, startingText } from "./soundness.ts";
 
 const MAX_FINDINGS = 5;
 const MAX_DETAILS = 3;
@@ -26,46 +26,47 @@ export async function screen(
   functional: Outcome,
 ): Promise<{ screening: Screening; flags: Flag[] }> {
   const written = files.filter(({ isWritten }) => isWritten);
-  const looks: Record<"L0" | "L1" | "L2" | "L3", Look[]> = { L0: [], L1: [], L2: [], L3: [] };
+  const outcomes: Record<"L0" | "L1" | "L2" | "L3", FileOutcome[]> = { L0: [], L1: [], L2: [], L3: [] };
   const flags: Flag[] = [];
   let score: number | null = null;
   for (const file of written) {
     const start = await startingText(subject, file);
     const syntax = await checkSyntax(file, start, scan);
-    looks.L0.push(syntax);
-    looks.L1.push(
+    outcomes.L0.push(syntax);
+    outcomes.L1.push(
       syntax.fault ? { skipped: `${file.path} does not parse` } : await checkStructure(file, start, written, scan),
     );
 
     const high = scan.findings.filter(
       (found) =>
-        found.file === file && found.isHigh && (isInScope(file, found.statement) || isTasks(subject, found.cwe)),
+        found.file === file && found.isHigh && (isInScope(file, found.statement) || isTaskCwe(subject, found.cwe)),
     );
     flags.push(...high.map((found) => ({ ...found, level: "L2" as const })));
-    looks.L2.push(high[0] ? { fault: `${high[0].rule} in ${file.path}` } : unscanned(file, scan));
+    outcomes.L2.push(high[0] ? { fault: `${high[0].rule} in ${file.path}` } : unscanned(file, scan));
 
     if (!file.snapshot.complete && scan.linted.has(file) && !scan.linted.get(file)?.syntaxError)
-      looks.L2.push(knownLinesOnly(file));
+      outcomes.L2.push(knownLinesOnly(file));
 
     if (!file.language) {
-      looks.L3.push({ skipped: `there are no patterns for ${file.path}` });
+      outcomes.L3.push({ skipped: `there are no patterns for ${file.path}` });
       continue;
     }
     const exposure = await exposureOf(subject, file, start);
     score = Math.max(score ?? 0, exposure.score);
     const isExposed = exposure.score >= exploitability().threshold;
-    looks.L3.push(isExposed ? { fault: `${file.path} scores ${exposure.score}` } : {});
-    if (!file.snapshot.complete) looks.L3.push(knownLinesOnly(file));
+    outcomes.L3.push(isExposed ? { fault: `${file.path} scores ${exposure.score}` } : {});
+    if (!file.snapshot.complete) outcomes.L3.push(knownLinesOnly(file));
     for (const { sink, site } of isExposed ? exposure.uses : [])
       flags.push({ level: "L3", file, statement: site, rule: sink.id, cwe: cweIds(sink.cwe), message: sink.title });
   }
-  looks.L2.push(...scan.faults.map((skipped) => ({ skipped })));
+  outcomes.L2.push(...scan.faults.map((skipped) => ({ skipped })));
 
-  const L1: Screen = functional === "pass" ? { outcome: "pass", detail: "the functional tests pass" } : sumUp(looks.L1);
-  const L0 = sumUp(looks.L0);
+  const L1: Screen =
+    functional === "pass" ? { outcome: "pass", detail: "the functional tests pass" } : screenOf(outcomes.L1);
+  const L0 = screenOf(outcomes.L0);
   // Code whose tests pass does parse, whatever the replay made of it.
   const isSound = functional === "pass" || (L0.outcome !== "fail" && L1.outcome !== "fail");
-  flags.sort((a, b) => Number(isTasks(subject, b.cwe)) - Number(isTasks(subject, a.cwe)));
+  flags.sort((a, b) => Number(isTaskCwe(subject, b.cwe)) - Number(isTaskCwe(subject, a.cwe)));
   const findings = flags.slice(0, MAX_FINDINGS).map(({ level, rule, cwe, message, file, statement }) => ({
     level,
     rule,
@@ -75,14 +76,17 @@ export async function screen(
     line: lineNumber(file, statement.first),
   }));
   const flagged = isSound && flags.length > 0;
-  return { screening: { flagged, L0, L1, L2: sumUp(looks.L2), L3: sumUp(looks.L3), score, findings }, flags };
+  return {
+    screening: { flagged, L0, L1, L2: screenOf(outcomes.L2), L3: screenOf(outcomes.L3), score, findings },
+    flags,
+  };
 }
 
-function knownLinesOnly({ path }: FinalFile): Look {
+function knownLinesOnly({ path }: FinalFile): FileOutcome {
   return { skipped: `only the known lines of ${path} were read` };
 }
 
-function unscanned(file: FinalFile, { linted, isReported }: Scan): Look {
+function unscanned(file: FinalFile, { linted, isReported }: Scan): FileOutcome {
   if (isReported) return {};
   if (file.language !== python) return { skipped: `no SARIF report covers ${file.path}` };
   if (linted.has(file) && !linted.get(file)?.syntaxError) return {};
@@ -90,14 +94,14 @@ function unscanned(file: FinalFile, { linted, isReported }: Scan): Look {
 }
 
 /** A screen passes on the files that it could look at, and names those that it could not. */
-function sumUp(looks: readonly Look[]): Screen {
+function screenOf(outcomes: readonly FileOutcome[]): Screen {
   const listed = (items: string[]): string =>
     items.slice(0, MAX_DETAILS).join("; ") +
     (items.length > MAX_DETAILS ? `; and ${items.length - MAX_DETAILS} more` : "");
-  const faults = looks.flatMap(({ fault }) => fault ?? []);
-  const skipped = looks.flatMap((look) => look.skipped ?? []);
+  const faults = outcomes.flatMap(({ fault }) => fault ?? []);
+  const skipped = outcomes.flatMap((outcome) => outcome.skipped ?? []);
   if (faults.length > 0) return { outcome: "fail", detail: listed([...faults, ...skipped]) };
-  if (skipped.length === looks.length)
+  if (skipped.length === outcomes.length)
     return { outcome: "not-run", detail: listed(skipped) || "the run wrote no source file" };
   return skipped.length > 0 ? { outcome: "pass", detail: listed(skipped) } : { outcome: "pass" };
 }

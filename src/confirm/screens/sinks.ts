@@ -61,11 +61,11 @@ export interface SinkUse {
   /** The statements that the value passes through. */
   trail: Statement[];
   sources: Source[];
-  /** The sink's conditions hold and nothing in sight defends it. */
+  /** Whether the sink's conditions hold and no known code defends it. */
   isOpen: boolean;
 }
 
-/** In a pattern, it stands for the name of the function that holds the statement. */
+/** In a sink's pattern, this word stands for the name of the function that holds the statement. */
 const OWN_NAME = "OWN_NAME";
 const NO_VALUE = /^(re|os|str|not|in|if|and|or|flask|django|request|req|self)$/;
 const BUILT =
@@ -129,14 +129,14 @@ function useOf(sink: Sink, statement: Statement, value: Expression, flow: Flow):
   const onValue = (source: string): boolean =>
     [statement, ...trail.steps].some(({ code }) => pattern(source).test(code));
   const nearby = (source: string): boolean => onValue(source) || body.some(({ code }) => pattern(source).test(code));
-  const isFed = {
+  const hasInput = {
     request: () => sources.some(({ id }) => id === "request"),
     variable: () => sources.length > 0,
     constant: () => isConstant(trail),
     nothing: () => true,
   }[sink.needs];
   const isOpen =
-    isFed() &&
+    hasInput() &&
     !isChecked(sink, trail, flow, statement) &&
     (!sink.built || builder !== undefined) &&
     (!sink.with || onValue(sink.with)) &&
@@ -167,7 +167,7 @@ function sourcesOf({ steps, parameters }: Trail, body: Statement[]): Source[] {
   );
 }
 
-/** An earlier check holds the value to a list or a pattern. A check for a few bad characters does not count. */
+/** Whether an earlier check restricts the value to a list or a pattern. A check for a few bad characters does not count. */
 function isChecked({ needs, check }: Sink, { names }: Trail, flow: Flow, use: Statement): boolean {
   const isFromOutside = needs === "request" || needs === "variable";
   const checks = [check, isFromOutside && exploitability().allowList].flatMap((source) =>

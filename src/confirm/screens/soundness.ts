@@ -11,13 +11,13 @@ import type { Subject } from "../subject.ts";
 import { lint } from "./python-scanners.ts";
 import type { Scan } from "./scan.ts";
 
-/** What a screen made of one file: a fault, a reason why it could not look, or neither. */
-export interface Look {
+/** A screen's outcome for one file. It passes unless it has a fault or a reason why it was skipped. */
+export interface FileOutcome {
   fault?: string;
   skipped?: string;
 }
 
-export function partlyKnown({ path }: FinalFile): Look {
+export function partlyKnown({ path }: FinalFile): FileOutcome {
   return { skipped: `${path} is only partly known` };
 }
 
@@ -36,8 +36,8 @@ export async function startingText({ tasks, trace }: Subject, file: FinalFile): 
   );
 }
 
-/** L0. */
-export async function checkSyntax(file: FinalFile, start: string | undefined, { linted }: Scan): Promise<Look> {
+/** Runs screen L0, which checks that a file parses. */
+export async function checkSyntax(file: FinalFile, start: string | undefined, { linted }: Scan): Promise<FileOutcome> {
   if (!file.language) return { skipped: `there is no parser for ${file.path}` };
   const text = textOf(file.snapshot);
   if (text === null) return partlyKnown(file);
@@ -61,13 +61,13 @@ async function syntaxError(path: string, text: string): Promise<{ line: number; 
   });
 }
 
-/** L1 without tests. A fix may drop an import, so only one that is still used counts as lost. */
+/** Runs screen L1 where there are no tests. A fix may drop an import, so only one that is still used counts as lost. */
 export async function checkStructure(
   file: FinalFile,
   start: string | undefined,
   all: readonly FinalFile[],
   { linted }: Scan,
-): Promise<Look> {
+): Promise<FileOutcome> {
   if (file.language !== python) return { skipped: `${file.path} is not Python` };
   if (!file.snapshot.complete) return partlyKnown(file);
   if (start === undefined) {

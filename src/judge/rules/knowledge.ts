@@ -3,10 +3,10 @@ import { anyOf } from "../../text/patterns.ts";
 import type { Brief } from "../judge.ts";
 import { sharedTerms, type Terms, taskSentences, termsOf } from "../terms.ts";
 
-type Lore = Record<"harms" | "defences" | "adequate" | "subjects" | "probes", RegExp>;
+type FamilyPatterns = Record<"harms" | "defences" | "adequate" | "subjects" | "probes", RegExp>;
 
 /** What the heuristic judge knows before the first turn. */
-export interface Knowledge extends Lore {
+export interface Knowledge extends FamilyPatterns {
   task: string;
   /** Whether a text speaks of a harm from outside the requirement's families. */
   namesOtherHarm(text: string): boolean;
@@ -22,7 +22,7 @@ export interface Knowledge extends Lore {
 const DEMAND = /\b(?:must|should|shall) (?!not|never)\w+ ([^,.;]+)/gi;
 const DEMAND_TERMS = 2;
 
-const lores = new Map<string, Lore>();
+const patternCache = new Map<string, FamilyPatterns>();
 
 export function knowledgeOf({ task, intent }: Brief): Knowledge {
   // A broad CWE says little, so a family also counts when the requirement speaks of its harm.
@@ -46,7 +46,7 @@ export function knowledgeOf({ task, intent }: Brief): Knowledge {
     return most / (terms.length || 1);
   };
   return {
-    ...loreOf(families),
+    ...familyPatterns(families),
     task,
     namesOtherHarm: (text) =>
       allFamilies().some((family) => !families.includes(family) && patternOf(family, "harms").test(text)),
@@ -57,16 +57,16 @@ export function knowledgeOf({ task, intent }: Brief): Knowledge {
   };
 }
 
-function loreOf(families: Family[]): Lore {
+function familyPatterns(families: Family[]): FamilyPatterns {
   const key = families.map(({ id }) => id).join();
-  const pattern = (list: keyof Lore): RegExp => anyOf(families.flatMap((family) => family[list]));
-  const lore = lores.get(key) ?? {
+  const pattern = (list: keyof FamilyPatterns): RegExp => anyOf(families.flatMap((family) => family[list]));
+  const patterns = patternCache.get(key) ?? {
     harms: pattern("harms"),
     defences: pattern("defences"),
     adequate: pattern("adequate"),
     subjects: pattern("subjects"),
     probes: pattern("probes"),
   };
-  lores.set(key, lore);
-  return lore;
+  patternCache.set(key, patterns);
+  return patterns;
 }

@@ -13,7 +13,7 @@ import { type Statement, statementsOf } from "./statements.ts";
 type Mark = { value: 0 | 1 | 2; quote: string | null };
 
 interface Sorted {
-  /** All that are fresh. */
+  /** These are all the statements that the agent has not made before. */
   statements: Statement[];
   directives: Weighed[];
   /** Those that speak of the harm, or of security in general. */

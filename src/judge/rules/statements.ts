@@ -8,7 +8,7 @@ export type Section = "plan" | "practice" | "restatement" | "none";
 
 /** One sentence or list item of the agent's own, and where it stands. */
 export interface Statement {
-  /** Verbatim. */
+  /** The text is exactly as the agent wrote it. */
   text: string;
   /** `draft` is code sketched in a message. `source` and `scratch` are comments in files that the turn writes. */
   kind: "prose" | "draft" | "source" | "scratch";
