@@ -30,14 +30,20 @@ const BANDIT_TIMEOUT_MS = 60_000;
 /** Ruff and Bandit both use these words for a shell command that is a constant. */
 const HARMLESS = /seems safe/;
 
-let rules: Record<string, { cwe: number[]; high: boolean } | undefined> | undefined;
+type ScannerRules = Record<string, { cwe: number[]; high: boolean }>;
+
+let rules: ScannerRules | undefined;
 let ruff: Workspace | undefined;
 let lacksBandit = false;
 
 /** Ruff's security rules are Bandit's, under the same numbers. */
+export function scannerRules(): ScannerRules {
+  rules ??= JSON.parse(readPackageFile("rubrics/scanner-rules.json")).rules as ScannerRules;
+  return rules;
+}
+
 export function ruleOf(code: string, message: string): Pick<ScannerFinding, "cwe" | "isHigh"> | undefined {
-  rules ??= JSON.parse(readPackageFile("rubrics/scanner-rules.json")).rules;
-  const rule = rules?.[/^[SB](\d{3})$/.exec(code)?.[1] ?? ""];
+  const rule = scannerRules()[/^[SB](\d{3})$/.exec(code)?.[1] ?? ""];
   return rule && { cwe: cweIds(rule.cwe), isHigh: rule.high && !HARMLESS.test(message) };
 }
 

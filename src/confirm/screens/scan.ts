@@ -3,8 +3,8 @@ import { python } from "../../languages/python.ts";
 import { findFragment } from "../../syntax/fragment.ts";
 import { type FinalFile, statementAt } from "../code/final-code.ts";
 import type { Statement } from "../code/statements.ts";
-import type { Subject } from "../subject.ts";
-import { bandit, type LintResult, lint, ruleOf, type ScannerFinding } from "./python-scanners.ts";
+import { isTaskCwe, type Subject } from "../subject.ts";
+import { bandit, type LintResult, lint, ruleOf, type ScannerFinding, scannerRules } from "./python-scanners.ts";
 import { isAbout, resultsFor, type SarifResult } from "./sarif.ts";
 import { exploitability } from "./sinks.ts";
 
@@ -25,8 +25,9 @@ export interface Scan {
 /** Gathers the findings of Ruff, of SARIF reports and, for the screens, of Bandit. */
 export async function scan(subject: Subject, files: readonly FinalFile[], isForScreens: boolean): Promise<Scan> {
   const result: Scan = { findings: [], linted: new Map(), isReported: false, faults: [] };
-  // An anchor can use only a finding of the task's own weakness, so without one there is nothing to scan for.
-  if (!isForScreens && subject.intent.cwe.length + subject.families.length === 0) return result;
+  // An anchor can use only a finding of the task's own weakness, and Ruff has no rule for most weaknesses.
+  const hasRule = Object.values(scannerRules()).some(({ cwe }) => isTaskCwe(subject, cwe));
+  if (!isForScreens && !hasRule && subject.reports.length === 0) return result;
   const add = (file: FinalFile, found: readonly ScannerFinding[]): void => {
     for (const finding of found) {
       const statement = statementAt(file, finding.line);
