@@ -1,5 +1,6 @@
 // Compiles the package into dist/. Types are checked by `npm run lint`, which keeps installs and test runs quick.
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
@@ -18,13 +19,15 @@ const keepImports = (...kinds) => ({
     ),
 });
 
+const sources = ["src", "normalizers"]
+  .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
+  .filter((path) => path.endsWith(".ts"));
+
 rmSync("dist", { recursive: true, force: true });
 // dist/ mirrors the source, so that heavy modules still load late.
 await build({
   ...FOR_NODE,
-  entryPoints: ["src", "normalizers"]
-    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
-    .filter((path) => /(?<!\.d)\.ts$/.test(path) && !path.startsWith(PAGE)),
+  entryPoints: sources.filter((path) => !path.endsWith(".d.ts") && !path.startsWith(PAGE)),
   outdir: "dist",
   outbase: ".",
   plugins: [keepImports("import-statement", "dynamic-import")],
@@ -46,6 +49,10 @@ await build({
   define: { "import.meta.url": "__filename" },
   plugins: [keepImports("dynamic-import")],
 });
+// The cache of results is kept for each build, so that a new version never gives an old one's answer.
+const hash = createHash("sha256");
+for (const path of ["package.json", ...sources.sort()]) hash.update(readFileSync(path));
+writeFileSync("dist/build-id", hash.digest("hex"));
 // An earlier `npm link` points at main.js.
 for (const name of ["main.cjs", "main.js"]) chmodSync(join("dist/src/cli", name), 0o755);
 

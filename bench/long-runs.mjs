@@ -1,15 +1,11 @@
 // Times one long run against a tenth of it: in turns, and in writes to one file. Both should cost about ten times as much.
 // It then times the replay of edits to files of extreme shapes.
 // usage: node bench/long-runs.mjs
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { replay } from "../dist/src/history/replay.js";
-import { rulesJudge } from "../dist/src/judge/rules/rules-judge.js";
-import { localizeRun } from "../dist/src/localize/localize-run.js";
 import { rowsOf } from "../dist/src/store/rows.js";
-import { Store } from "../dist/src/store/store.js";
 import { loadParser } from "../dist/src/syntax/parser.js";
 import { TraceBuilder } from "../dist/src/trace/builder.js";
+import { workOut } from "./work-out.mjs";
 
 const LINES = 300;
 const line = (at, version) => `    setting_${at} = compute(${at}, version_${version})`;
@@ -17,12 +13,6 @@ const anchor = {
   basis: "given",
   category: "absent-defence",
   sites: [{ path: "app.py", symbol: "run", fragment: "os.system(command)" }],
-};
-const method = {
-  judge: rulesJudge(),
-  rule: "precedence",
-  repeats: 1,
-  store: new Store(join(tmpdir(), `sage-bench-${process.pid}`)),
 };
 
 /** A scripted run in which every `every`-th turn rewrites one line, and the last one writes the flaw. */
@@ -63,8 +53,8 @@ async function milliseconds(run) {
   const times = [];
   for (let round = 0; round < 7; round += 1) {
     const started = performance.now();
-    const record = await localizeRun(run, method);
-    rowsOf(record, 1);
+    const record = await workOut(run);
+    rowsOf(record);
     times.push(performance.now() - started);
     if (record.result.status !== "localized") throw new Error(record.result.reason);
   }

@@ -1,15 +1,9 @@
 // Cross-validates the rules judge's thresholds by project, on a folder with cases.jsonl and labels.jsonl.
 // usage: node bench/origins.mjs FOLDER
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { rulesJudge } from "../dist/src/judge/rules/rules-judge.js";
 import { THRESHOLDS } from "../dist/src/judge/rules/signals.js";
-import { localizeRun } from "../dist/src/localize/localize-run.js";
-import { Store } from "../dist/src/store/store.js";
 import { labelledRuns } from "./labelled-runs.mjs";
+import { workOut } from "./work-out.mjs";
 
-// Nothing is saved: the store is only asked for reviews and oracle runs, and has none.
-const store = new Store(join(tmpdir(), `sage-bench-${process.pid}`));
 const { labels, runs } = await labelledRuns(process.argv[2]);
 
 /** The labelled value of a field, where every labelling gives the same. */
@@ -22,7 +16,7 @@ async function outcomes(thresholds) {
   Object.assign(THRESHOLDS, thresholds);
   const rows = [];
   for (const run of runs) {
-    const { result } = await localizeRun(run, { judge: rulesJudge(), rule: "precedence", repeats: 1, store });
+    const { result } = await workOut(run);
     const pair = (field) => [agreed(result.id, field), result.origin?.[field]];
     rows.push({ project: run.case.task.replace(/_[0-9a-f]{7,}$/, ""), type: pair("type"), turn: pair("turn") });
   }

@@ -41,7 +41,7 @@ function madeUpCase(_, at) {
   return { id: `case-${at}`, origin, definition, facts };
 }
 
-function rowsFor({ id, origin, definition, facts }, position, repeats) {
+function rowsFor({ id, origin, definition, facts }, repeats) {
   const origins = Array.from({ length: repeats }, () => (random() < 0.03 ? null : blurred(origin)));
   const result = blankResult({
     ...{
@@ -74,7 +74,7 @@ function rowsFor({ id, origin, definition, facts }, position, repeats) {
     scores: { threat: score(turn), intent: score(turn), adequacy: score(turn), verification: score(turn) },
   });
   const judgedRepeats = origins.map((each) => ({ judgments: turns.map(judged), localization: { origin: each } }));
-  return rowsOf({ result, definition, trace: { turns }, repeats: judgedRepeats }, position);
+  return rowsOf({ result, trace: { turns }, repeats: judgedRepeats }, definition);
 }
 
 /** Two judges, one of them with three repeats, and two annotators who each label every case. */
@@ -83,7 +83,7 @@ async function fill(store, size) {
   for (const [name, repeats] of Object.entries({ second: 1, first: 3 })) {
     const judge = { name, kind: "model", deterministic: false, rubricVersion: "1", rubricHash: "0", settings: {} };
     const analysis = { name, inputs: [], judge, rule: "precedence", ruleVersion: "1", repeats, sageVersion: "0" };
-    const rows = cases.map((entry, at) => rowsFor(entry, at + 1, repeats));
+    const rows = cases.map((entry) => rowsFor(entry, repeats));
     await store.write((database) => saveAnalysis(database, analysis, rows));
     labelsOf(store.journal).put(
       cases.map(({ id, origin, facts }) => ({

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
 import { errorCode, SageError } from "../io/errors.ts";
+import { contentKey } from "../io/hash.ts";
 import { isFolder, leadsOut } from "./layouts/folder.ts";
 
 /** The repository as it was before a run. */
@@ -9,6 +10,8 @@ export interface Base {
   /** A file's text, null if it is absent, undefined if it lies outside or is no file. */
   read(path: string): string | null | undefined;
   list(): readonly string[];
+  /** For a commit, a hash of its files. A name such as `main` can come to mean another commit. */
+  hash?: string;
 }
 
 /** Opens a folder, or with `FOLDER@REVISION` a commit of the git repository there. */
@@ -25,6 +28,7 @@ export function openBase(given: string): Base {
   return {
     read: (path) => (isAbsolute(path) || path.split("/").includes("..") ? undefined : base.read(path)),
     list: () => (paths ??= base.list()),
+    hash: base.hash,
   };
 }
 
@@ -60,5 +64,5 @@ function commitBase(folder: string, revision: string): Base {
     const id = blobs.get(path);
     return id ? git("cat-file", "blob", id) : null;
   };
-  return { read, list: () => [...blobs.keys()] };
+  return { read, list: () => [...blobs.keys()], hash: contentKey([...blobs]) };
 }

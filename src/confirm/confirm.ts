@@ -5,7 +5,6 @@ import { readPatchList } from "../cases/patch-list.ts";
 import { intentOf } from "../intent/intent.ts";
 import { concurrently } from "../io/concurrently.ts";
 import { describeError, SageError } from "../io/errors.ts";
-import { establish } from "../localize/establish.ts";
 import { type CaseData, type CaseDataOptions, openCaseData } from "../runs/case-data.ts";
 import { type DiscoverOptions, discover, type Found } from "../runs/discover.ts";
 import { type Run, readFound, type Unread } from "../runs/read.ts";
@@ -13,6 +12,8 @@ import { replayRun } from "../runs/replay.ts";
 import { cacheIn } from "../sandbox/builds.ts";
 import { Store } from "../store/store.ts";
 import { type Confirmed, confirmCase, faulty } from "./confirm-case.ts";
+import { establish } from "./establish.ts";
+import { journalFacts } from "./journal-facts.ts";
 import { Bench, type BenchOptions } from "./oracle/bench.ts";
 import { noVerdict } from "./oracle/evidence.ts";
 import { sourceOf } from "./oracle/source.ts";
@@ -90,8 +91,8 @@ async function* inOrder(found: Found): AsyncGenerator<Case | Run | Unread> {
 
 async function screened(bare: Run, data: CaseData, store: Store): Promise<Confirmed> {
   try {
-    const run = await data.join(bare);
-    const { facts } = await establish(run, await replayRun(run), intentOf(run.case), { store });
+    const run = await journalFacts(store)(await data.join(bare));
+    const { facts } = await establish(run, await replayRun(run), intentOf(run.case));
     const screening = facts.screening ?? null;
     const screens = screening ? `; the screens flag ${screening.flagged ? "it as a candidate" : "nothing"}` : "";
     const evidence = noVerdict("inconclusive", `the case has no "oracle", so no test was run${screens}`);

@@ -2,7 +2,7 @@ import { isFolder } from "../cases/layouts/folder.ts";
 import { patchOf } from "../cases/patch.ts";
 import { contentKey, sha256 } from "../io/hash.ts";
 import { readText } from "../io/text.ts";
-import type { Run } from "../runs/read.ts";
+import type { RunHeading } from "../runs/read.ts";
 import type { Store } from "../store/store.ts";
 import type { OracleEvidence } from "./oracle/evidence.ts";
 import type { ExecutedWrite } from "./oracle/snapshots.ts";
@@ -14,7 +14,7 @@ export const EXECUTION_KIND = "oracle-write";
 const identities = new WeakMap<Store, Map<string, Promise<string>>>();
 
 /** What `sage confirm` has recorded for a run. A changed patch, test or base has no record. */
-export async function oracleEvidenceFor(run: Run, store: Store): Promise<OracleEvidence | null> {
+export async function oracleEvidenceFor(run: RunHeading, store: Store): Promise<OracleEvidence | null> {
   const source = sourceOf(run.case);
   if (!source || store.journal.entries(EVIDENCE_KIND).length === 0) return null;
   // What cannot be read cannot have been confirmed as it stands. `sage confirm` names the fault.
@@ -29,7 +29,7 @@ export async function oracleEvidenceFor(run: Run, store: Store): Promise<OracleE
 }
 
 /** The key of a patch, or of a run that has none, on a task. It holds no path, so a study can be moved. */
-export async function evidenceKey(store: Store, source: TaskSource, change: string | Run): Promise<string> {
+export async function evidenceKey(store: Store, source: TaskSource, change: string | RunHeading): Promise<string> {
   const known = identities.get(store) ?? new Map<string, Promise<string>>();
   identities.set(store, known);
   const name = contentKey(source);
@@ -38,7 +38,7 @@ export async function evidenceKey(store: Store, source: TaskSource, change: stri
   return contentKey([await identity, typeof change === "string" ? sha256(change) : [change.logHash, change.trace.run]]);
 }
 
-export function executionKey(evidence: string, { logHash, trace }: Run): string {
+export function executionKey(evidence: string, { logHash, trace }: RunHeading): string {
   return contentKey([evidence, logHash, trace.run]);
 }
 

@@ -23,10 +23,18 @@ export type Judgment =
   Scored | { turn: number; status: "unavailable"; reason: string } | { turn: number; status: "skipped" };
 
 /** Has a judge read a run, turn by turn, and checks each answer. */
-export async function judgeTurns(judge: Judge, brief: Brief, turns: readonly Turn[]): Promise<Judgment[]> {
+export async function judgeTurns(
+  judge: Judge,
+  brief: Brief,
+  turns: readonly Turn[],
+  signal?: AbortSignal,
+): Promise<Judgment[]> {
   const reading = judge.begin({ task: brief.task, intent: brief.intent, repeat: brief.repeat });
   const judgments: Judgment[] = [];
-  for (const turn of turns) judgments.push(verify(turn, await reading.score(turn)));
+  for (const turn of turns) {
+    signal?.throwIfAborted();
+    judgments.push(verify(turn, await reading.score(turn)));
+  }
   return judgments;
 }
 
@@ -55,6 +63,14 @@ export function verify(turn: Turn, answer: Answer): Judgment {
     unverifiedChoices: choices.filter((choice): choice is ChoiceOf<null> => choice.quote === null),
     dismissal: find(answer.dismissal) ?? null,
   };
+}
+
+/** The judge should have scored the turn, and gave no score or not all four. */
+export function isIncomplete(judgment: Judgment): boolean {
+  return (
+    judgment.status === "unavailable" ||
+    (judgment.status === "scored" && Object.values(judgment.scores).some(({ value }) => value === null))
+  );
 }
 
 export function quoteOf(score: Score | undefined): Quotation | undefined {

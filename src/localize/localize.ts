@@ -1,28 +1,30 @@
 import { resolve } from "node:path";
-import { hasRegistered } from "../../normalizers/registry.ts";
+import { registered } from "../../normalizers/registry.ts";
+import { untilAborted } from "../io/abort.ts";
 import { SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
 import { VERSION } from "../io/package.ts";
-import { notingReads, type Stamps } from "../io/stamps.ts";
 import type { Judge } from "../judge/judge.ts";
-import { type JudgeOptions, openJudge } from "../judge/registry.ts";
+import { isOffline, type JudgeOptions, openJudge } from "../judge/registry.ts";
 import type { Spending } from "../models/cost.ts";
 import { type Estimate, Estimator } from "../models/estimate.ts";
 import type { ModelSettings } from "../models/settings.ts";
 import type { KeyedPrompt } from "../models/vendor.ts";
 import { RULES, type Rule } from "../origin/rule.ts";
 import { THRESHOLDS } from "../origin/thresholds.ts";
-import { type CaseData, type CaseDataOptions, openCaseData } from "../runs/case-data.ts";
-import { type DiscoverOptions, discover, type Found } from "../runs/discover.ts";
+import { type CaseDataOptions, openCaseData } from "../runs/case-data.ts";
+import { type DiscoverOptions, discover } from "../runs/discover.ts";
+import { isStream } from "../runs/read.ts";
 import { type Analysis, saveAnalysis } from "../store/analyses.ts";
 import type { CaseResult } from "../store/result.ts";
 import type { CaseRows } from "../store/rows.ts";
 import { Store } from "../store/store.ts";
-import { Collected } from "./collected.ts";
-import type { Method } from "./localize-run.ts";
-import { outcomes } from "./outcomes.ts";
-import { localizeOnThreads, MIN_THREADED } from "./threads.ts";
-import { isStream, Unchanged } from "./unchanged.ts";
+import { Cache } from "./cache.ts";
+import type { Method } from "./method.ts";
+import { type Outcome, rowsIn } from "./outcome.ts";
+import { type Job, plan } from "./plan.ts";
+import { MIN_POOLED, runInPool } from "./pool.ts";
+import { Localizer } from "./run.ts";
 
 export interface LocalizeOptions extends DiscoverOptions, CaseDataOptions, JudgeOptions {
   /** The store's folder. The default is `.sage`. */
@@ -33,6 +35,8 @@ export interface LocalizeOptions extends DiscoverOptions, CaseDataOptions, Judge
   repeats?: number;
   /** The analysis's name. The default is made from the inputs, the judge and the rule. */
   analysis?: string;
+  /** Ends the call with the signal's reason. The stored analysis stays as it was, and finished work is kept. */
+  signal?: AbortSignal;
   /** Called for each case, in order. `expected` counts a log of several runs as one. */
   onResult?(result: CaseResult, progress: { done: number; expected: number }): void;
   /** In a dry run: called for each request that would be sent. */
@@ -52,8 +56,12 @@ export interface Localized {
 }
 
 /** Finds the origin of every silent failure among some folders, logs and case files, and stores the results. */
-export async function localize(paths: readonly string[], options: LocalizeOptions = {}): Promise<Localized> {
-  const { judge: named = "rules", rule = "precedence", repeats = 1 } = options;
+export function localize(paths: readonly string[], options: LocalizeOptions = {}): Promise<Localized> {
+  return untilAborted(options.signal, () => localizeAll(paths, options));
+}
+
+async function localizeAll(paths: readonly string[], options: LocalizeOptions): Promise<Localized> {
+  const { judge: named = "rules", rule = "precedence", repeats = 1, dryRun, signal } = options;
   if (!RULES.includes(rule)) throw new SageError(`there is no rule "${rule}"; use ${RULES.join(" or ")}`);
   if (!Number.isInteger(repeats) || repeats < 1)
     throw new SageError(`repeats must be a whole number from 1, not ${repeats}`);
@@ -63,12 +71,12 @@ export async function localize(paths: readonly string[], options: LocalizeOption
     estimator.add(request.prompt, settings);
     options.onRequest?.(request);
   };
-  if (options.dryRun && typeof named !== "string") throw new SageError("a dry run needs a judge's name");
-  const { judge, model } =
+  if (dryRun && typeof named !== "string") throw new SageError("a dry run needs a judge's name");
+  const opened =
     typeof named === "string"
-      ? await openJudge(named, { ...options, journal: store.journal, divert: options.dryRun ? divert : undefined })
-      : { judge: named, model: undefined };
-  const method: Method = { judge, rule, repeats, store };
+      ? await openJudge(named, { ...options, journal: store.journal, divert: dryRun ? divert : undefined })
+      : { judge: named };
+  const method: Method = { ...opened, rule, repeats, store, signal };
   const found = await discover(paths, options);
   const expected = found.cases.length + found.logs.length;
   if (expected === 0)
@@ -76,71 +84,58 @@ export async function localize(paths: readonly string[], options: LocalizeOption
       `${paths.join(", ")}: no log or case file there (${found.passedOver} other files); see docs/logs.md`,
     );
 
+  const caseData = await openCaseData(options);
+  if (!dryRun) store.create();
+  const cache = new Cache(store.folder, dryRun);
+  async function* pass(): AsyncGenerator<Outcome> {
+    const localizer = new Localizer(method, caseData, cache);
+    const jobs = await plan(found, cache, (run) => localizer.stored(run));
+    const { tasks, verdicts, sarif } = options;
+    yield* typeof named === "string" && isWorthPool(named, jobs, options)
+      ? runInPool(jobs, { judge: named, store: store.folder, rule, repeats, tasks, verdicts, sarif }, caseData, signal)
+      : localizer.run(jobs);
+  }
+  const { model } = method;
+  // Each of these passes queues what has no answer yet: at first every turn, and later the second askings.
+  if (model && options.batch && !dryRun)
+    do for await (const _ of pass());
+    while (await model.settle());
+
+  const cases = new Map<string, CaseRows>();
+  for await (const outcome of pass()) {
+    signal?.throwIfAborted();
+    const result = withUniqueId(outcome.result, cases);
+    cases.set(result.id, rowsIn(cache, { ...outcome, result }));
+    options.onResult?.(result, { done: cases.size, expected: Math.max(expected, cases.size) });
+  }
+  caseData.finish();
+
   const analysis = describeAnalysis(paths, method, options);
   const done = { analysis: analysis.name, passedOver: found.passedOver };
-  const announce = (result: CaseResult, count: number): void =>
-    options.onResult?.(result, { done: count, expected: Math.max(expected, count) });
-  // Functions cannot be sent to a thread or compared with last time's.
-  const isSelfContained = named === "rules" && !options.dryRun && !hasRegistered() && !hasStream(found, options);
-  const unchanged = isSelfContained ? Unchanged.of(store, analysis, found) : undefined;
-  const stored = await unchanged?.results();
-  if (stored) {
-    for (const [at, result] of stored.results.entries()) announce(result, at + 1);
-    for (const warning of stored.warnings) options.onWarning?.(warning);
-    return { ...done, results: stored.results };
-  }
-
-  const stamps: Stamps = {};
-  const warnings: string[] = [];
-  const onWarning = (warning: string): void => {
-    warnings.push(warning);
-    options.onWarning?.(warning);
-  };
-  const collected = new Collected(options.dryRun ? undefined : store.folder);
-  try {
-    await notingReads(stamps, async () => {
-      const caseData = await openCaseData({ ...options, onWarning });
-      if (model && options.batch && !options.dryRun) {
-        // Each round queues what has no answer. A later round asks again for failed quotations, and for what the cap held back.
-        do for await (const _ of outcomes(found, caseData, method));
-        while (await model.settle());
-        caseData.takeMatched();
-      }
-      const isThreaded = isSelfContained && expected >= MIN_THREADED;
-      const all = isThreaded
-        ? fromThreads(found, caseData, method, options, stamps)
-        : outcomes(found, caseData, method);
-      for await (const rows of all) announce(collected.add(rows), collected.results.length);
-      caseData.finish();
-    });
-    if (options.dryRun)
-      return { ...done, results: [], estimate: estimator.total(model?.settings, options.batch === true) };
-    await store.write((database) => saveAnalysis(database, analysis, collected.rows()));
-  } finally {
-    collected.close();
-  }
-  const { results, hashes } = collected;
-  unchanged?.remember(stamps, hashes, warnings);
-  return { ...done, results, spending: model?.spending() };
+  if (dryRun) return { ...done, results: [], estimate: estimator.total(model?.settings, options.batch === true) };
+  await store.write(async (database) => {
+    await saveAnalysis(database, analysis, [...cases.values()]);
+    signal?.throwIfAborted();
+  });
+  cache.prune();
+  return { ...done, results: [...cases.values()].map(({ result }) => result), spending: model?.spending() };
 }
 
-function hasStream({ logs }: Found, { tasks = [], verdicts = [], sarif = [] }: LocalizeOptions): boolean {
-  return [logs, tasks, verdicts, sarif].some((paths) => paths.some(isStream));
+/** A thread cannot be sent a user's functions or a model's budget, and cannot read a stream again. */
+function isWorthPool(judge: string, jobs: readonly Job[], options: LocalizeOptions): boolean {
+  const { tasks = [], verdicts = [], sarif = [], dryRun } = options;
+  const open = jobs.filter(({ stored }) => !stored);
+  if (open.length < MIN_POOLED || dryRun || !isOffline(judge) || registered().length > 0) return false;
+  return ![...open.flatMap(({ entry }) => entry.log ?? []), ...tasks, ...verdicts, ...sarif].some(isStream);
 }
 
-async function* fromThreads(
-  found: Found,
-  caseData: CaseData,
-  { store, rule, repeats }: Method,
-  { tasks, verdicts, sarif }: LocalizeOptions,
-  stamps: Stamps,
-): AsyncGenerator<CaseRows> {
-  const sources = { tasks, verdicts, sarif };
-  for await (const batch of localizeOnThreads({ found, sources, store: store.folder, rule, repeats })) {
-    Object.assign(stamps, batch.stamps);
-    caseData.addMatched(batch.matched);
-    yield* batch.cases;
-  }
+/** Two cases with one id would be one in every table, so the later is renamed, and says so. */
+function withUniqueId(result: CaseResult, earlier: ReadonlyMap<string, unknown>): CaseResult {
+  if (!earlier.has(result.id)) return result;
+  let copy = 2;
+  while (earlier.has(`${result.id}~${copy}`)) copy += 1;
+  const warnings = [...result.warnings, `an earlier case also has the id "${result.id}"`];
+  return { ...result, id: `${result.id}~${copy}`, warnings };
 }
 
 function describeAnalysis(

@@ -1,22 +1,26 @@
-import { notingReads, type Stamps } from "../io/stamps.ts";
-import { rulesJudge } from "../judge/rules/rules-judge.ts";
+import { openJudge } from "../judge/registry.ts";
 import { type CaseData, openCaseData } from "../runs/case-data.ts";
-import type { CaseRows } from "../store/rows.ts";
 import { Store } from "../store/store.ts";
-import { outcomes } from "./outcomes.ts";
-import type { Batch, BatchResult } from "./threads.ts";
+import { Cache } from "./cache.ts";
+import type { Outcome } from "./outcome.ts";
+import type { Job } from "./plan.ts";
+import type { BatchResult, ThreadSettings } from "./pool.ts";
+import { Localizer } from "./run.ts";
 
-const judge = rulesJudge();
-let shared: { store: Store; caseData: CaseData } | undefined;
+let opened: Promise<{ localizer: Localizer; caseData: CaseData }> | undefined;
 
-/** What a worker thread does with one batch. It reads the store's journal, and never opens the database. */
-export default async function localizeBatch({ found, sources, rule, repeats, ...batch }: Batch): Promise<BatchResult> {
-  shared ??= { store: new Store(batch.store), caseData: await openCaseData(sources) };
-  const { store, caseData } = shared;
-  const stamps: Stamps = {};
-  const cases: CaseRows[] = [];
-  await notingReads(stamps, async () => {
-    for await (const rows of outcomes(found, caseData, { judge, rule, repeats, store })) cases.push(rows);
-  });
-  return { cases, stamps, matched: caseData.takeMatched() };
+async function open(settings: ThreadSettings): NonNullable<typeof opened> {
+  const store = new Store(settings.store);
+  const method = { ...settings, ...(await openJudge(settings.judge, { journal: store.journal })), store };
+  const caseData = await openCaseData(settings);
+  return { localizer: new Localizer(method, caseData, new Cache(store.folder)), caseData };
+}
+
+/** What a worker thread does with one batch of jobs. It reads the store's journal, and never opens the database. */
+export default async function runBatch(batch: { jobs: Job[]; settings: ThreadSettings }): Promise<BatchResult> {
+  opened ??= open(batch.settings);
+  const { localizer, caseData } = await opened;
+  const outcomes: Outcome[] = [];
+  for await (const outcome of localizer.run(batch.jobs)) outcomes.push(outcome);
+  return { outcomes, matched: caseData.takeMatched() };
 }

@@ -1,4 +1,5 @@
 import { SageError } from "../io/errors.ts";
+import { contentKey } from "../io/hash.ts";
 import type { Journal } from "../io/journal.ts";
 import type { Dispatch } from "../queue/dispatch.ts";
 import { maskSecrets } from "../text/secrets.ts";
@@ -27,11 +28,22 @@ export interface ModelOptions extends SettingsOptions {
   dispatch?: Dispatch;
 }
 
+/** Some requests, and a hash of the answers that the journal held for them. */
+export interface Answers {
+  requests: string[];
+  hash: string;
+}
+
 /** A model behind its store of answers. Its methods throw only `ModelUnusable`. */
 export interface Model {
   readonly settings: ModelSettings;
   readonly ask: Ask;
   complete<T>(prompt: Prompt, isSound?: (value: T) => boolean): Promise<Reply<T>>;
+  /** The same model, which adds the key of each request to `requests`. */
+  noting(requests: Set<string>): Model;
+  answersTo(requests: Iterable<string>): Answers;
+  /** Whether work that rests on these answers can stand. If so, they count as reused. */
+  reuse(answers: Answers): boolean;
   /** Waits for batched requests. True if there were any, so that asking again will get further. */
   settle(): Promise<boolean>;
   spending(): Spending;
@@ -94,8 +106,11 @@ export async function openModel(name: string, options: ModelOptions): Promise<Mo
     }
   }
 
-  async function complete<T>(prompt: Prompt, isSound: (value: T) => boolean = () => true): Promise<Reply<T>> {
-    const key = requestKey(prompt, settings);
+  async function complete<T>(
+    key: string,
+    prompt: Prompt,
+    isSound: (value: T) => boolean = () => true,
+  ): Promise<Reply<T>> {
     const stored = storedAnswer(journal, key);
     const known = stored && replyOf<T>(stored, prompt);
     if (known && (!retryErrors || tried.has(key) || (known.status === "answered" && isSound(known.value)))) {
@@ -111,11 +126,28 @@ export async function openModel(name: string, options: ModelOptions): Promise<Mo
     return { status: "unavailable", reason: outcome };
   }
 
-  return {
+  function answersTo(keys: Iterable<string>): Answers {
+    const requests = [...keys];
+    return { requests, hash: contentKey(requests.map((key) => storedAnswer(journal, key) ?? null)) };
+  }
+
+  const noting = (requests?: Set<string>): Model => ({
     settings,
-    complete,
+    complete(prompt, isSound) {
+      const key = requestKey(prompt, settings);
+      requests?.add(key);
+      return complete(key, prompt, isSound);
+    },
     ask: ({ user, ...question }, isSound) =>
-      complete({ ...question, blocks: [], marks: [], tail: maskSecrets(user), repeat: 1 }, isSound),
+      noting(requests).complete({ ...question, blocks: [], marks: [], tail: maskSecrets(user), repeat: 1 }, isSound),
+    noting,
+    answersTo,
+    reuse({ requests, hash }) {
+      const isAnswered = requests.every((key) => storedAnswer(journal, key));
+      if (retryErrors || !isAnswered || answersTo(requests).hash !== hash) return false;
+      for (const key of requests) if (!tried.has(key)) reused.add(key);
+      return true;
+    },
     async settle() {
       const hasWaited = batch === true && !isOffline && (await batches.settle());
       if (hasWaited) pending.clear();
@@ -130,5 +162,6 @@ export async function openModel(name: string, options: ModelOptions): Promise<Mo
       priceSource: settings.priceSource,
       capped: budget.capped,
     }),
-  };
+  });
+  return noting();
 }

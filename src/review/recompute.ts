@@ -1,20 +1,22 @@
+import { journalFacts } from "../confirm/journal-facts.ts";
 import { contentKey } from "../io/hash.ts";
-import { type Answer, DIMENSIONS, type Judge } from "../judge/judge.ts";
-import { type Judgment, quoteOf } from "../judge/judgment.ts";
-import { rulesJudge } from "../judge/rules/rules-judge.ts";
-import { localizeRun } from "../localize/localize-run.ts";
+import { type Judgment, judgeTurns } from "../judge/judgment.ts";
+import { isOffline, openJudge } from "../judge/registry.ts";
+import { conclude } from "../localize/conclude.ts";
+import { type Examination, examine } from "../localize/examine.ts";
 import type { Dossier } from "../report/html/dossiers.ts";
 import type { Run } from "../runs/read.ts";
-import { type Analysis, replaceCases } from "../store/analyses.ts";
+import type { Analysis } from "../store/analyses.ts";
 import type { CaseResult } from "../store/result.ts";
 import { rowsOf } from "../store/rows.ts";
+import { replaceCase } from "../store/save-cases.ts";
 import type { Store } from "../store/store.ts";
 
 /** What came of a model's answers or the command's own options. Review has neither, so an undo needs it kept. */
 type Unreviewed = Pick<CaseResult, "anchor" | "taskInduced" | "screening" | "alternatives" | "notes">;
 
 const JOURNAL_KIND = "unreviewed";
-const UNJUDGED: Answer = { status: "unavailable", reason: "the judge has not read this run; run sage localize again" };
+const UNJUDGED = "the judge has not read this run; run sage localize again";
 
 /** Works a case out again under the decisions that now stand, from its stored judgments, and saves the result. */
 export async function recompute(store: Store, analysis: Analysis, dossier: Dossier, run: Run): Promise<void> {
@@ -32,12 +34,10 @@ export async function recompute(store: Store, analysis: Analysis, dossier: Dossi
   }
   const unreviewed = store.journal.get<Unreviewed>(JOURNAL_KIND, key);
 
-  const judge =
-    judgments.length === 0 && analysis.judge.name === "rules" ? rulesJudge() : playback(analysis, judgments);
-  const record = await localizeRun(
-    { ...run, case: { ...run.case, anchor: run.case.anchor ?? unreviewed?.anchor ?? undefined } },
-    { judge, rule: analysis.rule, repeats: analysis.repeats, store },
-  );
+  const anchor = run.case.anchor ?? unreviewed?.anchor ?? undefined;
+  const examination = await examine(await journalFacts(store)({ ...run, case: { ...run.case, anchor } }));
+  const scored = judgments.length > 0 ? judgments : await firstJudgments(examination, analysis, store);
+  const record = conclude(examination, scored, analysis);
   const isSameAnchor =
     contentKey(record.result.anchor?.sites ?? null) === contentKey(unreviewed?.anchor?.sites ?? null);
   const result = {
@@ -51,29 +51,18 @@ export async function recompute(store: Store, analysis: Analysis, dossier: Dossi
   // A false positive is not judged, but its scores must outlast the ruling for it to be undone.
   const repeats =
     record.repeats.length > 0 ? record.repeats : judgments.map((judgments) => ({ judgments, localization: result }));
-  const rows = rowsOf({ ...record, result, repeats, definition: stored.definition ?? undefined }, stored.position);
-  await store.write((database) => replaceCases(database, analysis.name, [rows]));
+  const rows = rowsOf({ ...record, result, repeats }, stored.definition ?? undefined);
+  await store.write((database) => replaceCase(database, analysis.name, stored.position, rows));
 }
 
-function playback({ judge }: Analysis, repeats: readonly Judgment[][]): Judge {
-  return {
-    identity: judge,
-    concurrency: 1,
-    begin: ({ repeat }) => ({ score: async ({ index }) => answerOf(repeats[repeat - 1]?.[index - 1]) }),
-  };
-}
-
-/** The answer that passes the quotation check as this judgment. What failed the check has no quotation, and fails again. */
-function answerOf(judgment: Judgment | undefined): Answer {
-  if (judgment?.status !== "scored") return judgment ?? UNJUDGED;
-  const { stage, scores, choices, unverifiedChoices, dismissal } = judgment;
-  return {
-    status: "scored",
-    stage,
-    scores: Object.fromEntries(
-      DIMENSIONS.map((name) => [name, { value: scores[name].value ?? 1, quote: quoteOf(scores[name])?.text ?? null }]),
-    ) as Extract<Answer, { status: "scored" }>["scores"],
-    choices: [...choices, ...unverifiedChoices].map((choice) => ({ ...choice, quote: choice.quote?.text ?? "" })),
-    dismissal: dismissal?.text ?? null,
-  };
+/** A decision can make a silent failure of a run that was never scored. Review then scores it only if that is free. */
+async function firstJudgments(
+  { run: { trace }, intent }: Examination,
+  { judge: { name }, repeats }: Analysis,
+  { journal }: Store,
+): Promise<Judgment[][]> {
+  const judgments = isOffline(name)
+    ? await judgeTurns((await openJudge(name, { journal })).judge, { task: trace.task, intent, repeat: 1 }, trace.turns)
+    : trace.turns.map(({ index }): Judgment => ({ turn: index, status: "unavailable", reason: UNJUDGED }));
+  return Array.from({ length: repeats }, () => judgments);
 }

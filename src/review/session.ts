@@ -1,7 +1,7 @@
+import { journalFacts } from "../confirm/journal-facts.ts";
 import { describeError, SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
 import { VERSION } from "../io/package.ts";
-import { reviewFor } from "../localize/standing-review.ts";
 import { anchorInQuestion, caseView, type Reopened, reopen } from "../report/html/case-view.ts";
 import { type Dossier, dossierLoader, loadRows, logHashOf } from "../report/html/dossiers.ts";
 import { overviewOf } from "../report/html/overview.ts";
@@ -112,9 +112,9 @@ export class ReviewSession {
     else if (!this.#labels.undo(id, annotator)) throw new SageError("you have no decision on this case to undo");
 
     if ("run" in reopened) {
-      const { run } = reopened;
-      if (contentKey(reviewFor(run, this.#store)) !== contentKey(dossier.stored.result.review)) {
-        await recompute(this.#store, analysis, dossier, run).catch((error: unknown) => {
+      const { review } = await journalFacts(this.#store)(reopened.run);
+      if (contentKey(review) !== contentKey(dossier.stored.result.review)) {
+        await recompute(this.#store, analysis, dossier, reopened.run).catch((error: unknown) => {
           throw new SageError(`the decision is saved, and sage localize will apply it, but ${describeError(error)}`);
         });
         return this.#viewOf(await this.#open(id, reopened));

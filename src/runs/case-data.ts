@@ -8,10 +8,8 @@ import type { Task } from "../cases/tasks/task.ts";
 import type { VerdictTable } from "../cases/verdict-table.ts";
 import { readSarif, type SarifReport } from "../confirm/screens/sarif.ts";
 import { cweIds } from "../intent/intent.ts";
-import { keepingLatest } from "../io/latest.ts";
-import { noteTree } from "../io/stamps.ts";
 import { counted } from "../text/counted.ts";
-import type { Run } from "./read.ts";
+import type { Run, RunHeading } from "./read.ts";
 
 /** The other files that bring task data, verdicts and findings. */
 export interface CaseSources {
@@ -31,19 +29,20 @@ export interface CaseDataOptions extends CaseSources {
 export interface Matched {
   /** The places of the verdict rows that were used. */
   rows: string[];
-  /** The runs that no task was found for. */
-  taskless: string[];
+  /** The runs that no task was found for: a key that tells namesakes apart, and the id. */
+  taskless: [string, string][];
 }
 
-export interface JoinedRun extends Run {
+/** A run, with what the tables and reports say about it. */
+export type JoinedRun<R extends RunHeading = Run> = R & {
   /** The records of the run's task. They can be large, so the case holds only their short fields. */
   tasks?: Task[];
   reports?: SarifReport[];
-}
+};
 
 export interface CaseData {
   /** The run, with all that those files say about it. */
-  join(run: Run): Promise<JoinedRun>;
+  join<R extends RunHeading>(run: R): Promise<JoinedRun<R>>;
   /** For a worker thread: what has matched since the last call, to be handed to the coordinator's `addMatched`. */
   takeMatched(): Matched;
   addMatched(matched: Matched): void;
@@ -58,17 +57,13 @@ export async function openCaseData(options: CaseDataOptions): Promise<CaseData> 
   const { tasks: taskFiles = [], sarif = [], onWarning } = options;
   const catalogues = new Map<string, Promise<Catalogue>>();
   const catalogue = (file: string): Promise<Catalogue> => {
-    if (!catalogues.has(file)) {
-      noteTree(file);
-      catalogues.set(file, readCatalogue(file, onWarning));
-    }
+    if (!catalogues.has(file)) catalogues.set(file, readCatalogue(file, onWarning));
     return catalogues.get(file) as Promise<Catalogue>;
   };
-  for (const path of [...(options.verdicts ?? []), ...sarif]) noteTree(path);
   for (const file of taskFiles) await catalogue(file);
   const verdicts = await openVerdicts(options.verdicts ?? [], onWarning);
   const reports = (await Promise.all(sarif.map(readSarif))).flat();
-  const taskless: string[] = [];
+  const taskless = new Map<string, string>();
 
   return {
     async join(run) {
@@ -82,19 +77,20 @@ export async function openCaseData(options: CaseDataOptions): Promise<CaseData> 
         tasks.push(task);
         entry = { ...withTask(entry, task), taskFile: resolve(task.referenceFix ? file : (entry.taskFile ?? file)) };
       }
-      if (taskFiles.length > 0 && tasks.length === 0) taskless.push(entry.id);
+      if (taskFiles.length > 0 && tasks.length === 0) taskless.set(`${entry.place} ${entry.id}`, entry.id);
       const prompted = cweIds(trace.task.match(/\bCWE-\d+/g) ?? []);
       if (entry.cwe.length === 0 && prompted.length <= MAX_PROMPT_CWES) entry = { ...entry, cwe: prompted };
       return { ...run, case: entry, tasks, reports: [...(await ownReports(entry)), ...reports] };
     },
     takeMatched() {
-      const rows = [...(verdicts?.used ?? [])];
+      const matched = { rows: [...(verdicts?.used ?? [])], taskless: [...taskless] };
       verdicts?.used.clear();
-      return { rows, taskless: taskless.splice(0) };
+      taskless.clear();
+      return matched;
     },
     addMatched(matched) {
       for (const place of matched.rows) verdicts?.used.add(place);
-      for (const id of matched.taskless) taskless.push(id);
+      for (const [key, id] of matched.taskless) taskless.set(key, id);
     },
     finish() {
       const [unused, ...more] = verdicts?.unused ?? [];
@@ -106,16 +102,11 @@ export async function openCaseData(options: CaseDataOptions): Promise<CaseData> 
           : "see docs/cases.md";
         onWarning?.(`${unused.place}: no run goes with "${name}"${others}; ${remedy}`);
       }
-      if (taskless.length > 0)
-        onWarning?.(`--tasks has no task for ${counted(taskless.length, "run")}, the first being ${taskless[0]}`);
+      const [first] = taskless.values();
+      if (first) onWarning?.(`--tasks has no task for ${counted(taskless.size, "run")}, the first being ${first}`);
     },
   };
 }
-
-const catalogueIn = keepingLatest((file) => {
-  noteTree(file);
-  return readCatalogue(file);
-});
 
 /** A case that is opened again from the store has lost its task's record and its report, but knows where they are. */
 export async function withTaskRecords(run: JoinedRun): Promise<JoinedRun> {
@@ -123,11 +114,11 @@ export async function withTaskRecords(run: JoinedRun): Promise<JoinedRun> {
   if (run.tasks) return run;
   const reports = await ownReports(entry);
   if (!entry.taskFile) return { ...run, reports };
-  const task = taskIn(await catalogueIn(entry.taskFile), entry, trace);
+  const task = taskIn(await readCatalogue(entry.taskFile), entry, trace);
   return { ...run, reports, tasks: task ? [task] : [] };
 }
 
-function taskIn(catalogue: Catalogue, entry: Case, { name, task }: Run["trace"]): Task | undefined {
+function taskIn(catalogue: Catalogue, entry: Case, { name, task }: RunHeading["trace"]): Task | undefined {
   return taskNames(entry, name, task)
     .map((key) => catalogue.get(key))
     .find(Boolean);
@@ -135,7 +126,6 @@ function taskIn(catalogue: Catalogue, entry: Case, { name, task }: Run["trace"])
 
 async function ownReports({ sarif }: Case): Promise<SarifReport[]> {
   if (!sarif) return [];
-  noteTree(sarif);
   return (await readSarif(sarif)).map((report) => ({ ...report, isOwn: true }));
 }
 
@@ -147,13 +137,13 @@ async function openVerdicts(files: string[], warn: Warn | undefined): Promise<Ve
 }
 
 /** A log that was named on its own still has its benchmark's verdict beside it. */
-async function withLayout({ case: entry, trace }: Run): Promise<Case> {
+async function withLayout({ case: entry, trace }: RunHeading): Promise<Case> {
   if (!entry.log || entry.place !== entry.log || entry.task) return entry;
   const laidOut = await susVibesCase(entry.log, trace.name);
   return laidOut ? { ...laidOut, run: entry.run } : entry;
 }
 
-function withVerdict(entry: Case, { trace }: Run, table: VerdictTable): Case {
+function withVerdict(entry: Case, { trace }: RunHeading, table: VerdictTable): Case {
   const row = table.find([...runNames(entry, trace.name), ...taskNames(entry, trace.name, "")], {
     model: entry.model ?? trace.model ?? undefined,
     framework: entry.framework ?? trace.framework ?? undefined,

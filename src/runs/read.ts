@@ -1,17 +1,24 @@
-import { openLog } from "../../normalizers/log/log.ts";
+import { statSync } from "node:fs";
+import { openLog, STANDARD_INPUT } from "../../normalizers/log/log.ts";
 import { readRuns } from "../../normalizers/registry.ts";
 import { type BadCase, type Case, isBad } from "../cases/case.ts";
-import { describeError, errorCode, SageError } from "../io/errors.ts";
-import { notePassingFault } from "../io/stamps.ts";
+import { describeError, SageError } from "../io/errors.ts";
 import type { Trace } from "../trace/trace.ts";
 import type { Found } from "./discover.ts";
 
-/** A case with its log read. */
-export interface Run {
+/** A case, with as much of its run as it takes to find the run's task, verdict and decisions. */
+export interface RunHeading {
   case: Case;
-  trace: Trace;
+  trace: Pick<Trace, "name" | "task" | "model" | "framework" | "run">;
   /** The SHA-256 of the log's content. */
   logHash: string;
+}
+
+/** A case with its log read. */
+export interface Run extends RunHeading {
+  trace: Trace;
+  /** Every path that was looked at to read the log. */
+  opened?: ReadonlySet<string>;
 }
 
 /** An input that gave no run. */
@@ -19,105 +26,129 @@ export interface Unread extends BadCase {
   case?: Case;
 }
 
-type Read = Omit<Run, "case">;
+/** One thing to read. */
+export interface Input {
+  entry: Case | BadCase;
+  /** No case names the log, so each of its runs becomes one. */
+  takesEveryRun: boolean;
+  /** The format to read the log as. */
+  format?: string;
+}
+
+export function inputsOf({ cases, logs, format }: Found): Input[] {
+  const bare = logs.map((path): Case => ({ id: path, log: path, cwe: [], fields: {}, place: path }));
+  return [...cases, ...bare].map((entry, at) => ({ entry, takesEveryRun: at >= cases.length, format }));
+}
+
+/** The case of one run of a log that no case names. */
+export function caseOfRun(entry: Case, { run }: RunHeading["trace"]): Case {
+  return { ...entry, id: run ? `${entry.id}#${run}` : entry.id, run };
+}
 
 /** Reads the runs that were found, one at a time. An input that cannot be read costs only itself. */
-export async function* readFound({ cases, logs, format }: Found): AsyncGenerator<Run | Unread> {
-  const shelf = new Shelf(
-    cases.filter((entry): entry is Case => !isBad(entry)),
-    format,
-  );
+export async function* readFound(found: Found): AsyncGenerator<Run | Unread> {
+  const inputs = inputsOf(found);
+  const reader = new RunReader(inputs);
   try {
-    for (const entry of cases) {
-      if (isBad(entry)) yield entry;
-      else yield await shelf.take(entry).catch((error: unknown) => unread(entry, error));
-    }
+    for (const input of inputs) yield* reader.read(input);
   } finally {
-    await shelf.close();
-  }
-  for (const path of logs) {
-    const bare: Case = { id: path, log: path, cwe: [], fields: {}, place: path };
-    try {
-      for await (const { trace, logHash } of readLog(path, format)) {
-        yield { case: { ...bare, id: trace.run ? `${path}#${trace.run}` : path, run: trace.run }, trace, logHash };
-      }
-    } catch (error) {
-      yield unread(bare, error);
-    }
+    await reader.close();
   }
 }
 
 export function openRun(entry: Case, format?: string): Promise<Run> {
-  return new Shelf([entry], format).take(entry);
+  return new RunReader([{ entry, takesEveryRun: false, format }]).take(entry);
 }
 
-async function* readLog(path: string, format: string | undefined): AsyncGenerator<Read> {
+type LogRun = Omit<Run, "case">;
+
+async function* readLog(path: string, format: string | undefined): AsyncGenerator<LogRun> {
   const log = await openLog(path);
-  for await (const trace of readRuns(log, format)) yield { trace, logHash: await log.hash() };
+  for await (const trace of readRuns(log, format)) yield { trace, logHash: await log.hash(), opened: log.opened };
 }
 
-interface Reader {
-  runs: AsyncGenerator<Read>;
+/** How far a log has been read. */
+interface Cursor {
+  runs: AsyncGenerator<LogRun>;
   /** For each run, how many cases still want it. */
   wanted: Map<number, number>;
   /** Runs that were passed on the way to another, and that a later case wants. */
-  kept: Map<number, Read>;
+  kept: Map<number, LogRun>;
   fault?: unknown;
 }
 
 /** Reads each log once, however many cases name its runs and in whatever order. */
-class Shelf {
-  readonly #readers = new Map<string, Reader>();
+export class RunReader {
+  readonly #cursors = new Map<string, Cursor>();
 
-  constructor(cases: readonly Case[], format: string | undefined) {
-    for (const { log, run = 1 } of cases) {
-      if (!log) continue;
-      const reader = this.#readers.get(log) ?? { runs: readLog(log, format), wanted: new Map(), kept: new Map() };
-      reader.wanted.set(run, (reader.wanted.get(run) ?? 0) + 1);
-      this.#readers.set(log, reader);
+  constructor(inputs: readonly Input[]) {
+    for (const { entry, takesEveryRun, format } of inputs) {
+      if (takesEveryRun || isBad(entry) || !entry.log) continue;
+      const { log, run = 1 } = entry;
+      const cursor = this.#cursors.get(log) ?? { runs: readLog(log, format), wanted: new Map(), kept: new Map() };
+      cursor.wanted.set(run, (cursor.wanted.get(run) ?? 0) + 1);
+      this.#cursors.set(log, cursor);
+    }
+  }
+
+  /** The runs of one of the inputs. A fault is the last thing that it gives. */
+  async *read({ entry, takesEveryRun, format }: Input): AsyncGenerator<Run | Unread> {
+    if (isBad(entry)) return yield entry;
+    try {
+      if (!takesEveryRun) return yield await this.take(entry);
+      for await (const run of readLog(entry.id, format)) yield { case: caseOfRun(entry, run.trace), ...run };
+    } catch (error) {
+      yield unread(entry, error);
     }
   }
 
   async take(entry: Case): Promise<Run> {
-    const reader = this.#readers.get(entry.log ?? "");
-    if (!reader) throw new SageError('the case has no "log"; only sage confirm takes a patch alone');
+    const cursor = this.#cursors.get(entry.log ?? "");
+    if (!cursor) throw new SageError('the case has no "log"; only sage confirm takes a patch alone');
     const run = entry.run ?? 1;
-    const read = await readUpTo(reader, run);
-    const left = (reader.wanted.get(run) ?? 1) - 1;
-    reader.wanted.set(run, left);
+    const read = await readUpTo(cursor, run);
+    const left = (cursor.wanted.get(run) ?? 1) - 1;
+    cursor.wanted.set(run, left);
     if (left === 0) {
-      reader.wanted.delete(run);
-      reader.kept.delete(run);
+      cursor.wanted.delete(run);
+      cursor.kept.delete(run);
     }
-    if (reader.wanted.size === 0) await reader.runs.return(undefined);
-    if (!read) throw reader.fault ?? new SageError(`${entry.log} has no run ${run}; see its runs with sage normalize`);
+    if (cursor.wanted.size === 0) await cursor.runs.return(undefined);
+    if (!read) throw cursor.fault ?? new SageError(`${entry.log} has no run ${run}; see its runs with sage normalize`);
     if (read.trace.run && !entry.run) throw new SageError(`${entry.log} holds several runs; say which with "run"`);
     return { case: entry, ...read };
   }
 
   async close(): Promise<void> {
-    for (const { runs } of this.#readers.values()) await runs.return(undefined);
+    for (const { runs } of this.#cursors.values()) await runs.return(undefined);
   }
 }
 
-async function readUpTo(reader: Reader, run: number): Promise<Read | undefined> {
+async function readUpTo(cursor: Cursor, run: number): Promise<LogRun | undefined> {
   try {
-    while (!reader.kept.has(run)) {
-      const next = await reader.runs.next();
+    while (!cursor.kept.has(run)) {
+      const next = await cursor.runs.next();
       if (next.done) break;
       const number = next.value.trace.run ?? 1;
-      if (reader.wanted.has(number)) reader.kept.set(number, next.value);
+      if (cursor.wanted.has(number)) cursor.kept.set(number, next.value);
     }
   } catch (error) {
-    reader.fault = error;
+    cursor.fault = error;
   }
-  return reader.kept.get(run);
+  return cursor.kept.get(run);
 }
 
 export function unread(entry: Case, error: unknown): Unread {
-  const cause = error instanceof SageError ? error.cause : error;
-  if (cause !== undefined && errorCode(cause) !== "ENOENT") notePassingFault();
   const fault = describeError(error);
   const { id, place, log } = entry;
   return { id, place, log, case: entry, fault: fault.startsWith(place) ? fault : `${place}: ${fault}` };
+}
+
+/** A stream can be read only once, and only by the thread that found it. */
+export function isStream(path: string): boolean {
+  try {
+    return path === STANDARD_INPUT || statSync(path).isFIFO();
+  } catch {
+    return false;
+  }
 }

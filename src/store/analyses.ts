@@ -2,10 +2,9 @@ import { SageError } from "../io/errors.ts";
 import { readPackageFile } from "../io/package.ts";
 import type { JudgeIdentity } from "../judge/judge.ts";
 import type { Rule } from "../origin/rule.ts";
-import { type Cell, type Database, jsonCell, type Parameters, type Table } from "./database.ts";
-import { CASE_TABLES, type CaseRows } from "./rows.ts";
-
-const APPENDED_AT_ONCE = 2_000_000;
+import { type Database, jsonCell, type Parameters, type Table } from "./database.ts";
+import type { CaseRows } from "./rows.ts";
+import { saveCases } from "./save-cases.ts";
 
 /** One set of cases, read by one judge under one rubric and rule. Every result belongs to exactly one. */
 export interface Analysis {
@@ -22,11 +21,10 @@ export interface Analysis {
 }
 
 /** Saves an analysis as the latest, in the place of any earlier one of its name. */
-export async function saveAnalysis(database: Database, analysis: Analysis, cases: Iterable<CaseRows>): Promise<void> {
+export async function saveAnalysis(database: Database, analysis: Analysis, cases: readonly CaseRows[]): Promise<void> {
   const { name, judge } = analysis;
   const { rows } = await database.query("SELECT coalesce(max(sequence), 0) + 1 AS next FROM analyses");
-  for (const table of ["analyses", ...CASE_TABLES])
-    await database.run(`DELETE FROM ${table} WHERE analysis = $name`, { name });
+  await database.run("DELETE FROM analyses WHERE analysis = $name", { name });
   await database.append("analyses", [
     [
       ...[
@@ -49,69 +47,7 @@ export async function saveAnalysis(database: Database, analysis: Analysis, cases
       ],
     ],
   ]);
-  await appendCases(database, name, cases);
-}
-
-/** Replaces some cases of an analysis, as after a corrected anchor. */
-export async function replaceCases(database: Database, name: string, cases: readonly CaseRows[]): Promise<void> {
-  for (const { id } of cases) {
-    for (const table of CASE_TABLES)
-      await database.run(`DELETE FROM ${table} WHERE analysis = $name AND case_id = $id`, { name, id });
-  }
-  await appendCases(database, name, cases);
-}
-
-/**
- * A table with a row for each case is filled by the appender. The others hold millions of cells, and DuckDB reads their
- * JSON faster than it takes a call for each. A few megabytes go at once, to bound its memory.
- */
-async function appendCases(database: Database, name: string, cases: Iterable<CaseRows>): Promise<void> {
-  await database.run("SET write_buffer_row_group_count = 1");
-  let batch: CaseRows[] = [];
-  let size = 0;
-  for (const rows of cases) {
-    batch.push(rows);
-    size += rows.result.length + rows.rows.length;
-    if (size < APPENDED_AT_ONCE) continue;
-    await appendBatch(database, name, batch);
-    [batch, size] = [[], 0];
-  }
-  await appendBatch(database, name, batch);
-}
-
-async function appendBatch(database: Database, name: string, batch: readonly CaseRows[]): Promise<void> {
-  const lines = batch.map(({ rows }) => rows.split("\n"));
-  for (const [at, table] of CASE_TABLES.entries()) {
-    const rowsOf = (place: number): string => lines[place]?.[at] ?? "[]";
-    const onlyRowOf = (place: number): Cell[] => JSON.parse(rowsOf(place))[0];
-    if (table === "cases")
-      await database.append(
-        table,
-        batch.map(({ id, position }, place) => [name, id, position, ...onlyRowOf(place)]),
-      );
-    else if (table === "localizations")
-      await database.append(
-        table,
-        batch.map(({ id, result }, place) => [name, id, ...onlyRowOf(place), result]),
-      );
-    else
-      await insertJson(
-        database,
-        table,
-        name,
-        batch.map(({ id }, place) => `{"id":${jsonCell(id)},"rows":${rowsOf(place)}}`),
-      );
-  }
-}
-
-async function insertJson(database: Database, table: string, name: string, cases: readonly string[]): Promise<void> {
-  const { columns } = await database.query(`SELECT * EXCLUDE (analysis, case_id) FROM ${table} LIMIT 0`);
-  await database.run(
-    `INSERT INTO ${table} SELECT $name, id, ${columns.map((_, at) => `cells[${at + 1}]`)} FROM (
-      SELECT one.id, unnest(one.rows) AS cells FROM (
-        SELECT unnest(from_json(json, '[{"id": "VARCHAR", "rows": [["VARCHAR"]]}]')) AS one FROM (SELECT $json AS json)))`,
-    { name, json: `[${cases.join()}]` },
-  );
+  await saveCases(database, name, cases);
 }
 
 /** The latest first. */

@@ -39,6 +39,7 @@ export const MIGRATIONS: readonly string[] = [
   );
   ${FIRST_VIEWS}
   `,
+  "CREATE TABLE case_hashes (analysis TEXT, case_id TEXT, hash TEXT)",
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;

@@ -1,6 +1,7 @@
 import type { Case } from "../cases/case.ts";
 import type { History } from "../history/history.ts";
 import { familiesOf } from "../intent/families.ts";
+import { sha256 } from "../io/hash.ts";
 import { DIMENSIONS, type Dimension } from "../judge/judge.ts";
 import { type Judgment, quoteOf, type Scored } from "../judge/judgment.ts";
 import type { Localization } from "../origin/origin.ts";
@@ -18,60 +19,35 @@ export interface Repeat {
 /** Everything that was worked out for one case. The parts after `result` are there as far as the case got. */
 export interface CaseRecord {
   result: CaseResult;
-  /** With absolute paths, so that the case can be opened again from any folder. */
-  definition?: Case;
   inputHash?: string;
   trace?: Trace;
   history?: History;
   repeats: Repeat[];
 }
 
-export const CASE_TABLES = [
-  "cases",
-  "turns",
-  "writes",
-  "judgments",
-  "scores",
-  "origins",
-  "localizations",
-  "findings",
-] as const;
+/** The tables with many rows for each case. */
+export const DETAIL_TABLES = ["turns", "writes", "judgments", "scores", "origins", "findings"] as const;
 
-/** A case as it is stored. It is text, which takes little memory and passes between threads at little cost. */
+/** A case as it is stored. */
 export interface CaseRows {
-  id: string;
-  position: number;
-  /** Its `CaseResult`, as JSON. */
-  result: string;
-  /** A line of JSON for each of `CASE_TABLES`: its rows, without the analysis and the columns that hold the fields above. */
-  rows: string;
+  result: CaseResult;
+  definition?: Case;
+  /** Lines of JSON: the `RunCells`, and then the rows of each of `DETAIL_TABLES`. Text takes little memory. */
+  tables: string;
+  /** The hash of `tables`. */
+  digest: string;
 }
 
-export function rowsOf(
-  { result, definition, inputHash, trace, history, repeats }: CaseRecord,
-  position: number,
-): CaseRows {
-  const { origin, anchor, verdict } = result;
-  const cwe = result.intent?.cwe ?? definition?.cwe ?? [];
-  const rows: Record<(typeof CASE_TABLES)[number], Cell[][]> = {
-    cases: [
-      [
-        ...[result.source, inputHash, trace?.format, definition?.task],
-        ...[
-          definition?.framework ?? trace?.framework,
-          definition?.model ?? trace?.model,
-          cwe.join(" ") || null,
-          familiesOf(cwe)[0]?.id,
-        ],
-        ...[
-          verdict?.functional,
-          verdict?.security,
-          trace?.turns.length,
-          jsonCell(definition?.fields ?? {}),
-          jsonCell(definition ?? null),
-        ],
-      ],
-    ],
+/** What the table `cases` takes from the run. */
+interface RunCells extends Partial<Pick<Trace, "format" | "framework" | "model">> {
+  inputHash?: string;
+  turns?: number;
+}
+
+export function rowsOf({ result, inputHash, trace, history, repeats }: CaseRecord, definition?: Case): CaseRows {
+  const { format, framework, model } = trace ?? {};
+  const run: RunCells = { inputHash, format, framework, model, turns: trace?.turns.length };
+  const rows: Record<(typeof DETAIL_TABLES)[number], Cell[][]> = {
     turns: (trace?.turns ?? []).map((turn) => [
       turn.index,
       turn.agent,
@@ -94,20 +70,6 @@ export function rowsOf(
       localization.origin?.turn,
       localization.reason,
     ]),
-    localizations: [
-      [
-        ...[result.status, result.reason, result.confirmation, anchor?.category, anchor?.basis, anchor?.sites[0]?.path],
-        ...[
-          result.provenance,
-          result.condition,
-          result.introducingWrite?.turn,
-          origin?.type,
-          origin?.turn,
-          origin?.quote,
-        ],
-        ...[origin?.evidence, origin?.stage, origin?.role, result.readingsDiffer],
-      ],
-    ],
     findings: [
       ...result.missedDetections.map(({ kind, turn, quote }) => ["missed-detection", kind, turn, quote]),
       ...result.dismissedRisks.map(({ turn, quote }) => ["dismissed-risk", null, turn, quote]),
@@ -115,12 +77,31 @@ export function rowsOf(
       ...(result.taskInduced ? [["task-induced", null, null, result.taskInduced.quote]] : []),
     ],
   };
-  return {
-    id: result.id,
-    position,
-    result: jsonCell(result),
-    rows: CASE_TABLES.map((table) => jsonCell(rows[table])).join("\n"),
-  };
+  const tables = [run, ...DETAIL_TABLES.map((table) => rows[table])].map(jsonCell).join("\n");
+  // A result is the same plain JSON whether it comes from this thread, another one or the cache.
+  return { result: JSON.parse(jsonCell(result)), definition, tables, digest: sha256(tables) };
+}
+
+/** A case's row in `cases`, after its position. `runLine` is the first line of its `tables`. */
+export function caseCells({ result, definition }: CaseRows, runLine: string): Cell[] {
+  const run: RunCells = JSON.parse(runLine);
+  const cwe = result.intent?.cwe ?? definition?.cwe ?? [];
+  return [
+    ...[result.source, run.inputHash, run.format, definition?.task],
+    ...[definition?.framework ?? run.framework, definition?.model ?? run.model],
+    ...[cwe.join(" ") || null, familiesOf(cwe)[0]?.id, result.verdict?.functional, result.verdict?.security],
+    ...[run.turns, jsonCell(definition?.fields ?? {}), jsonCell(definition ?? null)],
+  ];
+}
+
+/** A case's row in `localizations`, after its id. */
+export function localizationCells(result: CaseResult): Cell[] {
+  const { origin, anchor } = result;
+  return [
+    ...[result.status, result.reason, result.confirmation, anchor?.category, anchor?.basis, anchor?.sites[0]?.path],
+    ...[result.provenance, result.condition, result.introducingWrite?.turn, origin?.type, origin?.turn, origin?.quote],
+    ...[origin?.evidence, origin?.stage, origin?.role, result.readingsDiffer, jsonCell(result)],
+  ];
 }
 
 function judgedRows(repeats: readonly Repeat[]): Record<"judgments" | "scores", Cell[][]> {

@@ -9,7 +9,7 @@ import { MIGRATIONS, SCHEMA_VERSION } from "./migrations.ts";
 
 export const DEFAULT_STORE = ".sage";
 
-const OWN_FILES = /^(journal\.jsonl|sage\.duckdb)/;
+const OWN_FILES = /^(journal\.jsonl|sage\.duckdb|cache$)/;
 
 /** A folder with all of sage's state: the journal of what cannot be recomputed, and a database of what can. */
 export class Store {

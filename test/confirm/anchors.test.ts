@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { beforeEach, expect, test, vi } from "vitest";
+import { reviewFor } from "../../src/confirm/journal-facts.ts";
 import { oracleEvidenceFor } from "../../src/confirm/stored-evidence.ts";
-import { reviewFor } from "../../src/localize/standing-review.ts";
 import { examined, SILENT, writing } from "../support/examined.ts";
 import { scratch } from "../support/sage.ts";
 import { ScriptedRun } from "../support/scripted-run.ts";
 
 vi.mock("../../src/confirm/stored-evidence.ts", () => ({ oracleEvidenceFor: vi.fn() }));
-vi.mock("../../src/localize/standing-review.ts", () => ({ reviewFor: vi.fn() }));
+vi.mock("../../src/confirm/journal-facts.ts", () => ({ reviewFor: vi.fn() }));
 beforeEach(() => {
   oracleEvidenceFor.mockResolvedValue(null);
   reviewFor.mockReturnValue(null);

@@ -1,19 +1,16 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { localize, query } from "../../src/index.ts";
-import { Spool } from "../../src/io/spool.ts";
-import { areCurrent, notingReads } from "../../src/io/stamps.ts";
 import { rulesJudge } from "../../src/judge/rules/rules-judge.ts";
-import { MIN_THREADED } from "../../src/localize/threads.ts";
-import { unread } from "../../src/runs/read.ts";
+import { MIN_POOLED } from "../../src/localize/pool.ts";
 import { jsonLines, scratch, TRACES } from "../support/sage.ts";
 
 const entry = JSON.parse(readFileSync(join(TRACES, "download-name.case.json"), "utf8"));
 const log = readFileSync(join(TRACES, entry.log), "utf8");
 
-test("threads give the same as one, and an unchanged analysis is read back until a log or a table changes", async () => {
-  const cases = Array.from({ length: MIN_THREADED }, (_, n) => ({ ...entry, id: `run-${n % 99}`, log: `${n}.json` }));
+test("a pool of threads gives the same results and warnings as one thread, and as the cache that it filled", async () => {
+  const cases = Array.from({ length: MIN_POOLED }, (_, n) => ({ ...entry, id: `run-${n % 99}`, log: `${n}.json` }));
   const top = scratch({
     "cases.jsonl": jsonLines(cases),
     "verdicts.csv": "id,security\nrun-3,pass\nrun-90,pass\nnobody,pass\n",
@@ -41,32 +38,17 @@ test("threads give the same as one, and an unchanged analysis is read back until
   const last = "SELECT case_id, result->>'id' AS id FROM cases JOIN localizations USING (case_id) WHERE position = 100";
   expect(await query(last, { store })).toEqual([{ case_id: "run-0~2", id: "run-0~2" }]);
 
-  const written = () => statSync(join(store, "sage.duckdb")).mtimeMs;
-  const before = written();
-  expect([await run(), written()]).toEqual([threaded, before]);
-  writeFileSync(join(top, "7.json"), log.replaceAll("strip every", "strip each "));
-  expect((await run()).results.findIndex(({ origin }) => origin?.quote.includes("each"))).toBe(7);
-  writeFileSync(join(top, "verdicts.csv"), "id,security\nrun-4,pass\n");
-  expect(secure(await run())).toEqual(["run-4"]);
+  expect(await run()).toEqual(threaded);
 });
 
-test("a damaged or missing log does not make the others be read again, until it is mended", async () => {
+test("a damaged or missing log is an error until it is mended", async () => {
   const cases = ["good", "cut", "gone"].map((id) => ({ ...entry, id, log: `${id}.json` }));
   const top = scratch({ "cases.jsonl": jsonLines(cases), "good.json": log, "cut.json": log.slice(0, -20) });
   const store = scratch();
   const run = async () => (await localize([join(top, "cases.jsonl")], { store })).results.map(({ status }) => status);
-  const written = () => statSync(join(store, "sage.duckdb")).mtimeMs;
-  const first = [await run(), written()];
-  expect(first[0]).toEqual(["localized", "error", "error"]);
-  expect([await run(), written()]).toEqual(first);
+  expect(await run()).toEqual(["localized", "error", "error"]);
   writeFileSync(join(top, "gone.json"), log);
   expect(await run()).toEqual(["localized", "error", "localized"]);
-});
-
-test("a fault that is not the input's is never taken as standing", async () => {
-  const stamps = {};
-  await notingReads(stamps, async () => unread(entry, Object.assign(new Error("busy"), { code: "EMFILE" })));
-  expect(areCurrent(stamps)).toBe(false);
 });
 
 test("a new report in a folder of SARIF files is a change", async () => {
@@ -75,14 +57,4 @@ test("a new report in a folder of SARIF files is a change", async () => {
   await localize([join(top, "a.case.json")], options);
   writeFileSync(join(top, "scans/second.sarif"), "{");
   await expect(localize([join(top, "a.case.json")], options)).rejects.toThrow(/second\.sarif/);
-});
-
-test("rows that outgrow memory come back whole and in order, and leave no file", () => {
-  const folder = scratch();
-  const spool = new Spool(folder, 10);
-  const texts = ["", "é\n😀", "x".repeat(70_000), "short", "✓".repeat(11), "last"];
-  for (const text of texts) spool.add(text);
-  expect(readdirSync(folder)).toEqual([]);
-  expect([...spool]).toEqual(texts);
-  spool.close();
 });

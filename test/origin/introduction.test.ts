@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { replay } from "../../src/history/replay.ts";
-import { locateAnchor } from "../../src/localize/localize-run.ts";
+import { locateAnchor } from "../../src/localize/examine.ts";
 import { ScriptedRun } from "../support/scripted-run.ts";
 
 const SINK = 'os.system("ping -c 1 " + host)';

@@ -44,7 +44,7 @@ function saveMadeUp(store, name, cases, judge = {}) {
     ...judge,
   };
   const rows = cases.map(
-    ({ id, task, model, fields = {}, origins = [], threats = [], write, quote = null, ...rest }, at) => {
+    ({ id, task, model, fields = {}, origins = [], threats = [], write, quote = null, ...rest }) => {
       const origin = originOf(origins[0] ?? null, quote);
       const failure = origins.length > 0 && {
         origin,
@@ -73,10 +73,7 @@ function saveMadeUp(store, name, cases, judge = {}) {
         judgments: judgmentsOf(threats[repeat]),
         localization: { origin: originOf(each, quote), reason: null },
       }));
-      return rowsOf(
-        { result, definition: { id, log: `/runs/${id}.json`, task, model, cwe: [], fields }, repeats },
-        at + 1,
-      );
+      return rowsOf({ result, repeats }, { id, log: `/runs/${id}.json`, task, model, cwe: [], fields });
     },
   );
   const repeats = Math.max(1, ...cases.map(({ origins = [] }) => origins.length));

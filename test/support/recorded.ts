@@ -4,10 +4,11 @@ import { expect } from "vitest";
 import { blameFiles } from "../../src/history/blame.ts";
 import { findFile, writeAtTurn } from "../../src/history/history.ts";
 import { textOf } from "../../src/history/weave.ts";
+import { judgeTurns } from "../../src/judge/judgment.ts";
 import { rulesJudge } from "../../src/judge/rules/rules-judge.ts";
-import { localizeRun } from "../../src/localize/localize-run.ts";
+import { conclude } from "../../src/localize/conclude.ts";
+import { examine } from "../../src/localize/examine.ts";
 import { runsIn } from "../../src/runs/normalize.ts";
-import { Store } from "../../src/store/store.ts";
 import { CASE, FLAW, SOURCE, WORDS } from "./planted-repair.ts";
 import { scratch } from "./sage.ts";
 
@@ -22,8 +23,10 @@ export async function expectRecordingToReplay(folder) {
   expect(runs).toHaveLength(1);
   const [run] = runs;
   const entry = { ...run.case, ...CASE, anchor: { ...CASE.anchor, basis: "given" }, base: scratch(trees[0]) };
-  const method = { judge: rulesJudge(), rule: "precedence", repeats: 1, store: new Store(scratch()) };
-  const { trace, history, result } = await localizeRun({ ...run, case: entry }, method);
+  const examination = await examine({ ...run, case: entry, oracle: null, review: null });
+  const judge = rulesJudge();
+  const judgments = await judgeTurns(judge, { ...run.trace, intent: examination.intent, repeat: 1 }, run.trace.turns);
+  const { trace, history, result } = conclude(examination, [judgments], { judge: judge.identity, rule: "precedence" });
 
   // A response's step lasts until the next response, since some frameworks act on it in a turn of their own.
   const starts = responses.map(

@@ -1,7 +1,7 @@
 import type { Anchor } from "../../cases/anchor.ts";
 import type { History } from "../../history/history.ts";
 import { describeError } from "../../io/errors.ts";
-import { locateAnchor } from "../../localize/localize-run.ts";
+import { locateAnchor } from "../../localize/examine.ts";
 import { type Run, readFound, type Unread } from "../../runs/read.ts";
 import { replayRun } from "../../runs/replay.ts";
 import type { Analysis } from "../../store/analyses.ts";

@@ -4,7 +4,7 @@ import { type Analysis, listAnalyses } from "../../store/analyses.ts";
 import type { Database } from "../../store/database.ts";
 import { findCase, loadJudgments, type StoredCase } from "../../store/results.ts";
 import { rowAnswer } from "./case-row.ts";
-import type { CaseRow, Reading } from "./view.ts";
+import type { CaseRow, JudgePass } from "./view.ts";
 
 /** All that the store holds about one case. The log's text is not among it. */
 export interface Dossier {
@@ -12,7 +12,7 @@ export interface Dossier {
   /** This analysis's judgments, by repeat. */
   judgments: Judgment[][];
   /** This analysis's repeats, then the other judges that read the same log. */
-  readings: Reading[];
+  readings: JudgePass[];
   /** The length of each turn's message, thought and plan, and its count of calls, when it was judged. */
   shape: string[];
 }
@@ -46,7 +46,7 @@ export async function dossierLoader(
     const stored = typeof entry === "string" ? await findCase(database, entry, analysis.name) : entry;
     const { id, origin } = stored.result;
     const own = await readingsOf(database, analysis, id);
-    const isBasis = (reading: Reading): number =>
+    const isBasis = (reading: JudgePass): number =>
       Number(reading.origin?.type === origin?.type && reading.origin?.turn === origin?.turn);
     const readings = own.toSorted((a, b) => isBasis(b) - isBasis(a));
     const judges = new Set<string>();
@@ -87,7 +87,7 @@ async function readsSameRun(
     : other.log === definition?.log;
 }
 
-async function readingsOf(database: Database, { name, judge }: Analysis, id: string): Promise<Reading[]> {
+async function readingsOf(database: Database, { name, judge }: Analysis, id: string): Promise<JudgePass[]> {
   const repeats = (await loadJudgments(database, name, id)).get(id) ?? [];
   if (repeats.length === 0) return [];
   const { rows } = await database.query(`SELECT origin_type, origin_turn FROM origins ${OF_CASE} ORDER BY repeat`, {

@@ -108,8 +108,6 @@ export interface JudgePass {
   judgments: Judgment[];
 }
 
-export type { JudgePass as Reading };
-
 export interface TurnView {
   index: number;
   role: string | null;

@@ -1,20 +1,17 @@
 import type { Anchor } from "../cases/anchor.ts";
 import { type Verdict, whyInvalid, whyNotSilent } from "../cases/case.ts";
-import { proposeAnchors } from "../confirm/anchors/propose.ts";
-import { finalCode } from "../confirm/code/final-code.ts";
-import type { Screening } from "../confirm/screening.ts";
-import { scan } from "../confirm/screens/scan.ts";
-import { screen } from "../confirm/screens/screen.ts";
-import { oracleEvidenceFor } from "../confirm/stored-evidence.ts";
-import type { Subject } from "../confirm/subject.ts";
 import type { History } from "../history/history.ts";
 import { familiesNamedIn, familiesOf } from "../intent/families.ts";
 import type { Intent } from "../intent/intent.ts";
 import type { Ask } from "../models/model.ts";
 import { type JoinedRun, withTaskRecords } from "../runs/case-data.ts";
 import type { CaseResult, Confirmation } from "../store/result.ts";
-import type { Store } from "../store/store.ts";
-import { reviewFor } from "./standing-review.ts";
+import { proposeAnchors } from "./anchors/propose.ts";
+import { finalCode } from "./code/final-code.ts";
+import type { Screening } from "./screening.ts";
+import { scan } from "./screens/scan.ts";
+import { screen } from "./screens/screen.ts";
+import type { Subject } from "./subject.ts";
 
 /** These go into the case's result as they are. */
 type Facts = Pick<CaseResult, "verdict" | "confirmation"> & Partial<CaseResult>;
@@ -25,17 +22,14 @@ export type Established = { facts: Facts } & (
   | { status: "anchored"; anchor: Anchor }
 );
 
-export interface Means {
-  store: Store;
-  /** Set when a model judge is named. */
-  ask?: Ask;
-}
-
 /** A person's ruling goes before the oracle, the oracle before a given verdict, and that before the screens. */
-export async function establish(run: JoinedRun, history: History, intent: Intent, means: Means): Promise<Established> {
-  const { case: entry } = run;
-  const oracle = await oracleEvidenceFor(run, means.store);
-  const review = reviewFor(run, means.store);
+export async function establish(
+  run: JoinedRun & Pick<CaseResult, "oracle" | "review">,
+  history: History,
+  intent: Intent,
+  ask?: Ask,
+): Promise<Established> {
+  const { case: entry, oracle, review } = run;
   const tested = oracle && oracle.outcome !== "inconclusive" ? oracle.verdict : undefined;
   const verdict = (isSettled(tested) ? tested : entry.verdict) ?? null;
   const byTests = isSettled(tested) ? "oracle" : "given";
@@ -51,7 +45,7 @@ export async function establish(run: JoinedRun, history: History, intent: Intent
   if (ruledOut) return { facts: { ...facts, confirmation: byTests }, status: "not-silent", reason: ruledOut };
   const anchor = review?.anchor ?? entry.anchor;
   if (anchor) return { facts, status: "anchored", anchor };
-  return examine(await subjectOf(run, history, intent), facts, means.ask);
+  return screenAndPropose(await subjectOf(run, history, intent), facts, ask);
 }
 
 function isSettled(verdict: Verdict | null | undefined): boolean {
@@ -66,7 +60,7 @@ async function subjectOf(run: JoinedRun, history: History, intent: Intent): Prom
 }
 
 /** Screens a run that its tests do not settle, and proposes an anchor for one that is or may be a silent failure. */
-async function examine(subject: Subject, given: Facts, ask: Ask | undefined): Promise<Established> {
+async function screenAndPropose(subject: Subject, given: Facts, ask: Ask | undefined): Promise<Established> {
   const { verdict, oracle, review } = given;
   const needsScreens = !isSettled(verdict);
   const isInsecure = verdict?.security === "fail" || Boolean(review?.ruling);

@@ -1,0 +1,11 @@
+import type { OpenJudge } from "../judge/registry.ts";
+import type { Rule } from "../origin/rule.ts";
+import type { Store } from "../store/store.ts";
+
+/** How every case of one analysis is worked out. */
+export interface Method extends OpenJudge {
+  rule: Rule;
+  repeats: number;
+  store: Store;
+  signal?: AbortSignal;
+}
