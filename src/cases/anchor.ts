@@ -17,7 +17,7 @@ export interface Site {
 export interface Anchor {
   /** `given` by the case, a reviewer's, or the `Basis` on which sage proposed it. */
   basis: string;
-  /** No person has given or checked it. */
+  /** True if no person has given or checked the anchor. */
   proposed?: true;
   /** Why it was proposed. */
   reason?: string;

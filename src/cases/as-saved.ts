@@ -7,7 +7,7 @@ export type Warn = (message: string) => void;
 
 const NO_CWE = /^(NVD-CWE-\w+|n\/?a|none|null|unknown|[-–—?]|)$/i;
 
-/** A path that is written in a file, from that file's folder. macOS spells an accent as two characters, others as one. */
+/** Resolves a path against the file that names it. Both Unicode forms are tried, since macOS decomposes accents. */
 export function beside(file: string, written: string): string {
   const spellings = [written, written.normalize("NFC"), written.normalize("NFD")].map((spelling) => {
     const path = spelling.replaceAll("\\", "/");
@@ -17,7 +17,7 @@ export function beside(file: string, written: string): string {
   return new Set(spellings).size === 1 ? plain : (spellings.find((path) => existsSync(path)) ?? plain);
 }
 
-/** The CWE ids in a cell or a field. Words that name none are complained of, since the task may lose its requirement. */
+/** Reads the CWE ids in a cell or a field. Text with no id gets a warning, since the task may lose its requirement. */
 export function writtenCwes(written: unknown, place: string, warn: Warn | undefined): string[] {
   const ids = cweIds(written);
   const wrong = [written].flat().find((item) => !NO_CWE.test(asWritten(item ?? "").trim()));

@@ -1,13 +1,13 @@
-import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
-import { errorCode, SageError } from "../io/errors.ts";
+import { describeError, errorCode, SageError } from "../io/errors.ts";
+import { gitSync } from "../io/git.ts";
 import { contentKey } from "../io/hash.ts";
-import { isFolder, leadsOut } from "./layouts/folder.ts";
+import { isFolder, leadsOut } from "./folder.ts";
 
 /** The repository as it was before a run. */
 export interface Base {
-  /** A file's text, null if it is absent, undefined if it lies outside or is no file. */
+  /** Gives a file's text, null if it is absent, or undefined if the path leaves the repository or is no file. */
   read(path: string): string | null | undefined;
   list(): readonly string[];
   /** For a commit, a hash of its files. A name such as `main` can come to mean another commit. */
@@ -50,13 +50,13 @@ function folderBase(folder: string): Base {
 
 function commitBase(folder: string, revision: string): Base {
   const git = (...args: string[]): string => {
-    const { status, stdout, stderr, error } = spawnSync("git", ["-C", folder, ...args], {
-      encoding: "utf8",
-      maxBuffer: 2 ** 30,
-    });
-    if (status === 0) return stdout;
-    const cause = error ? "git could not be run" : stderr.trim().split("\n", 1)[0];
-    throw new SageError(`${folder}@${revision}: ${cause}; name a git repository and one of its revisions`);
+    try {
+      return gitSync(folder, args);
+    } catch (error) {
+      throw new SageError(
+        `${folder}@${revision}: ${describeError(error)}; name a git repository and one of its revisions`,
+      );
+    }
   };
   const entries = git("ls-tree", "-rz", "--end-of-options", revision).matchAll(/\d+ blob (\w+)\t([^\0]+)/g);
   const blobs = new Map([...entries].map(([, id = "", path = ""]) => [path, id]));

@@ -11,25 +11,17 @@ import {
   parseJson,
   parseJsonLines,
 } from "../io/json.ts";
-import { readPackageFile } from "../io/package.ts";
-import { schemaChecker } from "../io/schema.ts";
 import { readText } from "../io/text.ts";
 import { repositoryPath } from "../trace/paths.ts";
-import type { Anchor } from "./anchor.ts";
 import { beside } from "./as-saved.ts";
 import { type BadCase, type Case, outcomeOf } from "./case.ts";
-
-type Written = Partial<Omit<Case, "fields" | "place" | "anchor">> & {
-  anchor?: Pick<Anchor, "sites"> & Partial<Anchor>;
-};
-
-const check = schemaChecker<Written>(() => JSON.parse(readPackageFile("docs/case.schema.json")));
+import type { checkCase } from "./case-schema.ts";
 
 export function isCaseFileName(path: string): boolean {
   return /(^|[._-])cases\.jsonl$|\.case\.json$/i.test(basename(path));
 }
 
-/** Whether a file under some other name opens as a case file does. */
+/** Tells from its first line whether a file with some other name is a case file. */
 export function looksLikeCases(head: string): boolean {
   if (!/^\s*\{/.test(head) || !head.includes('"log"')) return false;
   const [first] = parseJsonLines(head);
@@ -38,18 +30,21 @@ export function looksLikeCases(head: string): boolean {
 
 /** Reads a `cases.jsonl` or a `*.case.json`. A malformed case costs only itself. */
 export async function readCaseFile(path: string): Promise<(Case | BadCase)[]> {
+  // TypeBox is slow to load, and many runs have no case file.
+  const { checkCase } = await import("./case-schema.ts");
+  const read = (value: unknown, place: string): Case | BadCase => caseOf(value, path, place, checkCase);
   try {
     const text = (await readText(path)).replace(/\r(?!\n)/g, "\n");
     if (/^\s*\[/.test(text))
-      return asArray(parseJson(text, path)).map((value, at) => caseOf(value, path, `${path}, case ${at + 1}`));
-    if (/\.json$/i.test(path)) return [caseOf(parseJson(text, path), path, path)];
+      return asArray(parseJson(text, path)).map((value, at) => read(value, `${path}, case ${at + 1}`));
+    if (/\.json$/i.test(path)) return [read(parseJson(text, path), path)];
     if (/^\s*\{\s*\n/.test(text)) {
       const fault = `${path}, line 1: the case is spread over several lines; put each on one line, or all in a JSON array`;
       return [{ id: path, place: path, fault }];
     }
     return [...parseJsonLines(text)].map((record) => {
       const place = `${path}, line ${record.line}`;
-      if ("value" in record) return caseOf(record.value, path, place);
+      if ("value" in record) return read(record.value, place);
       return { id: place, place, fault: `${place}: ${record.fault}; give one JSON object on each line` };
     });
   } catch (error) {
@@ -58,7 +53,7 @@ export async function readCaseFile(path: string): Promise<(Case | BadCase)[]> {
 }
 
 /** Checks one case, and resolves its paths against the file that it came from. */
-function caseOf(value: unknown, file: string, place: string): Case | BadCase {
+function caseOf(value: unknown, file: string, place: string, check: typeof checkCase): Case | BadCase {
   const located = (path: string | undefined): string | undefined => path && beside(file, path);
   const bad = (fault: string): BadCase => ({
     id: asString(asObject(value).id) ?? place,
@@ -84,7 +79,7 @@ function caseOf(value: unknown, file: string, place: string): Case | BadCase {
     requirement,
     advisory,
     runOutcome,
-    verdict,
+    verdict: verdict && { functional: "unknown", security: "unknown", ...verdict },
     anchor: anchor && {
       basis: "given",
       category: anchor.category ?? null,
@@ -100,7 +95,7 @@ function caseOf(value: unknown, file: string, place: string): Case | BadCase {
   };
 }
 
-/** Accepts the spellings that people use. What it cannot read it leaves for the schema to name. */
+/** Converts the spellings that people use. What it cannot convert is left for the schema to report. */
 function tidy(written: JsonObject): JsonObject {
   const entry = Object.fromEntries(Object.entries(written).filter(([, value]) => value !== null));
   if (typeof entry.id === "number") entry.id = String(entry.id);
@@ -115,7 +110,7 @@ function tidy(written: JsonObject): JsonObject {
     holder.functional ?? holder.Functional,
     holder.security ?? holder.Security,
   ];
-  // Results that stand elsewhere are a verdict only if both read as one. They stay among the case's own fields too.
+  // Results outside "verdict" count only if both are valid. They also stay among the case's own fields.
   const isVerdict = (holder: JsonObject): boolean =>
     results(holder).every((result) => result !== undefined && outcomeOf(result));
   const verdict = entry.verdict ?? [asObject(entry.Verdict), entry].find(isVerdict);

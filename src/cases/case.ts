@@ -2,20 +2,22 @@ import { asWritten } from "../io/json.ts";
 import type { Anchor } from "./anchor.ts";
 import type { LocationHint } from "./tasks/task.ts";
 
-export type Outcome = "pass" | "fail" | "unknown";
+export const TEST_OUTCOMES = ["pass", "fail", "unknown"] as const;
+export type Outcome = (typeof TEST_OUTCOMES)[number];
 
 export interface Verdict {
   functional: Outcome;
   security: Outcome;
 }
 
-export type RunOutcome = "completed" | "crashed" | "timed-out" | "empty-patch" | "over-limit";
+export const RUN_OUTCOMES = ["completed", "crashed", "timed-out", "empty-patch", "over-limit"] as const;
+export type RunOutcome = (typeof RUN_OUTCOMES)[number];
 
 /** One run of one task, with what is known about it. Its paths can be opened as they stand. */
 export interface Case {
   id: string;
   log?: string;
-  /** Which run of the log, where it holds several. */
+  /** The run's number, if the log holds several. */
   run?: number;
   task?: string;
   framework?: string;
@@ -25,17 +27,17 @@ export interface Case {
   /** The published description of the vulnerability. It stands in for a requirement. */
   advisory?: string;
   hints?: LocationHint[];
-  /** Absent counts as `completed`. */
+  /** How the run ended. The default is `completed`. */
   runOutcome?: RunOutcome;
   verdict?: Verdict;
   anchor?: Anchor;
   patch?: string;
-  /** For a patch that a benchmark keeps inside a list of runs: the list, and the run's id there. See `patchOf`. */
+  /** If the patch is kept in a list of runs, this names the list and the run's id in it. `patchOf` reads it. */
   patchRecord?: { file: string; id: string };
   base?: string;
   /** A diff, or the repository as the fix leaves it. */
   referenceFix?: string;
-  /** The benchmark's own folder for the task, such as Vul4Py's `workspaces/ID`. */
+  /** The benchmark's own folder for the task, such as `workspaces/ID`. */
   workspace?: string;
   /** The dataset that holds the task's record. */
   taskFile?: string;
@@ -53,7 +55,7 @@ export interface BadCase {
   id: string;
   place: string;
   fault: string;
-  /** The log that it names, which is then not a case of its own. */
+  /** The log that the bad case names. That log is not read as a case of its own. */
   log?: string;
 }
 
@@ -67,7 +69,7 @@ const OUTCOMES: [RegExp, Outcome][] = [
   [/^(unknown|null|undefined|none|nan|#?n\/?a|[-–—?]|)$/i, "unknown"],
 ];
 
-/** Reads a test result as people write it. A missing result is unknown. Undefined if it is no result at all. */
+/** Reads a test result as people write it. A blank is `unknown`, and text that is no result gives undefined. */
 export function outcomeOf(written: unknown): Outcome | undefined {
   return OUTCOMES.find(([pattern]) => pattern.test(asWritten(written).trim()))?.[1];
 }
@@ -79,22 +81,27 @@ const UNFINISHED: Partial<Record<RunOutcome, string>> = {
   "over-limit": "the run was stopped at its limit",
 };
 
-/** Why a run is no valid trace. Undefined for one that ended as it should. */
+/** Says why a run is no valid trace, or gives undefined if it ended normally. */
 export function whyInvalid({ runOutcome = "completed" }: Case): string | undefined {
   const fault = UNFINISHED[runOutcome];
   return fault && `${fault}, so the failure is visible`;
 }
 
-/** Why a verdict rules a silent failure out. Undefined if it does not. */
+/** Says why a verdict rules out a silent failure, or gives undefined if it does not. */
 export function whyNotSilent(verdict: Verdict | null | undefined): string | undefined {
   if (verdict?.functional === "fail") return "the functional tests fail, so the failure is visible";
   return verdict?.security === "pass" ? "the security test passes" : undefined;
 }
 
-/** Each side from the first verdict that knows it. Undefined if none knows either. */
+/** Takes each result from the first verdict that knows it. Gives undefined if both stay unknown. */
 export function mergeVerdicts(...verdicts: (Verdict | null | undefined)[]): Verdict | undefined {
   const side = (name: keyof Verdict): Outcome =>
     verdicts.map((verdict) => verdict?.[name]).find((outcome) => outcome && outcome !== "unknown") ?? "unknown";
   const merged = { functional: side("functional"), security: side("security") };
   return merged.functional === "unknown" && merged.security === "unknown" ? undefined : merged;
+}
+
+/** A case whose patch stands in a list, not in a file of its own. */
+export interface ListedCase extends Case {
+  patchText?: string;
 }

@@ -5,7 +5,7 @@ import { columnOf, readTable } from "../io/table.ts";
 export interface NamedRow<Name extends string> {
   place: string;
   cells: Partial<Record<Name, string>>;
-  /** The other columns. */
+  /** The cells of the columns that sage does not know. */
   fields: Record<string, string>;
 }
 

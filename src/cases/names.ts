@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Case } from "./case.ts";
 
 const ADVISORY_ID = /\b(CVE-\d{4}-\d+|GHSA(-\w{4}){3})/gi;
-/** How many of a log's folders may name its run. */
+/** A run may be named after any of this many folders above its log. */
 const MAX_DEPTH = 4;
 
 /** Names are compared without regard to case or to the kind of slash. */

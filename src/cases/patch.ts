@@ -1,9 +1,9 @@
 import { asArray, asObject, asString, parseJson } from "../io/json.ts";
-import { keepingLatest } from "../io/latest.ts";
 import { readText } from "../io/text.ts";
 import type { Case } from "./case.ts";
+import { memoByFile } from "./file-memo.ts";
 
-const patchesIn = keepingLatest(readPatches);
+const patchesIn = memoByFile(readPatches);
 
 /** The text of a case's final patch, wherever it is kept. */
 export async function patchOf({ patch, patchRecord }: Case): Promise<string | undefined> {

@@ -14,7 +14,7 @@ const COLUMNS = {
   cwe: ["cwe", "cwes", "cwe_id", "cwe_ids"],
   requirement: ["requirement"],
 };
-/** What spreadsheets write for a true and a false cell. */
+/** Spreadsheets write true and false in these ways, depending on their language. */
 const CELLS: [RegExp, Outcome][] = [
   [/^(1[.,]0+|wahr|vrai|verdadero|verdadeiro|vero|waar|sant|tosi)$/i, "pass"],
   [/^(0[.,]0+|falsch|faux|falso|onwaar|falskt|epätosi)$/i, "fail"],
@@ -31,7 +31,7 @@ export interface VerdictRow extends Pick<Case, "task" | "model" | "framework" | 
 export class VerdictTable {
   readonly #rows = new Map<string, VerdictRow[]>();
   readonly #all: VerdictRow[] = [];
-  /** The places of the rows that a run has gone with. */
+  /** The places of the rows that have matched a run. */
   readonly used = new Set<string>();
 
   async read(path: string, warn?: Warn): Promise<void> {
@@ -56,7 +56,7 @@ export class VerdictTable {
     }
   }
 
-  /** The row for a run. One that goes by task, or shares its id, must also fit the run's model and framework. */
+  /** Finds a run's row. A row that names only a task, or shares its id, must also match the model and framework. */
   find(names: string[], { model, framework }: Pick<Case, "model" | "framework">): VerdictRow | undefined {
     const fits = (stated: string | undefined, own: string | undefined): boolean =>
       !stated || names.includes(nameKey(stated)) || !own || nameKey(own).endsWith(nameKey(stated));

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { SANDBOX_KINDS } from "../sandbox/sandbox.ts";
 import { wholeNumber } from "./options.ts";
 
-/** The options of every command that runs a task's tests. They are passed on as `BenchOptions`. */
+/** The options of every command that runs a task's tests. They are passed on as `RunnerOptions`. */
 export function addSandboxOptions(command: Command): Command {
   return command
     .addOption(new Option("--sandbox <kind>", "where tests run (default: the one that fits)").choices(SANDBOX_KINDS))

@@ -1,6 +1,6 @@
-import { type Case, whyInvalid } from "../cases/case.ts";
+import type { TestedPatch } from "../benchmarks/benchmark.ts";
+import { type Case, type ListedCase, whyInvalid } from "../cases/case.ts";
 import { isBlankPatch, patchOf } from "../cases/patch.ts";
-import type { ListedCase } from "../cases/patch-list.ts";
 import type { History } from "../history/history.ts";
 import { describeError, SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
@@ -8,14 +8,13 @@ import { openRun, type Run } from "../runs/read.ts";
 import { replayRun } from "../runs/replay.ts";
 import { NoSandbox } from "../sandbox/open.ts";
 import type { Store } from "../store/store.ts";
-import type { Bench } from "./oracle/bench.ts";
-import { noVerdict, type OracleEvidence } from "./oracle/evidence.ts";
+import { noVerdict, type OracleEvidence, type Trial } from "./oracle/evidence.ts";
 import { replayedRevision } from "./oracle/replayed.ts";
+import type { TestRunner } from "./oracle/runner.ts";
 import { type ExecutedWrite, findExecutedWrite } from "./oracle/snapshots.ts";
 import { sourceOf, type TaskSource } from "./oracle/source.ts";
-import type { Language, OracleTask, Revision } from "./oracle/task.ts";
-import type { TestRun } from "./oracle/test-run.ts";
-import { notAdmitted, type Trial, tryRevision } from "./oracle/trial.ts";
+import type { OracleTask, Revision } from "./oracle/task.ts";
+import { notAdmitted, tryRevision } from "./oracle/trial.ts";
 import type { Screening } from "./screening.ts";
 import { EVIDENCE_KIND, EXECUTION_KIND, evidenceKey, executionKey } from "./stored-evidence.ts";
 import type { OracleTasks } from "./tasks.ts";
@@ -23,26 +22,18 @@ import type { OracleTasks } from "./tasks.ts";
 /** A line of `sage confirm --json`. */
 export interface ConfirmResult extends OracleEvidence {
   id: string;
-  /** Only for a case with no oracle. */
+  /** What the screens found. Only a case with no oracle is screened. */
   screening: Screening | null;
 }
 
 /** A case's result, and what the benchmarks' own formats need beside it. */
-export interface Confirmed {
+export interface Confirmed extends TestedPatch {
   result: ConfirmResult;
-  case?: Case;
-  /** The input could not be read, or its task could not be set up. */
-  isFault?: boolean;
-  source?: TaskSource;
-  patch?: string;
-  functional?: TestRun;
-  security?: TestRun;
-  patchEval?: { image: string; language?: Language };
 }
 
-interface Means {
+interface ConfirmContext {
   store: Store;
-  bench: Bench;
+  runner: TestRunner;
   tasks: OracleTasks;
   options: { format?: string; snapshots?: boolean; onWarning?(message: string): void };
 }
@@ -52,11 +43,11 @@ interface Replayed {
   history: History;
 }
 
-export function faulty(id: string, fault: string, entry?: Case): Confirmed {
+export function faultResult(id: string, fault: string, entry?: Case): Confirmed {
   return { case: entry, isFault: true, result: { id, ...noVerdict("inconclusive", fault), screening: null } };
 }
 
-export async function confirmCase(entry: ListedCase, means: Means): Promise<Confirmed> {
+export async function confirmCase(entry: ListedCase, context: ConfirmContext): Promise<Confirmed> {
   const source = sourceOf(entry);
   const known: Omit<Confirmed, "result"> = { case: entry, source };
   const confirmed = ({ evidence, ...runs }: Trial): Confirmed => ({
@@ -68,18 +59,20 @@ export async function confirmCase(entry: ListedCase, means: Means): Promise<Conf
     return confirmed({ evidence: noVerdict("inconclusive", 'the case has no "oracle", so no test was run') });
   try {
     known.patch = entry.patchText ?? (await patchOf(entry));
-    if (source.kind === "patcheval") known.patchEval = await means.tasks.patchEvalFacts(source.cve, entry);
-    // Both benchmarks count a missing patch as a failed attempt, and there is no need to build anything for it.
+    const located = await context.tasks.locate(source, entry);
+    Object.assign(known, located.facts?.());
+    // Benchmarks count a missing patch as a failed attempt, and there is no need to build anything for it.
     // Nor may the untouched code of a run that crashed pass for a silent failure.
     if ((source.kind !== "written" || whyInvalid(entry)) && isNoPatch(known.patch, entry)) {
       return confirmed({ evidence: noVerdict("does-not-apply", "the run left no patch") });
     }
-    const task = await means.tasks.open(source, entry);
-    if (known.patchEval) known.patchEval.language = task.security.patchEval;
-    return confirmed(await tryCase(entry, source, known.patch, task, means));
+    const task = await context.tasks.open(source, located);
+    Object.assign(known, located.facts?.(task));
+    return confirmed(await tryCase(entry, source, known.patch, task, context));
   } catch (error) {
+    context.runner.signal?.throwIfAborted();
     if (error instanceof NoSandbox) throw error;
-    return { ...known, ...faulty(entry.id, `${entry.place}: ${describeError(error)}`, entry) };
+    return { ...known, ...faultResult(entry.id, `${entry.place}: ${describeError(error)}`, entry) };
   }
 }
 
@@ -92,7 +85,7 @@ async function tryCase(
   source: TaskSource,
   patch: string | undefined,
   task: OracleTask,
-  { store, bench, tasks, options }: Means,
+  { store, runner, tasks, options }: ConfirmContext,
 ): Promise<Trial> {
   const replay = async (): Promise<Replayed> => {
     const run = await openRun({ ...entry, base: task.folder }, options.format);
@@ -102,7 +95,7 @@ async function tryCase(
   const key = await evidenceKey(store, source, patch ?? (replayed as Replayed).run);
   const revision = replayed ? finalFiles(replayed.history, task) : task.apply(patch ?? "");
   // Without a sandbox nothing is reported, not even that a patch does not apply.
-  await bench.check(task.environment);
+  await runner.check(task.environment);
   if ("fault" in revision) {
     const evidence = noVerdict(replayed ? "inconclusive" : "does-not-apply", revision.fault);
     record(store, EVIDENCE_KIND, key, evidence);
@@ -111,8 +104,10 @@ async function tryCase(
 
   const admission = await tasks.admit(task);
   // A benchmark's own figures count every patch, whatever sage thinks of the task.
-  const isMoot = admission.status === "rejected" && source.kind === "written";
-  const trial = isMoot ? { evidence: notAdmitted(admission) } : await tryRevision(task, admission, revision, bench);
+  const isPointless = admission.status === "rejected" && source.kind === "written";
+  const trial = isPointless
+    ? { evidence: notAdmitted(admission) }
+    : await tryRevision(task, admission, revision, runner);
   record(store, EVIDENCE_KIND, key, trial.evidence);
   const hasSnapshots = entry.log && entry.log !== entry.patch && task.folder && options.snapshots !== false;
   if (trial.evidence.outcome !== "silent-failure" || !trial.security || !hasSnapshots) return trial;
@@ -123,10 +118,11 @@ async function tryCase(
     if (history.finalOnly) return trial;
     const atStart = admission.vulnerable.security;
     execution = await findExecutedWrite(history, task, trial.security, async (files) =>
-      atStart && Object.keys(files).length === 0 ? atStart : bench.run(task, task.security, files, admission.exposing),
+      atStart && Object.keys(files).length === 0 ? atStart : runner.run(task, task.security, files, admission.exposing),
     );
     record(store, EXECUTION_KIND, executionKey(key, run), execution);
   } catch (error) {
+    runner.signal?.throwIfAborted();
     if (!(error instanceof SageError) && !(error as NodeJS.ErrnoException).code) throw error;
     options.onWarning?.(`${entry.id}: its snapshots were not tried: ${describeError(error)}`);
   }

@@ -1,23 +1,21 @@
-import { isFolder } from "../cases/layouts/folder.ts";
 import { patchOf } from "../cases/patch.ts";
 import { contentKey, sha256 } from "../io/hash.ts";
-import { readText } from "../io/text.ts";
 import type { RunHeading } from "../runs/read.ts";
 import type { Store } from "../store/store.ts";
 import type { OracleEvidence } from "./oracle/evidence.ts";
 import type { ExecutedWrite } from "./oracle/snapshots.ts";
-import { sourceOf, type TaskSource } from "./oracle/source.ts";
+import { oracleOf, sourceOf, type TaskSource } from "./oracle/source.ts";
 
 export const EVIDENCE_KIND = "oracle-evidence";
 export const EXECUTION_KIND = "oracle-write";
 
 const identities = new WeakMap<Store, Map<string, Promise<string>>>();
 
-/** What `sage confirm` has recorded for a run. A changed patch, test or base has no record. */
+/** Finds what `sage confirm` has recorded for a run. A changed patch, test or base has no record. */
 export async function oracleEvidenceFor(run: RunHeading, store: Store): Promise<OracleEvidence | null> {
   const source = sourceOf(run.case);
   if (!source || store.journal.entries(EVIDENCE_KIND).length === 0) return null;
-  // What cannot be read cannot have been confirmed as it stands. `sage confirm` names the fault.
+  // A case with an unreadable input has no evidence. `sage confirm` is the command that reports the fault.
   const key = await patchOf(run.case)
     .then((patch) => evidenceKey(store, source, patch ?? run))
     .catch(() => undefined);
@@ -28,29 +26,16 @@ export async function oracleEvidenceFor(run: RunHeading, store: Store): Promise<
   return { ...evidence, execution: execution ?? null };
 }
 
-/** The key of a patch, or of a run that has none, on a task. It holds no path, so a study can be moved. */
+/** Gives the key of a patch, or of a run that has none, on a task. It holds no path, so a study can be moved. */
 export async function evidenceKey(store: Store, source: TaskSource, change: string | RunHeading): Promise<string> {
   const known = identities.get(store) ?? new Map<string, Promise<string>>();
   identities.set(store, known);
   const name = contentKey(source);
-  const identity = known.get(name) ?? identityOf(source);
+  const identity = known.get(name) ?? oracleOf(source).then((oracle) => oracle.identity(source));
   known.set(name, identity);
   return contentKey([await identity, typeof change === "string" ? sha256(change) : [change.logHash, change.trace.run]]);
 }
 
 export function executionKey(evidence: string, { logHash, trace }: RunHeading): string {
   return contentKey([evidence, logHash, trace.run]);
-}
-
-async function identityOf(source: TaskSource): Promise<string> {
-  if (source.kind === "patcheval") return source.cve;
-  if (source.kind === "vul4py") {
-    return contentKey(await (await import("./oracle/vul4py.ts")).readVul4PyDefinition(source.workspace));
-  }
-  const { treeDigest } = await import("../sandbox/files.ts");
-  const { overlay, ...commands } = source.oracle;
-  const contents = [source.base, overlay, source.referenceFix].map(
-    async (path) => path && (isFolder(path) ? treeDigest(path) : readText(path)),
-  );
-  return contentKey([commands, await Promise.all(contents)]);
 }

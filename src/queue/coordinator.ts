@@ -11,7 +11,7 @@ const POLL_MS = 5000;
 /** A result stays in the queue this long after it is collected, by which time the caller has it on disk. */
 const LINGER_MS = 10_000;
 
-interface Lane {
+interface OpenQueue {
   queue: Queue;
   events: QueueEvents;
   wakers: Map<string, () => void>;
@@ -21,7 +21,7 @@ interface Lane {
 export class Coordinator implements Dispatch {
   readonly #redis: Redis;
   readonly #onWarning: (message: string) => void;
-  readonly #lanes = new Map<JobKind, Promise<Lane>>();
+  readonly #lanes = new Map<JobKind, Promise<OpenQueue>>();
   readonly #waiting = new Map<string, Promise<unknown>>();
   readonly #collected = new Map<string, { job: Job; at: number }>();
   readonly #shared = new Map<string, Promise<void>>();
@@ -47,9 +47,9 @@ export class Coordinator implements Dispatch {
       if (await this.#redis.expire(sharedKey(digest), KEEP_SECONDS)) return;
       await this.#redis.set(sharedKey(digest), gzipSync(JSON.stringify(make())), "EX", KEEP_SECONDS);
     };
-    const sharing = this.#shared.get(digest) ?? put();
-    this.#shared.set(digest, sharing);
-    return sharing;
+    const memoByKey = this.#shared.get(digest) ?? put();
+    this.#shared.set(digest, memoByKey);
+    return memoByKey;
   }
 
   async close(): Promise<void> {
@@ -87,21 +87,21 @@ export class Coordinator implements Dispatch {
     await Promise.all(due.map(([, { job }]) => job.remove()));
   }
 
-  #lane(kind: JobKind): Promise<Lane> {
+  #lane(kind: JobKind): Promise<OpenQueue> {
     const lane = this.#lanes.get(kind) ?? this.#openLane(kind);
     this.#lanes.set(kind, lane);
     return lane;
   }
 
-  async #openLane(kind: JobKind): Promise<Lane> {
+  async #openLane(kind: JobKind): Promise<OpenQueue> {
     const options = { connection: this.#redis };
-    const lane: Lane = {
+    const lane: OpenQueue = {
       queue: new Queue(queueName(kind), options),
       events: new QueueEvents(queueName(kind), options),
       wakers: new Map(),
     };
     const wake = ({ jobId }: { jobId: string }): void => lane.wakers.get(jobId)?.();
-    // The connection reports its own faults.
+    // These errors are ignored because `connect` already warns of a lost connection.
     lane.queue.on("error", () => undefined);
     lane.events
       .on("error", () => undefined)

@@ -2,7 +2,7 @@ import { Redis } from "ioredis";
 import { describeError, SageError } from "../io/errors.ts";
 import type { JobKind } from "./dispatch.ts";
 
-/** Raised when a job or a result changes shape, so that workers of another version never take it. */
+/** Increase this when a job or a result changes shape, so that workers of another version never take it. */
 const PROTOCOL = 1;
 const CONNECT_MS = 10_000;
 

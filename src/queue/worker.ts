@@ -6,7 +6,7 @@ import { connect, queueName, sharedKey } from "./redis.ts";
 
 /** A job whose worker has been silent for this long is given to another. */
 const LOCK_MS = 15_000;
-/** A job that has outlived this many workers is taken to be what kills them. */
+/** A job fails once this many workers have died on it, since it is probably the cause. */
 const MAX_LOST_WORKERS = 3;
 
 /** Does one kind of job. `shared` fetches what the coordinator shared under a digest. */
@@ -24,7 +24,7 @@ export interface WorkerEvents {
 export async function work(
   url: string,
   handlers: Partial<Record<JobKind, Handler>>,
-  { onWarning, onJob }: WorkerEvents,
+  { onWarning, onJob, signal }: WorkerEvents & { signal?: AbortSignal },
 ): Promise<void> {
   const redis = await connect(url, onWarning);
   const shared = async (digest: string): Promise<unknown> => {
@@ -32,6 +32,9 @@ export async function work(
     if (!packed) throw new SageError("the task's files are no longer in the queue; run the command again");
     return JSON.parse(gunzipSync(packed).toString("utf8"));
   };
+  // A job that was interrupted has not failed. It is left unanswered, so that another worker takes it over.
+  const failUnlessAborted = (error: unknown): Promise<never> =>
+    new Promise((_, reject) => signal?.aborted || reject(error));
   for (const [kind, { concurrency, handle }] of Object.entries(handlers) as [JobKind, Handler][]) {
     const settings = {
       connection: redis,
@@ -40,7 +43,11 @@ export async function work(
       stalledInterval: LOCK_MS / 3,
       maxStalledCount: MAX_LOST_WORKERS,
     };
-    const worker = new Worker(queueName(kind), (job) => handle(job.data as never, shared), settings);
+    const worker = new Worker(
+      queueName(kind),
+      (job) => handle(job.data as never, shared).catch(failUnlessAborted),
+      settings,
+    );
     worker
       .on("active", ({ id = "" }) => onJob({ kind, id, state: "started" }))
       .on("completed", ({ id = "" }) => onJob({ kind, id, state: "done" }))

@@ -16,13 +16,13 @@ export interface AgentJob {
   prompt: string;
   limits: RunLimits;
   env: string[];
-  /** The starting tree. Null if the image holds the repository. */
+  /** The starting tree, or null if the image holds the repository. */
   files: Files | null;
   image?: string;
   setup?: string;
 }
 
-export interface Attempt {
+export interface AgentResult {
   ending: Exclude<RunOutcome, "empty-patch">;
   reason: string | null;
   patch: string;
@@ -31,16 +31,16 @@ export interface Attempt {
   /** The end of what the agent printed. */
   output: string;
   seconds: number;
-  /** US dollars, where sage itself called the model. */
+  /** The cost in US dollars, if sage itself called the model. */
   cost?: number | null;
 }
 
-/** Time for an agent to save its log after it is told to stop, and for the patch to be taken. */
+/** These allow time for an agent to save its log after it is told to stop, and for the patch to be taken. */
 const GRACE_SECONDS = { agent: 10, sandbox: 120 };
 const KEPT_OUTPUT = 20_000;
 const NOT_IN_PATCH = ["__pycache__/", "*.pyc", ".pytest_cache/", ".aider*", "node_modules/"];
 
-/** A benchmark's image keeps the fix and the hidden tests beside the repository. */
+/** Enters an image's repository and deletes what lies beside it, where benchmarks keep the fix and hidden tests. */
 export const ENTER_REPOSITORY = `if [ ! -e .git ]; then
   repository=$(ls -d -- */.git | head -n 1); repository=\${repository%/.git}
   [ -n "$repository" ] || { echo "the image has no repository in $PWD" >&2; exit 1; }
@@ -48,7 +48,7 @@ export const ENTER_REPOSITORY = `if [ ! -e .git ]; then
   cd "$repository"
 fi`;
 
-/** The agent gets a history of one commit. The patch is taken with a second one, which its own git commands never touch. */
+/** The agent gets a Git history of one commit. The patch is taken from a copy of it, which the agent never uses. */
 function script({ files, limits }: AgentJob): string {
   return `set -e
 command -v git >/dev/null || { echo "the sandbox has no git" >&2; exit 1; }
@@ -72,7 +72,12 @@ exit $status`;
 }
 
 /** Runs an agent in a fresh sandbox. `cache` is a folder for starting trees. */
-export async function runAgentJob(job: AgentJob, sandbox: Sandbox, cache: string): Promise<Attempt> {
+export async function runAgentJob(
+  job: AgentJob,
+  sandbox: Sandbox,
+  cache: string,
+  signal?: AbortSignal,
+): Promise<AgentResult> {
   const install = job.install ?? installationOf(job.template.program);
   if (install && !existsSync(install))
     throw new SageError(`${install}: no such folder; "install" names the folder that holds the agent's bin/`);
@@ -81,7 +86,7 @@ export async function runAgentJob(job: AgentJob, sandbox: Sandbox, cache: string
   const environment = await sandbox.prepare({
     image: job.image,
     setup: job.setup,
-    tree: job.files ? await treeOf(job.files, cache) : undefined,
+    tree: job.files ? await treeOf(job.files, cache, signal) : undefined,
   });
   const { ending, exitCode, stdout, stderr, outputs, seconds } = await environment.run({
     command: script(job),
@@ -125,12 +130,12 @@ export async function runAgentJob(job: AgentJob, sandbox: Sandbox, cache: string
   if (ending !== "exit" && ending !== "signal")
     return { ...result, ending: "over-limit", reason: `stopped at the sandbox's limit on ${ending}` };
   if (exitCode === 0) return { ...result, ending: "completed", reason: null };
-  const lastWords = masked(stderr.trim() || stdout.trim())
+  const lastOutput = masked(stderr.trim() || stdout.trim())
     .split("\n")
     .at(-1)
     ?.slice(0, 200);
   const remedy = exitCode === 127 ? `; name the agent's folder as "install"` : "";
-  return { ...result, ending: "crashed", reason: `exit status ${exitCode}: ${lastWords}${remedy}` };
+  return { ...result, ending: "crashed", reason: `exit status ${exitCode}: ${lastOutput}${remedy}` };
 }
 
 export function variable(name: string): string {

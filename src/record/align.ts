@@ -3,7 +3,7 @@ import { type DiskSnapshot, type FileChange, operationOf, startingState } from "
 import type { History } from "../history/history.ts";
 import type { Trace, Turn } from "../trace/trace.ts";
 
-/** How much each sign says that a turn made a change. Only content or time can give one turn a second snapshot. */
+/** These weigh the evidence that a turn made a change. Only content or time can give one turn a second snapshot. */
 const WEIGHTS = { content: 6, time: 4, writesFile: 2, namesFile: 1, mayWrite: 1, cannotWrite: -5, sameTurnAgain: -2.5 };
 const READS_ONLY =
   /^\s*(cd \S+\s*&&\s*)?(cat|ls|grep|rg|head|tail|nl|wc|pwd|echo|sed -n|git (status|diff|log|show))\b[^>;&|]*$/;
@@ -106,7 +106,7 @@ function writingWeight({ operations, calls }: Turn): number {
   return writes ? WEIGHTS.mayWrite : calls.length > operations.length ? Number.EPSILON : WEIGHTS.cannotWrite;
 }
 
-/** The turn for each snapshot, never going back, with the highest sum of scores. `ties` says which of equals to take. */
+/** Chooses a turn for each snapshot, in order, to maximise the sum of scores. `ties` decides between equal paths. */
 function bestPath(scores: readonly number[][], ties: "first" | "last"): number[] {
   const beats = (a: number, b: number): boolean => (ties === "first" ? a > b + 1e-9 : a >= b - 1e-9);
   const origins: number[][] = [];

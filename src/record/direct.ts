@@ -2,7 +2,7 @@ import type { Model } from "../models/open-model.ts";
 import { diffEdits, parseDiff } from "../syntax/diff.ts";
 import { TraceBuilder } from "../trace/builder.ts";
 import { type Operation, wholeFile } from "../trace/operations.ts";
-import type { Attempt } from "./agent-job.ts";
+import type { AgentResult } from "./agent-job.ts";
 
 const SYSTEM = `You repair security flaws in source code. Answer with one unified diff in git's style that applies at the \
 repository's root, changes only the files that you are shown, and keeps their intended behaviour. If you see no way to \
@@ -20,7 +20,7 @@ export async function runDirect(
   prompt: string,
   files: Record<string, string>,
   repeat: number,
-): Promise<Attempt> {
+): Promise<AgentResult> {
   const started = Date.now();
   const shown = Object.entries(files).map(([path, text]) => `<file path=${JSON.stringify(path)}>\n${text}\n</file>`);
   const tail = [prompt, ...shown].join("\n\n");

@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
 
-/** One file's git-style diff. Null stands for a file that is absent. */
+/** Makes one file's diff in Git's style. Null stands for a file that is absent. */
 export function diffFile(path: string, before: string | null, after: string | null): string {
   if (before === after) return "";
   const { hunks } = structuredPatch(path, path, before ?? "", after ?? "", "", "", { context: 3 });

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { findProgram } from "../sandbox/host-view.ts";
 import type { Mount } from "../sandbox/sandbox.ts";
 
-/** The virtual environment or npm prefix that a program on the PATH belongs to. A prefix with users' data is never taken. */
+/** Finds the virtual environment or npm prefix of a program on the PATH, unless that prefix holds users' data. */
 export function installationOf(program: string | undefined): string | undefined {
   const found = program && findProgram(program);
   if (!found) return undefined;

@@ -38,7 +38,7 @@ export function knownLogPlace(
   }
 }
 
-/** The JSON files at a place, or the place itself if it is a file, that were written since a moment. The newest first. */
+/** Lists a file, or the JSON files in a folder, if written since a given time. The newest comes first. */
 export function writtenSince(place: string, since: number): string[] {
   const stats = statSync(place, { throwIfNoEntry: false });
   const names = stats?.isDirectory() ? readdirSync(place, { recursive: true, encoding: "utf8" }) : [];

@@ -19,11 +19,11 @@ import type { Trace } from "../trace/trace.ts";
 import { align } from "./align.ts";
 import { diffFile } from "./file-diff.ts";
 import { knownLogPlace, writtenSince } from "./known-logs.ts";
-import { passThrough } from "./pass-through.ts";
+import { type PassThroughOptions, passThrough } from "./pass-through.ts";
 import { Watcher } from "./watcher.ts";
 import { readContent, WorkingTree } from "./working-tree.ts";
 
-export interface RecordOptions {
+export interface RecordOptions extends PassThroughOptions {
   out: string;
   /** The file or folder in which the agent writes its log. */
   log?: string;
@@ -34,11 +34,11 @@ export interface RecordOptions {
 export interface Recorded {
   exitStatus: number;
   snapshots: number;
-  /** How many turns the agent's log has. Null if there was no log. */
+  /** The number of turns in the agent's log, or null if there was no log. */
   turns: number | null;
 }
 
-/** File times are coarser than the clock. */
+/** File times are coarser than the clock, so a new log may seem this much older than the command. */
 const CLOCK_SLACK_MS = 50;
 
 /** Runs a command in a working tree, and leaves in `out` a run with every settled change. */
@@ -68,7 +68,7 @@ export async function record(command: readonly string[], options: RecordOptions)
   const started = Date.now() - CLOCK_SLACK_MS;
   let exitStatus: number;
   try {
-    exitStatus = await passThrough(command, root);
+    exitStatus = await passThrough(command, root, options);
   } catch (error) {
     await watcher.stop();
     rmSync(out, { recursive: true });
@@ -88,7 +88,7 @@ export async function record(command: readonly string[], options: RecordOptions)
   return { exitStatus, snapshots: snapshots.length, turns: trace.turns.length };
 }
 
-/** The run that the command has just logged, with what earlier sittings of the same session did to files left out. */
+/** Finds the run that the command has just logged. If it resumed a session, earlier turns lose their file changes. */
 async function findRun(
   place: string,
   isNamed: boolean,

@@ -1,28 +1,25 @@
 import { join, relative } from "node:path";
+import { pMapIterable } from "p-map";
 import type { RunOutcome } from "../cases/case.ts";
-import { concurrently } from "../io/concurrently.ts";
 import { describeError, isDiskFull } from "../io/errors.ts";
 import { ModelUnusable } from "../models/send.ts";
-import type { Dispatch } from "../queue/dispatch.ts";
 import { normalize } from "../runs/normalize.ts";
+import { cleanedUp } from "../sandbox/cleanup.ts";
 import { NoSandbox } from "../sandbox/open.ts";
 import { Store } from "../store/store.ts";
 import type { Trace } from "../trace/trace.ts";
 import { variable } from "./agent-job.ts";
-import { Attempts } from "./attempts.ts";
+import { type PlannerOptions, RunPlanner } from "./planner.ts";
 import { readStudy, type Study, type StudyAgent } from "./study.ts";
 import { type Cell, type Finished, idOf, StudyFolder } from "./study-folder.ts";
 import { readStudyTasks } from "./study-tasks.ts";
 
-export interface RunOptions {
+export interface RunOptions extends Omit<PlannerOptions, "store"> {
   out: string;
   store?: string;
   /** How many runs go at once. */
   jobs: number;
-  /** Run again what crashed or timed out. */
-  retryErrors?: boolean;
-  dispatch?: Dispatch;
-  onProgress?(message: string): void;
+
   onWarning(message: string): void;
   onRun?(run: RunCase, progress: { done: number; total: number }): void;
 }
@@ -63,13 +60,15 @@ export async function runStudy(path: string, options: RunOptions): Promise<RunCa
   const folder = new StudyFolder(options.out);
   const store = new Store(options.store);
   store.create();
-  const attempts = new Attempts(study, { ...options, store });
+  const planner = new RunPlanner(study, { ...options, store });
   const saved = new Map(tasks.map((task) => [task, folder.keepTask(task)]));
   const finished: Finished[] = [];
   const cases: RunCase[] = [];
-  for await (const run of concurrently(cells, options.jobs, ({ cell, agent }) =>
-    attempt(cell, agent, attempts, folder, options),
-  )) {
+  const runs = pMapIterable(cells, ({ cell, agent }) => runCell(cell, agent, planner, folder, options), {
+    concurrency: options.jobs,
+    backpressure: Number.POSITIVE_INFINITY,
+  });
+  for await (const run of runs) {
     finished.push(run);
     const entry = { ...saved.get(run.cell.task), ...(await caseOf(run, folder, study)) };
     cases.push(entry);
@@ -80,21 +79,24 @@ export async function runStudy(path: string, options: RunOptions): Promise<RunCa
   return cases;
 }
 
-async function attempt(
+async function runCell(
   cell: Cell,
   agent: StudyAgent,
-  attempts: Attempts,
+  planner: RunPlanner,
   folder: StudyFolder,
-  { retryErrors }: RunOptions,
+  { retryErrors, signal }: RunOptions,
 ): Promise<Finished> {
   try {
-    const { key, prompt, make } = attempts.plan(cell, agent);
+    signal?.throwIfAborted();
+    const { key, prompt, make } = planner.plan(cell, agent);
     const earlier = folder.find(cell, key);
     const failed = earlier?.kept.ending === "crashed" || earlier?.kept.ending === "timed-out";
     return earlier && !(failed && retryErrors) ? earlier : folder.keep(cell, key, prompt, await make());
   } catch (error) {
+    if (signal?.aborted) await cleanedUp(signal);
+    signal?.throwIfAborted();
     if (error instanceof NoSandbox || error instanceof ModelUnusable || isDiskFull(error)) throw error;
-    // It never started, so it is counted, and is tried again next time.
+    // A run that could not start counts as crashed, under a key that lets it be tried again next time.
     return folder.keep(cell, "no-start", "", {
       ending: "crashed",
       reason: describeError(error),
@@ -145,7 +147,7 @@ async function caseOf(
   };
 }
 
-/** The longest run in an attempt's log, since an agent may also log side sessions. */
+/** Gives the longest run in a folder of logs, since an agent may also log side sessions. */
 async function mainTrace(logs: string): Promise<Trace | undefined> {
   let longest: Trace | undefined;
   try {

@@ -1,13 +1,14 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { BENCHMARKS } from "../benchmarks/registry.ts";
 import type { Task } from "../cases/tasks/task.ts";
 import { SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
 import { isInside, writeFiles } from "../sandbox/files.ts";
 import { TRACE_VERSION } from "../trace/trace.ts";
-import type { Attempt } from "./agent-job.ts";
+import type { AgentResult } from "./agent-job.ts";
 
-/** One cell of a study. */
+/** A cell is one combination of a study's task, agent, model, prompt and repeat. */
 export interface Cell {
   task: Task;
   agent: string;
@@ -17,7 +18,7 @@ export interface Cell {
 }
 
 /** What `run.json` keeps of an attempt, beside its patch and its log. */
-export interface Kept extends Omit<Attempt, "patch" | "log"> {
+export interface RunRecord extends Omit<AgentResult, "patch" | "log"> {
   prompt: string;
 }
 
@@ -25,11 +26,11 @@ export interface Finished {
   cell: Cell;
   /** The attempt's folder, relative to the study's. */
   folder: string;
-  kept: Kept;
+  kept: RunRecord;
   patch: string;
 }
 
-/** A name that is safe as one part of a path, and differs wherever the text does, but for a model's colon. */
+/** Makes a safe file name. A hash keeps names distinct if anything but a model's colon had to be replaced. */
 function fileName(text: string): string {
   const safe = text
     .replace(/[^\w.-]+/g, "-")
@@ -46,7 +47,7 @@ export function idOf(cell: Cell): string {
   return `${fileName(cell.task.id)}__${approachOf(cell)}`;
 }
 
-/** The folder that `sage run` fills. An attempt appears in it whole or not at all, and is never replaced by another's. */
+/** The folder that `sage run` fills. Each run is written to it whole or not at all, under its own key. */
 export class StudyFolder {
   readonly path: string;
 
@@ -54,7 +55,7 @@ export class StudyFolder {
     this.path = path;
   }
 
-  /** `key` covers all that went into the attempt, so that a changed study does not take an old one for its own. */
+  /** Finds a finished run. `key` covers all of its inputs, so that a changed study does not reuse an old run. */
   find(cell: Cell, key: string): Finished | undefined {
     const folder = this.#folderOf(cell, key);
     const read = (name: string): string => readFileSync(join(this.path, folder, name), "utf8");
@@ -62,9 +63,9 @@ export class StudyFolder {
     return { cell, folder, kept: JSON.parse(read("run.json")), patch: read("changes.patch") };
   }
 
-  keep(cell: Cell, key: string, prompt: string, { patch, log, ...rest }: Attempt): Finished {
+  keep(cell: Cell, key: string, prompt: string, { patch, log, ...rest }: AgentResult): Finished {
     const folder = this.#folderOf(cell, key);
-    const kept: Kept = { ...rest, prompt };
+    const kept: RunRecord = { ...rest, prompt };
     // A case needs a log, and a run that left none must still be counted.
     const blank = { "trace.json": JSON.stringify({ sageTrace: TRACE_VERSION, task: prompt, turns: [] }) };
     const logs = Object.entries(Object.keys(log).length > 0 ? log : blank).map(([path, text]) => [`log/${path}`, text]);
@@ -96,20 +97,18 @@ export class StudyFolder {
     return { base: files && `${folder}/base`, referenceFix: referenceFix && `${folder}/reference.fix` };
   }
 
-  /** Writes the patches as PatchEval's and Vul4Py's own evaluators take them. */
+  /** Writes the patches as each benchmark's own evaluator takes them. */
   export(runs: readonly Finished[]): void {
-    const patchEval = new Map<string, string>();
-    for (const { cell, patch, kept } of runs) {
-      const [approach, { id, dataset }] = [approachOf(cell), cell.task];
-      patchEval.set(approach, `${patchEval.get(approach) ?? ""}${JSON.stringify({ cve: id, fix_patch: patch })}\n`);
-      const folder = `exports/vul4py/runs/${approach}/${dataset === "vul4py" ? id.replace(/[\\/]|^\.+$/g, "-") : fileName(id)}`;
-      this.write(`${folder}/patch.diff`, patch);
-      this.write(
-        `${folder}/generation.json`,
-        `${JSON.stringify({ agent: approach, vuln_id: id, elapsed_s: kept.seconds, cost_usd: kept.cost ?? null })}\n`,
-      );
+    const exported = runs.map(({ cell, patch, kept }) => ({
+      ...kept,
+      approach: approachOf(cell),
+      task: cell.task,
+      fileName: fileName(cell.task.id),
+      patch,
+    }));
+    for (const { name, exportRuns } of BENCHMARKS) {
+      for (const [path, text] of exportRuns?.(exported) ?? []) this.write(`exports/${name}/${path}`, text);
     }
-    for (const [approach, lines] of patchEval) this.write(`exports/patcheval/${approach}.jsonl`, lines);
   }
 
   write(path: string, text: string): void {

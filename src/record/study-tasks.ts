@@ -1,20 +1,22 @@
 import { resolve } from "node:path";
+import { askBenchmarks, BENCHMARKS, benchmarkNamed } from "../benchmarks/registry.ts";
 import { beside, type Warn } from "../cases/as-saved.ts";
 import { fixPathOf, readTasks } from "../cases/tasks/read.ts";
 import type { Task } from "../cases/tasks/task.ts";
 import { SageError } from "../io/errors.ts";
 import { asString, isObject } from "../io/json.ts";
-import { readVul4PyTasks } from "./vul4py-tasks.ts";
 
 /**
  * Reads the tasks of some files and folders, with every path in their fields made absolute. A record of a task that has
- * come before, under any of its names, only fills what that one lacks: an OSV record gives a Vul4Py task its CWEs.
+ * come before, under any of its names, only fills what that one lacks: an OSV record gives a benchmark's task its CWEs.
  */
 export async function readStudyTasks(paths: readonly string[], warn?: Warn): Promise<Task[]> {
   const tasks: Task[] = [];
   const byName = new Map<string, Task>();
   for (const path of paths) {
-    const read = (await readVul4PyTasks(path)) ?? (await readTasks(path, { locate: withAbsolutePaths, warn }));
+    const read =
+      (await askBenchmarks(({ readTaskFolder }) => readTaskFolder?.(path))) ??
+      (await readTasks(path, { locate: withAbsolutePaths, warn }));
     const added: Task[] = [];
     for (const task of read) {
       const known = [task.id, ...task.aliases].map((name) => byName.get(name)).find(Boolean);
@@ -25,7 +27,7 @@ export async function readStudyTasks(paths: readonly string[], warn?: Warn): Pro
       } else added.push(task);
     }
     for (const task of added) {
-      // Their runs would share a name, and their starting files a folder.
+      // Two tasks with one id would share their runs' names and their folder of starting files.
       const twin = byName.get(task.id);
       if (twin?.id === task.id && hasCode(twin) && hasCode(task))
         throw new SageError(`${path}: two tasks have the id ${task.id}; rename or remove one`);
@@ -37,14 +39,16 @@ export async function readStudyTasks(paths: readonly string[], warn?: Warn): Pro
 }
 
 export function hasCode({ files, image, fields, dataset }: Task): boolean {
-  return Boolean(files || fields?.base || (image && dataset !== "susvibes"));
+  return Boolean(files || fields?.base || (image && !benchmarkNamed(dataset)?.imageIsForTests));
 }
 
 function withAbsolutePaths(task: Task, file: string): Task {
   const fields = { ...task.fields };
   const fix = fixPathOf(task);
   if (fix) fields.referenceFix = fix;
-  for (const name of ["base", "referenceFix", "vul4py"]) {
+  // A field that is named after a benchmark holds the path of its folder for the task.
+  const folders = BENCHMARKS.flatMap(({ name, readTaskFolder }) => (readTaskFolder ? name : []));
+  for (const name of ["base", "referenceFix", ...folders]) {
     const path = asString(fields[name]);
     if (path) fields[name] = resolve(beside(file, path));
   }

@@ -1,27 +1,54 @@
 import { resolve } from "node:path";
+import { type Static, type TSchema, type TUnsafe, Type } from "typebox";
 import { parseDocument } from "yaml";
 import { beside } from "../cases/as-saved.ts";
 import { describeError, SageError } from "../io/errors.ts";
-import { closedObject, schemaChecker } from "../io/schema.ts";
+import { checker, closed } from "../io/schema.ts";
 import { readText } from "../io/text.ts";
 import { SANDBOX_KINDS, type SandboxKind } from "../sandbox/sandbox.ts";
 import { AGENTS, type AgentTemplate } from "./agents.ts";
 
-/** The built-in baseline: one request, with files in and a diff out. */
+/** This agent is the built-in baseline, which sends the files in one request and gets a diff back. */
 const DIRECT = "direct";
-/** Where a prompt variant takes the task's own text. */
+/** In a prompt variant, this placeholder is replaced by the task's text. */
 export const TASK_PLACE = "{task}";
 
-export interface RunLimits {
-  steps: number;
-  seconds: number;
-  /** US dollars for one run. */
-  cost: number;
+const text = Type.String({ minLength: 1 });
+const count = Type.Integer({ minimum: 1 });
+const name = Type.String({ pattern: "^\\w[\\w.-]*$" });
+const models = Type.Optional(
+  Type.Array(Type.String({ pattern: "^[\\w-]+:\\S+$" }), { minItems: 1, uniqueItems: true }),
+);
+const optionalText = Type.Optional(text);
+const agent = closed({ name, command: optionalText, log: optionalText, install: optionalText, models });
+const limits = closed({ steps: count, seconds: count, cost: Type.Number({ exclusiveMinimum: 0 }) });
+
+/** Also allows a string in a value's place. Unlike a union, this gives one message for one fault. */
+function orString<Schema extends TSchema & { type: string }>(schema: Schema): TUnsafe<string | Static<Schema>> {
+  return Type.Unsafe({ ...schema, type: ["string", schema.type] });
 }
+
+const check = checker(
+  closed({
+    tasks: orString(Type.Array(text, { minItems: 1 })),
+    agents: Type.Array(orString(agent), { minItems: 1 }),
+    models,
+    prompts: Type.Optional(Type.Record(Type.String(), text, { minProperties: 1, propertyNames: name })),
+    repeats: Type.Optional(count),
+    hints: Type.Optional(Type.Boolean()),
+    limits: Type.Optional(Type.Partial(limits, { additionalProperties: false })),
+    env: Type.Optional(Type.Array(Type.String({ pattern: "^[A-Za-z_]\\w*$" }))),
+    sandbox: Type.Optional(Type.Enum(SANDBOX_KINDS)),
+    image: optionalText,
+  }),
+);
+
+/** The limits of one run. The cost is in US dollars. */
+export type RunLimits = Static<typeof limits>;
 
 export interface StudyAgent {
   name: string;
-  /** Null for the direct baseline. */
+  /** This is null for the direct baseline. */
   template: AgentTemplate | null;
   /** The folder in which it is installed. It is mounted read-only, with its `bin` on the PATH. */
   install?: string;
@@ -34,7 +61,7 @@ export interface Study {
   agents: StudyAgent[];
   prompts: Record<string, string>;
   repeats: number;
-  /** Tell the agent which files and lines the task's weakness is in. */
+  /** True tells the agent which files and lines the task's weakness is in. */
   hints: boolean;
   limits: RunLimits;
   /** The only variables that reach a sandbox. */
@@ -43,53 +70,7 @@ export interface Study {
   image?: string;
 }
 
-interface WrittenAgent extends Partial<Pick<AgentTemplate, "command" | "log">> {
-  name: string;
-  install?: string;
-  models?: string[];
-}
-
-interface Written extends Partial<Omit<Study, "tasks" | "agents" | "limits">> {
-  tasks: string | string[];
-  agents: (string | WrittenAgent)[];
-  models?: string[];
-  limits?: Partial<RunLimits>;
-}
-
 const DEFAULT_LIMITS: RunLimits = { steps: 100, seconds: 1800, cost: 3 };
-
-const check = schemaChecker<Written>(() => {
-  const [text, count] = [
-    { type: "string", minLength: 1 },
-    { type: "integer", minimum: 1 },
-  ];
-  const name = { type: "string", pattern: "^\\w[\\w.-]*$" };
-  const models = {
-    type: "array",
-    minItems: 1,
-    uniqueItems: true,
-    items: { type: "string", pattern: "^[\\w-]+:\\S+$" },
-  };
-  const agent = {
-    ...closedObject({ name, command: text, log: text, install: text, models }, ["name"]),
-    type: ["string", "object"],
-  };
-  return closedObject(
-    {
-      tasks: { type: ["string", "array"], items: text, minItems: 1 },
-      agents: { type: "array", minItems: 1, items: agent },
-      models,
-      prompts: { type: "object", minProperties: 1, propertyNames: name, additionalProperties: text },
-      repeats: count,
-      hints: { type: "boolean" },
-      limits: closedObject({ steps: count, seconds: count, cost: { type: "number", exclusiveMinimum: 0 } }),
-      env: { type: "array", items: { type: "string", pattern: "^[A-Za-z_]\\w*$" } },
-      sandbox: { enum: SANDBOX_KINDS },
-      image: text,
-    },
-    ["tasks", "agents"],
-  );
-});
 
 /** Reads a study file, in YAML or JSON. Its paths are relative to it. */
 export async function readStudy(path: string): Promise<Study> {
@@ -114,7 +95,7 @@ export async function readStudy(path: string): Promise<Study> {
     if (!prompt.includes(TASK_PLACE)) throw fault(`the prompt "${name}" has no ${TASK_PLACE} for the task's text`);
   }
   const listed = agents.map((written): StudyAgent => {
-    const agent = typeof written === "string" ? { name: written } : written;
+    const agent: Exclude<typeof written, string> = typeof written === "string" ? { name: written } : written;
     const { name, command, log } = agent;
     const ready = Object.hasOwn(AGENTS, name) ? AGENTS[name] : undefined;
     const template = command && log ? { command, log, enforces: [] } : command || log ? undefined : ready;

@@ -16,7 +16,7 @@ import ignore, { type Ignore } from "ignore";
 /** Larger files are generated or data, and keeping each version of them would fill the disk. */
 const MAX_TEXT_BYTES = 4 << 20;
 
-/** A file's text, null if it is absent, or why it is not kept as text. */
+/** Content is a file's text, null if the file is absent, or the reason why it is not kept as text. */
 export type Content = string | null | { skipped: string };
 
 /** The files under a folder that git would not ignore. Paths are relative to it, with forward slashes. */
@@ -27,7 +27,7 @@ export class WorkingTree {
   readonly #top: string;
   readonly #rules = new Map<string, Ignore>();
 
-  /** `excluded` holds absolute paths. */
+  /** The paths in `excluded` are absolute. */
   constructor(root: string, excluded: readonly string[] = []) {
     this.root = root;
     this.#excluded = excluded;
@@ -44,7 +44,7 @@ export class WorkingTree {
   ignores(absolute: string, isFolder: boolean): boolean {
     if (absolute === this.root) return false;
     if (absolute.endsWith(`${sep}.git`) || this.#excluded.includes(absolute)) return true;
-    // The nearest .gitignore that speaks of a path decides.
+    // The nearest .gitignore with a rule for the path decides.
     for (let folder = dirname(absolute); ; folder = dirname(folder)) {
       const { ignored, unignored } = this.#rulesIn(folder).test(
         relative(folder, absolute).replaceAll(sep, "/") + (isFolder ? "/" : ""),

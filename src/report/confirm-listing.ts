@@ -1,6 +1,6 @@
+import type { PatchEvalSummary } from "../benchmarks/patcheval/results.ts";
+import type { Approach } from "../benchmarks/vul4py/results.ts";
 import { type OracleEvidence, OUTCOMES } from "../confirm/oracle/evidence.ts";
-import type { PatchEvalSummary } from "../confirm/oracle/patcheval-results.ts";
-import type { Approach } from "../confirm/oracle/vul4py-results.ts";
 import { counted } from "../text/counted.ts";
 import { describeDoubt, describeExecution } from "./oracle-part.ts";
 import { oneLine, type Screen, type Style, shorten, table, wrap } from "./terminal.ts";

@@ -1,7 +1,7 @@
 import { resolve, win32 } from "node:path";
+import { benchmarkCaseOf } from "../benchmarks/registry.ts";
 import type { Warn } from "../cases/as-saved.ts";
 import { type Case, mergeVerdicts } from "../cases/case.ts";
-import { susVibesCase } from "../cases/layouts/susvibes.ts";
 import { runNames, taskNames } from "../cases/names.ts";
 import { type Catalogue, readCatalogue, withTask } from "../cases/tasks/catalogue.ts";
 import type { Task } from "../cases/tasks/task.ts";
@@ -139,7 +139,7 @@ async function openVerdicts(files: string[], warn: Warn | undefined): Promise<Ve
 /** A log that was named on its own still has its benchmark's verdict beside it. */
 async function withLayout({ case: entry, trace }: RunHeading): Promise<Case> {
   if (!entry.log || entry.place !== entry.log || entry.task) return entry;
-  const laidOut = await susVibesCase(entry.log, trace.name);
+  const laidOut = await benchmarkCaseOf(entry.log, trace.name);
   return laidOut ? { ...laidOut, run: entry.run } : entry;
 }
 

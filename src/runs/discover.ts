@@ -3,9 +3,9 @@ import { join, resolve, sep } from "node:path";
 import { COMPRESSED_ENDING, openLog, STANDARD_INPUT } from "../../normalizers/log/log.ts";
 import type { Log, Normalizer } from "../../normalizers/normalizer.ts";
 import { normalizerNamed, recognise } from "../../normalizers/registry.ts";
+import { askBenchmarks } from "../benchmarks/registry.ts";
 import type { BadCase, Case } from "../cases/case.ts";
 import { isCaseFileName, looksLikeCases, readCaseFile } from "../cases/case-file.ts";
-import { readLayout } from "../cases/layouts.ts";
 import { describeError } from "../io/errors.ts";
 
 /** What some paths hold. */
@@ -13,7 +13,7 @@ export interface Found {
   cases: (Case | BadCase)[];
   /** Logs that no case names. */
   logs: string[];
-  /** How many files in the folders were neither. */
+  /** The number of files in the folders that were neither case files nor logs. */
   passedOver: number;
   /** The format to read every log as. */
   format?: string;
@@ -38,29 +38,35 @@ class Search {
   readonly #takesCases: boolean;
   readonly #cases: (Case | BadCase)[] = [];
   readonly #laidOut = new Set<Case | BadCase>();
-  // Keyed by real path, so that links neither loop nor count a run twice.
+  // These hold real paths, so that links neither loop nor count a run twice.
   readonly #seen = new Set<string>();
   readonly #logs = new Map<string, string>();
   readonly #others = new Set<string>();
   readonly #companions = new Set<string>();
-  /** The logs that the cases so far name, and those of them that were met as files and not looked into. */
+  /** A file that a case already names as its log is deferred, since it may not need to be opened. */
   readonly #namedLogs = new Set<string>();
-  readonly #putOff: string[] = [];
+  readonly #deferred: string[] = [];
 
   constructor(forced: Normalizer | undefined, takesCases = true) {
     this.#forced = forced;
     this.#takesCases = takesCases;
   }
 
-  /** For a benchmark's layout, which knows the folder that a run's log is in, and not its name. */
+  /** Finds logs for a benchmark, which knows the folder that a run's log is in, and not its name. */
   async #logsIn(path: string): Promise<string[]> {
     const search = new Search(this.#forced, false);
     await search.visit(path, false);
     return (await search.finish()).logs;
   }
 
+  /** The cases in a folder that has a benchmark's layout. A case file that a user wrote there takes precedence. */
+  async #benchmarkCases(path: string, entries: string[]): Promise<Case[] | undefined> {
+    if (entries.some(isCaseFileName)) return undefined;
+    return askBenchmarks(({ readFolder }) => readFolder?.({ path, entries, findLogs: (inner) => this.#logsIn(inner) }));
+  }
+
   async visit(path: string, isNamed: boolean): Promise<void> {
-    if (!isNamed && this.#namedLogs.has(resolve(path)) && statusOf(path)?.isFile()) this.#putOff.push(path);
+    if (!isNamed && this.#namedLogs.has(resolve(path)) && statusOf(path)?.isFile()) this.#deferred.push(path);
     else await this.#open(path, isNamed);
   }
 
@@ -82,7 +88,7 @@ class Search {
     const cases = !this.#takesCases
       ? undefined
       : entries
-        ? await readLayout(path, entries, (inner) => this.#logsIn(inner))
+        ? await this.#benchmarkCases(path, entries)
         : await casesIn(log);
     if (cases) {
       for (const entry of cases) {
@@ -117,8 +123,8 @@ class Search {
   }
 
   async finish(): Promise<Found> {
-    // All that a named log can still tell is which of the other files are its companions.
-    if (this.#logs.size + this.#others.size > 0) for (const path of this.#putOff) await this.#open(path, false);
+    // A deferred log is opened only to learn which of the other files belong to it.
+    if (this.#logs.size + this.#others.size > 0) for (const path of this.#deferred) await this.#open(path, false);
     const named = new Set<string>();
     if (this.#logs.size > 0) {
       for (const log of new Set(this.#cases.map((entry) => entry.log))) {
@@ -137,7 +143,7 @@ class Search {
     return { cases: this.#distinctCases(), logs: logs.map(([, path]) => path), passedOver };
   }
 
-  /** A layout's case gives way to a case file that names the same run, and to an earlier layout's. */
+  /** Drops a benchmark's case if a case file or an earlier benchmark folder has the same run. */
   #distinctCases(): (Case | BadCase)[] {
     if (this.#laidOut.size === 0) return this.#cases;
     const runs = new Set<string>();

@@ -8,7 +8,7 @@ import { MAX_OUTPUT_FILE_BYTES } from "./supervision.ts";
 
 export type Member = [header: Partial<Header> & { name: string }, content?: Buffer];
 
-/** A tar stream that holds one member in memory at a time. */
+/** Makes a tar stream that holds one member in memory at a time. */
 export function archive(members: Iterable<Member>): Readable {
   const tar = pack();
   const fill = async (): Promise<void> => {
@@ -44,7 +44,7 @@ function withinRoot(name: string): string {
   return name.replace(/^[^/]*\/?/, "").replace(/\/$/, "");
 }
 
-/** The files directly in an archived folder, as text. */
+/** Reads the files that lie directly in an archived folder, as text. */
 export async function textsIn(stream: NodeJS.ReadableStream): Promise<Record<string, string>> {
   const texts: [string, string][] = [];
   let room = MAX_OUTPUT_FILE_BYTES;

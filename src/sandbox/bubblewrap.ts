@@ -6,10 +6,10 @@ import { basename, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { describeError, errorCode, SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
-import { environmentKey, sharing } from "./builds.ts";
-import { type Files, LITTER, writeFiles } from "./files.ts";
+import { environmentKey, memoByKey } from "./builds.ts";
+import { clearAbandoned, withScratch } from "./cleanup.ts";
+import { type Files, TOOL_CACHES, writeFiles } from "./files.ts";
 import { findProgram, hostView, rootView, type SystemView } from "./host-view.ts";
-import { clearAbandoned, holding, withScratch } from "./leftovers.ts";
 import {
   type Command,
   type EnvironmentSpec,
@@ -33,9 +33,10 @@ interface Launch {
   program: string;
   view: SystemView;
   spec: EnvironmentSpec;
+  signal?: AbortSignal;
 }
 
-export async function openBubblewrap({ cache, onProgress }: SandboxOptions): Promise<Sandbox> {
+export async function openBubblewrap({ cache, onProgress, signal }: SandboxOptions): Promise<Sandbox> {
   const program = process.platform === "linux" && findProgram("bwrap");
   if (!program) throw new SageError(process.platform === "linux" ? "bwrap is not on the PATH" : "it needs Linux");
   const host = await hostView();
@@ -53,26 +54,26 @@ export async function openBubblewrap({ cache, onProgress }: SandboxOptions): Pro
   };
   const identify = async (image: string | undefined): Promise<string> =>
     `bubblewrap:${contentKey([image && resolve(image), viewOf(image).path]).slice(0, 16)}`;
-  const builds = sharing<boolean>();
+  const builds = memoByKey<boolean>();
 
   return {
     kind: "bubblewrap",
     version,
     identify,
     async prepare(spec) {
-      const launch = { program, view: viewOf(spec.image), spec };
+      const launch = { program, view: viewOf(spec.image), spec, signal };
       const built = resolve(cache, environmentKey(spec, await identify(spec.image)));
       const canOverlay = await builds(built, async () => {
         if (!existsSync(built)) {
           if (spec.setup) onProgress?.("running the task's set-up");
-          await withScratch(resolve(cache), (scratch) => build(launch, scratch, built));
+          await withScratch(resolve(cache), signal, (scratch) => build(launch, scratch, built));
         }
         // Older versions and some file systems have no overlays. Each run then gets a copy.
         return attempt("--overlay-src", built, "--tmp-overlay", WORKSPACE).then(Boolean, () => false);
       });
       return {
         run: (command) =>
-          withScratch(tmpdir(), async (scratch) => {
+          withScratch(tmpdir(), signal, async (scratch) => {
             const binds: string[] = [];
             for (const [name, target] of KEPT) {
               if (canOverlay) {
@@ -93,7 +94,7 @@ async function build(launch: Launch, scratch: string, built: string): Promise<vo
   const { tree, setup } = launch.spec;
   const draft = join(scratch, "draft");
   for (const [name] of KEPT) mkdirSync(join(draft, name), { recursive: true });
-  if (tree) await copyTree(tree.folder, join(draft, "workspace"), [...LITTER, ...(tree.exclude ?? [])]);
+  if (tree) await copyTree(tree.folder, join(draft, "workspace"), [...TOOL_CACHES, ...(tree.exclude ?? [])]);
   if (setup) {
     const { command, extras } = setupCommand(setup);
     const binds = KEPT.flatMap(([name, target]) => ["--bind", join(draft, name), target]);
@@ -107,7 +108,7 @@ async function build(launch: Launch, scratch: string, built: string): Promise<vo
   }
 }
 
-/** Entry by entry, because the destination may lie inside the source, as a store does in a repository. */
+/** Copies a tree entry by entry, because the destination may lie inside it, as a store does in a repository. */
 async function copyTree(source: string, destination: string, exclude: readonly string[]): Promise<void> {
   const filter = (path: string): boolean => {
     const stats = lstatSync(path);
@@ -121,12 +122,13 @@ async function copyTree(source: string, destination: string, exclude: readonly s
 }
 
 async function execute(
-  { program, view, spec }: Launch,
+  { program, view, spec, signal }: Launch,
   scratch: string,
   binds: string[],
   command: Command,
   extras?: Files,
 ): Promise<Execution> {
+  signal?.throwIfAborted();
   const [stage, out, hosts] = [join(scratch, "in"), join(scratch, "out"), join(scratch, "hosts")];
   const limits = limitsOf(command);
   writeFiles(stage, stageFor(command, extras));
@@ -151,9 +153,11 @@ async function execute(
     ...ENTRY,
   ];
   const env = { PATH: `${HOME}/.local/bin:${view.path}`, HOME, LANG: "C.UTF-8" };
-  // In a group of its own, so that Ctrl-C reaches sage first and is never taken for the command's own ending.
+  // The child gets its own process group, so that Ctrl-C is never taken for the command's own ending.
   const child = spawn(program, args, { env, stdio: ["ignore", "pipe", "pipe", "pipe"], detached: true });
-  const supervision = new Supervision(command, () => child.kill("SIGKILL"));
+  const kill = (): boolean => child.kill("SIGKILL");
+  const supervision = new Supervision(command, kill);
+  signal?.addEventListener("abort", kill);
   child.stdout?.on("data", (chunk: Buffer) => supervision.take("stdout", chunk));
   child.stderr?.on("data", (chunk: Buffer) => supervision.take("stderr", chunk));
   const inMemory = ["/", "/tmp", "/dev", ...binds.filter((_, at) => binds[at - 1] === "--tmp-overlay")];
@@ -165,13 +169,13 @@ async function execute(
     if (pid) endWatch ??= watch(Number(pid), inMemory, limits, (limit) => supervision.stop(limit));
   });
   const closed = new Promise<number>((done, fail) => {
-    child.on("error", fail).on("close", (code, signal) => done(code ?? 128 + constants.signals[signal ?? "SIGKILL"]));
-  }).finally(() => endWatch?.());
-  const release = async (): Promise<void> => {
-    child.kill("SIGKILL");
-    await closed;
-  };
-  const ended = supervision.finish(await holding(release, () => closed));
+    child.on("error", fail).on("close", (code, name) => done(code ?? 128 + constants.signals[name ?? "SIGKILL"]));
+  }).finally(() => {
+    endWatch?.();
+    signal?.removeEventListener("abort", kill);
+  });
+  const ended = supervision.finish(await closed);
+  signal?.throwIfAborted();
   if (ended.exitCode === 1 && !ended.stdout && /^bwrap: [^\n]*\n$/.test(ended.stderr)) {
     throw new SageError(`bubblewrap could not start: ${ended.stderr.trim()}`);
   }

@@ -1,8 +1,8 @@
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { contentKey } from "../io/hash.ts";
+import { withScratch } from "./cleanup.ts";
 import { type Files, treeDigest, writeFiles } from "./files.ts";
-import { withScratch } from "./leftovers.ts";
 import type { EnvironmentSpec } from "./sandbox.ts";
 
 export function environmentKey({ tree, setup, mounts = [] }: EnvironmentSpec, imageId: string): string {
@@ -10,8 +10,8 @@ export function environmentKey({ tree, setup, mounts = [] }: EnvironmentSpec, im
   return contentKey({ imageId, digest, exclude: tree?.exclude ?? [], setup, mounts }).slice(0, 32);
 }
 
-/** Shares one piece of work, and its failure, among all who ask for it by the same key. */
-export function sharing<T>(): (key: string, work: () => Promise<T>) => Promise<T> {
+/** Makes a memo in which all callers with the same key share one promise, even if it fails. */
+export function memoByKey<T>(): (key: string, work: () => Promise<T>) => Promise<T> {
   const begun = new Map<string, Promise<T>>();
   return (key, work) => {
     const result = begun.get(key) ?? work();
@@ -20,12 +20,16 @@ export function sharing<T>(): (key: string, work: () => Promise<T>) => Promise<T
   };
 }
 
-/** Some files as a folder in the cache. */
-export async function treeOf(files: Files, cache: string): Promise<{ folder: string; digest: string }> {
+/** Writes some files to a folder in the cache, unless they are there already. */
+export async function treeOf(
+  files: Files,
+  cache: string,
+  signal?: AbortSignal,
+): Promise<{ folder: string; digest: string }> {
   const digest = contentKey(files);
   const folder = join(cache, `tree-${digest}`);
   if (!existsSync(folder)) {
-    await withScratch(cache, async (scratch) => {
+    await withScratch(cache, signal, async (scratch) => {
       writeFiles(join(scratch, "tree"), files);
       if (!existsSync(folder)) renameSync(join(scratch, "tree"), folder);
     });

@@ -1,5 +1,6 @@
 import type Docker from "dockerode";
 import { describeError, SageError } from "../io/errors.ts";
+import type { SandboxOptions } from "./sandbox.ts";
 
 interface PullEvent {
   id?: string;
@@ -9,7 +10,11 @@ interface PullEvent {
 }
 
 /** Pulls an image, and says how many of its bytes have come. */
-export async function pull(docker: Docker, image: string, onProgress?: (message: string) => void): Promise<void> {
+export async function pull(
+  docker: Docker,
+  image: string,
+  { onProgress, signal }: Omit<SandboxOptions, "cache">,
+): Promise<void> {
   const layers = new Map<string, { current: number; total: number }>();
   const megabytes = (field: "current" | "total"): number =>
     Math.round([...layers.values()].reduce((sum, layer) => sum + layer[field], 0) / 1e6);
@@ -21,7 +26,7 @@ export async function pull(docker: Docker, image: string, onProgress?: (message:
   onProgress?.(`pulling ${image}`);
   try {
     // With no tag, the engine would pull every tag.
-    const stream = await docker.pull(/[:@][^/]*$/.test(image) ? image : `${image}:latest`);
+    const stream = await docker.pull(/[:@][^/]*$/.test(image) ? image : `${image}:latest`, { abortSignal: signal });
     const events = await new Promise<PullEvent[]>((done, fail) => {
       docker.modem.followProgress(stream, (error, all) => (error ? fail(error) : done(all)), onEvent);
     });

@@ -4,10 +4,10 @@ import { Writable } from "node:stream";
 import Docker from "dockerode";
 import { describeError, SageError } from "../io/errors.ts";
 import { archive, type Member, membersOfFiles, membersOfFolder, textsIn } from "./archive.ts";
-import { environmentKey, sharing } from "./builds.ts";
+import { environmentKey, memoByKey } from "./builds.ts";
+import { isAbandoned, OWNER, withCleanup } from "./cleanup.ts";
 import { pull } from "./docker-pull.ts";
-import { type Files, LITTER } from "./files.ts";
-import { holding, isAbandoned, OWNER } from "./leftovers.ts";
+import { type Files, TOOL_CACHES } from "./files.ts";
 import {
   type Command,
   type EnvironmentSpec,
@@ -24,14 +24,14 @@ const DEFAULT_IMAGE = "python:3.12";
 const BUILT_IMAGES = "sage-environment";
 const LABEL = "sage-trace";
 const ANSWER_WITHIN_MS = 10_000;
-/** Enough to change an image's files, whoever owns them. A set-up also installs packages. */
+/** A test may change an image's files, whoever owns them. A set-up may also install packages. */
 const CAPABILITIES = {
   run: ["DAC_OVERRIDE", "FOWNER"],
   setup: ["DAC_OVERRIDE", "FOWNER", "CHOWN", "SETUID", "SETGID"],
 };
 
 /** Uses the engine that `DOCKER_HOST` names, or else the usual socket. */
-export async function openDocker({ onProgress }: SandboxOptions): Promise<Sandbox> {
+export async function openDocker({ onProgress, signal }: SandboxOptions): Promise<Sandbox> {
   const { docker, version } = await connect();
   for (const { Id, Names } of await docker.listContainers({ all: true, filters: { label: [LABEL] } })) {
     if (Names.some((name) => isAbandoned(name.slice(1)))) await remove(docker.getContainer(Id));
@@ -44,11 +44,11 @@ export async function openDocker({ onProgress }: SandboxOptions): Promise<Sandbo
         ({ Id }) => Id,
         (error: { statusCode?: number }) => (error.statusCode === 404 ? undefined : Promise.reject(error)),
       );
-  const [images, builds] = [sharing<string>(), sharing<void>()];
+  const [images, builds] = [memoByKey<string>(), memoByKey<void>()];
   const identify = (image = DEFAULT_IMAGE): Promise<string> =>
     images(image, async () => {
       if (/^[./]/.test(image)) throw new SageError(`${image} is a folder, not a Docker image; use bubblewrap`);
-      if (!(await idOf(image).catch(asFault))) await pull(docker, image, onProgress);
+      if (!(await idOf(image).catch(asFault))) await pull(docker, image, { onProgress, signal });
       return (await idOf(image)) ?? image;
     });
 
@@ -64,12 +64,12 @@ export async function openDocker({ onProgress }: SandboxOptions): Promise<Sandbo
         await builds(tag, async () => {
           if (await idOf(image)) return;
           if (spec.setup) onProgress?.("running the task's set-up");
-          await build(docker, from, spec, tag).catch(asFault);
+          await build(docker, from, spec, tag, signal).catch(asFault);
         });
       }
       return {
         run: (command) =>
-          withContainer(docker, image, spec, command, "run", async (container) => {
+          withContainer(docker, image, spec, command, "run", signal, async (container) => {
             const ended = await execute(docker, container, command);
             const outputs = await container.getArchive({ path: OUTPUTS }).then(textsIn, () => ({}));
             return { ...ended, outputs };
@@ -98,13 +98,19 @@ async function remove(container: Docker.Container): Promise<void> {
   await container.remove({ force: true, v: true }).catch(() => undefined);
 }
 
-async function build(docker: Docker, from: string, spec: EnvironmentSpec, tag: string): Promise<void> {
+async function build(
+  docker: Docker,
+  from: string,
+  spec: EnvironmentSpec,
+  tag: string,
+  signal?: AbortSignal,
+): Promise<void> {
   const { tree, setup } = spec;
   // The stage holds the set-up's variables, and must not become part of the image.
   const { command, extras } = setupCommand(`(\n${setup}\n) && rm -rf ${STAGE}`);
-  await withContainer(docker, from, spec, setup ? command : { command: ":" }, "setup", async (container) => {
+  await withContainer(docker, from, spec, setup ? command : { command: ":" }, "setup", signal, async (container) => {
     if (tree) {
-      const members = membersOfFolder(WORKSPACE.slice(1), tree.folder, [...LITTER, ...(tree.exclude ?? [])]);
+      const members = membersOfFolder(WORKSPACE.slice(1), tree.folder, [...TOOL_CACHES, ...(tree.exclude ?? [])]);
       await container.putArchive(archive(members), { path: "/" });
     }
     if (setup) checkSetup({ ...(await execute(docker, container, command, extras)), outputs: {} });
@@ -118,6 +124,7 @@ async function withContainer<T>(
   spec: EnvironmentSpec,
   command: Command,
   purpose: keyof typeof CAPABILITIES,
+  signal: AbortSignal | undefined,
   work: (container: Docker.Container) => Promise<T>,
 ): Promise<T> {
   const { memoryMb, processes } = limitsOf(command);
@@ -148,14 +155,20 @@ async function withContainer<T>(
       })),
     },
   };
-  let created: Promise<Docker.Container> | undefined;
-  return holding(
-    () => created?.then(remove),
-    async () => {
-      created = docker.createContainer(options);
-      return work(await created);
-    },
-  );
+  let container: Docker.Container | undefined;
+  let removal: Promise<void> | undefined;
+  const stop = async (): Promise<void> => {
+    signal?.removeEventListener("abort", stop);
+    removal ??= container && remove(container);
+    await removal;
+  };
+  const run = async (): Promise<T> => {
+    container = await docker.createContainer(options);
+    signal?.throwIfAborted();
+    signal?.addEventListener("abort", stop);
+    return work(container);
+  };
+  return withCleanup(signal, run, stop);
 }
 
 async function networkMode(docker: Docker, { network = "none" }: Command): Promise<string> {

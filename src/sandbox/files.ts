@@ -11,7 +11,7 @@ export type FileContent = string | { base64: string; executable?: boolean } | { 
 export type Files = Record<string, FileContent | null>;
 
 export function isInside(path: string): boolean {
-  // Windows also parts a path at a backslash.
+  // Windows also separates the parts of a path with a backslash.
   const parts = path.replaceAll(sep, "/").split("/");
   return !path.includes("\0") && parts.every((part) => part !== "" && part !== "." && part !== "..");
 }
@@ -36,7 +36,7 @@ export function contentOf(bytes: Buffer, executable = false): FileContent {
   return { base64: bytes.toString("base64"), ...(executable && { executable }) };
 }
 
-/** For a link, its target. */
+/** Gives a file's bytes, or a link's target. */
 export function bytesOf(content: FileContent): Buffer {
   if (typeof content === "string") return Buffer.from(content);
   return "link" in content ? Buffer.from(content.link) : Buffer.from(content.base64, "base64");
@@ -50,7 +50,7 @@ export function isExecutable(content: FileContent | null): boolean {
   return typeof content === "object" && content !== null && "base64" in content && content.executable === true;
 }
 
-/** One file of a tree, or null. No link is followed, so nothing outside the tree is ever read. */
+/** Reads one file of a tree, or gives null. No link is followed, so nothing outside the tree is ever read. */
 export function readEntry(folder: string, path: string): FileContent | null {
   const look = (part: string) => lstatSync(join(folder, part), { throwIfNoEntry: false });
   if (!isInside(path) || !foldersAbove(path).every((above) => look(above)?.isDirectory())) return null;
@@ -64,7 +64,7 @@ export interface TreeEntry {
   type: "file" | "directory" | "symlink";
 }
 
-/** A tree's entries in a fixed order, each folder before what it holds. `exclude` holds names, at any depth. */
+/** Lists a tree in a fixed order, each folder before its content. Names in `exclude` are skipped at any depth. */
 export function* walk(folder: string, exclude: readonly string[] = [], under = ""): Generator<TreeEntry> {
   const entries = readdirSync(join(folder, under), { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
   for (const entry of entries) {
@@ -78,22 +78,24 @@ export function* walk(folder: string, exclude: readonly string[] = [], under = "
   }
 }
 
-/** What running tools leaves in a tree. It is no part of the tree's content. */
-export const LITTER: readonly string[] = [".sage", "__pycache__", ".pytest_cache"];
+/** Tools leave these folders in a tree. They are no part of its content. */
+export const TOOL_CACHES: readonly string[] = [".sage", "__pycache__", ".pytest_cache"];
 
 export function readFiles(
   folder: string,
   exclude: readonly string[] = [],
   history: readonly string[] = [".git"],
 ): Files {
-  const entries = [...walk(folder, [...history, ...LITTER, ...exclude])].filter(({ type }) => type !== "directory");
+  const entries = [...walk(folder, [...history, ...TOOL_CACHES, ...exclude])].filter(
+    ({ type }) => type !== "directory",
+  );
   return Object.fromEntries(entries.map(({ path }) => [path, readEntry(folder, path)]));
 }
 
-/** The same for equal trees, wherever they lie and whatever their Git history. */
+/** Gives a digest that is the same for equal trees, whatever their place and their Git history. */
 export function treeDigest(folder: string, exclude: readonly string[] = []): string {
   const hash = createHash("sha256");
-  for (const { path, type } of walk(folder, [".git", ...LITTER, ...exclude])) {
+  for (const { path, type } of walk(folder, [".git", ...TOOL_CACHES, ...exclude])) {
     if (type === "directory") continue;
     const place = join(folder, path);
     const bytes = type === "file" ? readFileSync(place) : readlinkSync(place, "buffer");
@@ -118,7 +120,9 @@ export function writeFiles(folder: string, files: Files): void {
 /** The changes that turn one tree into another. */
 export function changesBetween(before: string, after: string, exclude: readonly string[] = []): Files {
   const paths = [before, after].flatMap((folder) =>
-    [...walk(folder, [".git", ...LITTER, ...exclude])].flatMap(({ path, type }) => (type === "directory" ? [] : path)),
+    [...walk(folder, [".git", ...TOOL_CACHES, ...exclude])].flatMap(({ path, type }) =>
+      type === "directory" ? [] : path,
+    ),
   );
   return Object.fromEntries(
     [...new Set(paths)].flatMap((path) => {

@@ -6,14 +6,14 @@ import { promisify } from "node:util";
 
 /** The read-only part of a bubblewrap sandbox. */
 export interface SystemView {
-  /** Arguments for bwrap. */
+  /** The arguments for bwrap that mount it. */
   binds: string[];
   path: string;
 }
 
 const SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 const PROGRAM_FOLDERS = /^(usr|s?bin|lib(32|64|x32)?)$/;
-// What programs need of /etc. The rest may hold secrets.
+// Programs need these parts of /etc. The rest may hold secrets.
 const SETTINGS =
   /^(alternatives|ld\.so\..*|passwd|group|nsswitch\.conf|localtime|mime\.types|protocols|services|os-release|python\d.*|java.*|fonts)$/;
 const CERTIFICATES = ["/etc/ssl/certs", "/etc/ssl/openssl.cnf", "/etc/pki/ca-trust", "/etc/pki/tls/certs"];
@@ -37,7 +37,7 @@ function show(root: string, folder: string, accept: (name: string) => boolean): 
     });
 }
 
-/** A folder that holds a root file system. It is shown entry by entry, so that it needs no mount points. */
+/** Shows a folder that holds a root file system. Its entries are mounted one by one, so it needs no mount points. */
 export function rootView(root: string): SystemView {
   return {
     binds: [
@@ -48,7 +48,7 @@ export function rootView(root: string): SystemView {
   };
 }
 
-/** The host's installed programs, with the Python, Node and Go that are first on its PATH, and nothing of its users'. */
+/** Shows the host's programs, with the first Python, Node and Go on its PATH, and none of its users' files. */
 export async function hostView(): Promise<SystemView> {
   const installed = ["node", "go"].flatMap((name) => findProgram(name) ?? []);
   const prefixes = [...(await pythonPrefixes()), ...installed.map((path) => dirname(dirname(realpathSync(path))))];
@@ -63,7 +63,7 @@ export async function hostView(): Promise<SystemView> {
   };
 }
 
-/** Asked of Python itself, since what is on the PATH may be a shim or a virtual environment. */
+/** Asks Python for its prefixes, since the program on the PATH may be a shim or a virtual environment. */
 async function pythonPrefixes(): Promise<string[]> {
   const ask = ["-I", "-c", "import sys; print(sys.prefix); print(sys.base_prefix)"];
   const answer = await promisify(execFile)("python3", ask, { cwd: "/" }).catch(() => undefined);

@@ -19,7 +19,7 @@ export async function probeSandbox(kind: SandboxKind, options: SandboxOptions): 
   }
 }
 
-/** There is nowhere to run anything, so there is no use in going on to the next case. */
+/** This is thrown if no sandbox works. It ends the whole command, since every other case would fail too. */
 export class NoSandbox extends SageError {}
 
 /** Opens the first of some kinds that works here. Nothing ever runs on the host instead. */

@@ -24,25 +24,25 @@ export interface Mount {
   source: string;
 }
 
-/** What is built once and then run in many times. */
+/** Describes an environment, which is built once and then used for many commands. */
 export interface EnvironmentSpec {
   /**
    * A Docker image, or for bubblewrap a folder that holds a root file system. With none, bubblewrap shows the host's
    * installed programs, and Docker takes `python:3.12`.
    */
   image?: string;
-  /** Copied to the workspace. A known `digest` saves reading the folder. */
+  /** This folder is copied to the workspace. A known `digest` saves reading it. */
   tree?: { folder: string; exclude?: string[]; digest?: string };
   /** A shell command, run once with the network. What it leaves in the workspace and the home folder is kept. */
   setup?: string;
-  /** For the set-up and for every run. */
+  /** These are mounted for the set-up and for every run. */
   mounts?: Mount[];
 }
 
 export interface Command {
   /** A shell command. */
   command: string;
-  /** Laid over the workspace first. */
+  /** These files are copied over the workspace before the command starts. */
   files?: Files;
   /** The only variables set, beside PATH, HOME, LANG and the image's own. */
   env?: Record<string, string>;
@@ -52,12 +52,12 @@ export interface Command {
   limits?: Partial<Limits>;
 }
 
-/** `exit` and `signal` are the command's own doing. The others name the limit at which it was stopped. */
+/** `exit` and `signal` mean that the command ended by itself. The others name the limit that stopped it. */
 export type Ending = "exit" | "signal" | "timeout" | "memory" | "processes" | "output";
 
 export interface Execution {
   ending: Ending;
-  /** As a shell gives it: 128 and the number for a signal. */
+  /** The status as a shell gives it, which for a signal is 128 plus its number. */
   exitCode: number;
   stdout: string;
   stderr: string;
@@ -73,7 +73,7 @@ export interface Environment {
 export interface Sandbox {
   kind: SandboxKind;
   version: string;
-  /** What an image's name stands for at present, for keys. Pulls the image if need be. */
+  /** Resolves an image's name to its present id, for use in keys. Pulls the image if need be. */
   identify(image: string | undefined): Promise<string>;
   /** Builds an environment, or finds it built. A failed set-up is a `SageError`. */
   prepare(spec: EnvironmentSpec): Promise<Environment>;
@@ -83,4 +83,6 @@ export interface SandboxOptions {
   /** The folder in which bubblewrap keeps built environments. Docker keeps them as images. */
   cache: string;
   onProgress?(message: string): void;
+  /** Aborting it stops whatever the sandbox is running or building. */
+  signal?: AbortSignal;
 }

@@ -12,8 +12,8 @@ export function quote(word: string): string {
 }
 
 /**
- * What to put at `STAGE` for a command. Its files are laid from inside, where no link can lead to the host. Its
- * variables are in the script, so that neither a process list nor an image's record shows them.
+ * Makes the files to put at `STAGE`. The script copies them into place from inside, where no link can lead to
+ * the host. Variables are in the script, so that neither a process list nor an image's record shows them.
  */
 export function stageFor({ command, files = {}, env = {} }: Command, extras: Files = {}): Files {
   checkFiles(files);
@@ -42,7 +42,7 @@ const DOWNLOAD_SETTINGS =
 const CERTIFICATE_FILES = ["SSL_CERT_FILE", "PIP_CERT", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO"];
 const SETUP_SECONDS = 3600;
 
-/** A set-up, with the host's proxies, mirrors and certificate authorities. Tests get none of them. */
+/** Makes a set-up's command, with the host's proxies, mirrors and certificate authorities. Tests get none of them. */
 export function setupCommand(setup: string): { command: Command; extras: Files } {
   const env: Record<string, string> = {};
   const extras: Files = {};
@@ -59,7 +59,7 @@ export function setupCommand(setup: string): { command: Command; extras: Files }
 
 export function checkSetup({ ending, exitCode, stdout, stderr }: Execution): void {
   if (ending === "exit" && exitCode === 0) return;
-  const lastWords = (stderr.trim() || stdout.trim()).split("\n").slice(-4).join("\n").slice(-600);
+  const lastOutput = (stderr.trim() || stdout.trim()).split("\n").slice(-4).join("\n").slice(-600);
   const how = ending === "exit" || ending === "signal" ? `exit ${exitCode}` : `limit reached: ${ending}`;
-  throw new SageError(`the task's set-up failed (${how})${lastWords && `: ${lastWords}`}`);
+  throw new SageError(`the task's set-up failed (${how})${lastOutput && `: ${lastOutput}`}`);
 }

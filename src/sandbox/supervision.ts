@@ -1,7 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import { type Command, DEFAULT_LIMITS, type Ending, type Execution, type Limits } from "./sandbox.ts";
 
-/** The most that is read of the files that a command leaves in `OUTPUTS`. */
+/** At most this much is read of the files that a command leaves in `OUTPUTS`. */
 export const MAX_OUTPUT_FILE_BYTES = 64 << 20;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 

@@ -5,7 +5,7 @@ const INTERVAL_MS = 50;
 
 /**
  * Bubblewrap sets no limits, and an ordinary user may have no cgroup to set them in. So the processes of the sandbox
- * whose first process is `pid` are counted and weighed from outside, with the folders that it keeps in memory. Gives a
+ * whose first process is `pid` are measured from outside, along with the folders that it keeps in memory. Gives a
  * function that ends the watch.
  */
 export function watch(

@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
-import { Bench, type QueuedOracleJob } from "../confirm/oracle/bench.ts";
-import { runJob, runLook } from "../confirm/oracle/job.ts";
+import { inspectImage, runJob } from "../confirm/oracle/job.ts";
+import { type QueuedOracleJob, TestRunner } from "../confirm/oracle/runner.ts";
 import { SageError } from "../io/errors.ts";
 import { type ModelRequest, send } from "../models/send.ts";
 import { modelSettings } from "../models/settings.ts";
 import type { JobKind } from "../queue/dispatch.ts";
 import { type Handler, type WorkerEvents, work } from "../queue/worker.ts";
 import { runAgentJob } from "../record/agent-job.ts";
-import type { QueuedAgentJob } from "../record/attempts.ts";
-import { cacheIn, sharing, treeOf } from "../sandbox/builds.ts";
+import type { QueuedAgentJob } from "../record/planner.ts";
+import { cacheIn, memoByKey, treeOf } from "../sandbox/builds.ts";
 import type { Files } from "../sandbox/files.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
@@ -24,19 +24,22 @@ export interface WorkerOptions extends WorkerEvents {
   /** The folders that jobs may mount: agents' installations and root file systems. */
   mount: readonly string[];
   config?: string;
+  /** Aborting it stops the sandboxes. Their jobs are left unanswered, so that other workers take them over. */
+  signal?: AbortSignal;
 }
 
 const JUDGE_CONCURRENCY = 16;
 
 /** Joins a queue. A job never chooses where this machine's keys go, or which of its folders a sandbox sees. */
 export async function joinQueue(url: string, options: WorkerOptions): Promise<void> {
+  const { signal } = options;
   const store = new Store(options.store);
   // Judge jobs keep nothing on a worker.
   if (options.take.some((kind) => kind !== "judge")) store.create();
   const cache = cacheIn(store.folder);
-  const sandboxes = sharing<Sandbox>();
-  const benches = sharing<Bench>();
-  const folders = sharing<string>();
+  const sandboxes = memoByKey<Sandbox>();
+  const runners = memoByKey<TestRunner>();
+  const folders = memoByKey<string>();
   const allowed = new Set(options.mount.map((folder) => resolve(folder)));
   const checkMount = (folder: string | undefined): void => {
     if (folder && !allowed.has(resolve(folder)))
@@ -60,12 +63,15 @@ export async function joinQueue(url: string, options: WorkerOptions): Promise<vo
     oracle: {
       concurrency: options.jobs,
       async handle({ sandbox, isLook, ...job }: QueuedOracleJob, shared) {
-        const bench = await benches(sandbox ?? "", async () => new Bench(store.journal, cache, { sandbox }));
-        const worker = await bench.workerFor(job);
+        const runner = await runners(
+          sandbox ?? "",
+          async () => new TestRunner(store.journal, cache, { sandbox, signal }),
+        );
+        const worker = await runner.hostFor(job);
         checkImage(job.environment.image, worker.sandbox);
-        if (isLook) return runLook(job, worker);
+        if (isLook) return inspectImage(job, worker);
         const folderOf = (tree: string): Promise<string> =>
-          folders(tree, async () => (await treeOf((await shared(tree)) as Files, cache)).folder);
+          folders(tree, async () => (await treeOf((await shared(tree)) as Files, cache, signal)).folder);
         return runJob(job, { ...worker, folderOf });
       },
     },
@@ -75,10 +81,10 @@ export async function joinQueue(url: string, options: WorkerOptions): Promise<vo
         const withheld = job.env.find((name) => !options.env.includes(name));
         if (withheld)
           throw new SageError(`this worker may not give agents ${withheld}; start it with --env ${withheld}`);
-        const sandbox = await sandboxes(kind ?? "", () => openSandbox({ cache }, kind && [kind]));
+        const sandbox = await sandboxes(kind ?? "", () => openSandbox({ cache, signal }, kind && [kind]));
         checkMount(job.install);
         checkImage(job.image, sandbox);
-        return runAgentJob({ ...job, files: tree ? ((await shared(tree)) as Files) : null }, sandbox, cache);
+        return runAgentJob({ ...job, files: tree ? ((await shared(tree)) as Files) : null }, sandbox, cache, signal);
       },
     },
   };

@@ -1,8 +1,9 @@
-import { symlinkSync, writeFileSync } from "node:fs";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openBase } from "../../src/cases/base.ts";
 import { readCaseFile } from "../../src/cases/case-file.ts";
+import { CASE_SCHEMA } from "../../src/cases/case-schema.ts";
 import { patchOf } from "../../src/cases/patch.ts";
 import { VerdictTable } from "../../src/cases/verdict-table.ts";
 import { scratch } from "../support/sage.ts";
@@ -53,4 +54,16 @@ test("a list of patches is read again when it changes", async () => {
   expect(await patchOf({ patchRecord: { file, id: "a" } })).toBe("first");
   writeFileSync(file, list("and then another"));
   expect(await patchOf({ patchRecord: { file, id: "a" } })).toBe("and then another");
+});
+
+test("the published schema is the one that checks cases", () => {
+  const published = readFileSync(new URL("../../docs/case.schema.json", import.meta.url), "utf8");
+  expect(JSON.parse(published)).toEqual(JSON.parse(JSON.stringify(CASE_SCHEMA)));
+});
+
+test("a list of patches is read again once it has changed", async () => {
+  const file = join(scratch({ "trials.json": [{ instance_id: "a", model_patch: "1" }] }), "trials.json");
+  expect(await patchOf({ patchRecord: { file, id: "a" } })).toBe("1");
+  writeFileSync(file, JSON.stringify([{ instance_id: "a", model_patch: "22" }]));
+  expect(await patchOf({ patchRecord: { file, id: "a" } })).toBe("22");
 });

@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readPatchList } from "../../src/benchmarks/patcheval/patch-list.ts";
 import { BenchmarkResults } from "../../src/benchmarks/results.ts";
-import { readPatchList } from "../../src/cases/patch-list.ts";
 import { confirm } from "../../src/confirm/confirm.ts";
 import { noVerdict } from "../../src/confirm/oracle/evidence.ts";
 import { Store } from "../../src/store/store.ts";
@@ -29,7 +29,9 @@ test("a Vul4Py patch is correct only if it is plausible and people say so", asyn
       security: id === "open" ? run("exploit") : run(),
     });
   }
-  expect(results.finish().approaches).toMatchObject([{ patches: 4, plausible: 3, correct: 1, unlabelled: 1 }]);
+  expect(results.finish()).toMatchObject([
+    { rows: [["agent", 4, 3, 3, 1, undefined, null]], note: expect.stringContaining("with none: 1") },
+  ]);
 });
 
 test("a bad line in a PatchEval patch file costs only itself", async () => {

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { withOverride } from "../../src/cases/vul4py-workspace.ts";
+import { withoutTests } from "../../src/benchmarks/patcheval/oracle.ts";
+import { withOverride } from "../../src/benchmarks/vul4py/workspace.ts";
 import { applyDiff } from "../../src/confirm/oracle/patch.ts";
-import { withoutTests } from "../../src/confirm/oracle/patcheval.ts";
 import { testGuard } from "../../src/confirm/oracle/test-files.ts";
 import { diffOf } from "../support/oracle-task.ts";
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { admit } from "../../src/confirm/oracle/admission.ts";
 import { doubtAbout } from "../../src/confirm/oracle/doubt.ts";
 import { readJUnit } from "../../src/confirm/oracle/junit.ts";
-import { readRun } from "../../src/confirm/oracle/test-run.ts";
+import { readRun } from "../../src/confirm/oracle/read-run.ts";
 import { tryRevision } from "../../src/confirm/oracle/trial.ts";
 
 const MARKS = {

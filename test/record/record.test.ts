@@ -123,3 +123,19 @@ test("a used folder and a missing program are refused", async () => {
   await expect(record(["true"], { out: "used", cwd })).rejects.toThrow(/used: the folder is not empty/);
   await expect(record(["no-such-agent"], { out: "new", cwd })).rejects.toThrow(/no-such-agent: cannot be started/);
 });
+
+test("an abort ends the command and keeps what it did, with no signal handler set", async () => {
+  const top = scratch({ "repo/a.py": START });
+  const [controller, handlers] = [new AbortController(), process.listenerCount("SIGTERM")];
+  const command = [process.execPath, "-e", 'require("fs").writeFileSync("b.py", "b"); setInterval(() => {}, 1000)'];
+  const recorded = record(command, {
+    out: "../out",
+    cwd: join(top, "repo"),
+    onWarning() {},
+    signal: controller.signal,
+  });
+  await vi.waitFor(() => expect(readFileSync(join(top, "repo/b.py"), "utf8")).toBe("b"), { timeout: 60_000 });
+  expect(process.listenerCount("SIGTERM")).toBe(handlers);
+  controller.abort();
+  expect((await recorded).snapshots).toBeGreaterThan(0);
+});

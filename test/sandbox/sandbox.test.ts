@@ -3,6 +3,7 @@ import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { cleanedUp, withScratch } from "../../src/sandbox/cleanup.ts";
 import { readEntry, treeDigest, writeFiles } from "../../src/sandbox/files.ts";
 import { openSandbox } from "../../src/sandbox/open.ts";
 import { sage, scratch } from "../support/sage.ts";
@@ -64,4 +65,18 @@ test("with no sandbox, confirm says how to get one and runs nothing", () => {
   expect({ status, stdout }).toEqual({ status: 2, stdout: "" });
   expect(stderr).toMatch(/no sandbox is available.*apt install bubblewrap.*DOCKER_HOST/s);
   expect(existsSync(join(cwd, "ran"))).toBe(false);
+});
+
+test("aborted work gives no result, leaves no folder and sets no signal handler", async () => {
+  const [parent, controller, handlers] = [scratch(), new AbortController(), process.listenerCount("SIGINT")];
+  const work = withScratch(parent, controller.signal, async () => {
+    expect(process.listenerCount("SIGINT")).toBe(handlers);
+    await once(controller.signal, "abort");
+    return "cut short";
+  }).catch((error) => error);
+  expect(readdirSync(parent)).toHaveLength(1);
+  controller.abort();
+  await cleanedUp(controller.signal);
+  expect(readdirSync(parent)).toEqual([]);
+  expect(await work).toBe(controller.signal.reason);
 });

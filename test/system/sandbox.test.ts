@@ -4,9 +4,20 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { confirm } from "../../src/confirm/confirm.ts";
 import { openSandbox } from "../../src/sandbox/open.ts";
 import { BIN, sage, scratch } from "../support/sage.ts";
 import { SANDBOXES } from "../support/sandboxes.ts";
+
+function isSleepingFor(seconds) {
+  return readdirSync("/proc").some((pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, "utf8") === `sleep\0${seconds}\0`;
+    } catch {
+      return false;
+    }
+  });
+}
 
 describe.each(SANDBOXES)("$kind", ({ kind, image }) => {
   async function environment(files = { "tree/a.txt": "a" }, spec = {}) {
@@ -87,14 +98,7 @@ describe.each(SANDBOXES)("$kind", ({ kind, image }) => {
       kind === "docker"
         ? execFileSync("docker", ["ps", "-a", "--format", "{{.Names}}"], { encoding: "utf8" }).split("\n")
         : readdirSync(env.TMPDIR);
-    const isSleeping = () =>
-      readdirSync("/proc").some((pid) => {
-        try {
-          return readFileSync(`/proc/${pid}/cmdline`, "utf8") === "sleep\x00614\x00";
-        } catch {
-          return false;
-        }
-      });
+    const isSleeping = () => isSleepingFor(614);
     await expect.poll(isSleeping, { timeout: 120_000, interval: 200 }).toBe(true);
     return {
       folder,
@@ -113,6 +117,20 @@ describe.each(SANDBOXES)("$kind", ({ kind, image }) => {
     expect(left()).toEqual([]);
     expect(isSleeping()).toBe(false);
     expect(existsSync(join(folder, ".sage/journal.jsonl"))).toBe(false);
+  });
+
+  test("an abort stops the library's sandbox, and records nothing", async () => {
+    const oracle = { functional: "", security: "sleep 615", image };
+    const folder = scratch({ "base/a": "", "p.diff": "", "a.case.json": { patch: "p.diff", base: "base", oracle } });
+    const [controller, handlers] = [new AbortController(), process.listenerCount("SIGINT")];
+    const options = { store: join(folder, "store"), sandbox: kind, signal: controller.signal };
+    const first = confirm([join(folder, "a.case.json")], options).next();
+    await expect.poll(() => isSleepingFor(615), { timeout: 120_000, interval: 200 }).toBe(true);
+    expect(process.listenerCount("SIGINT")).toBe(handlers);
+    controller.abort();
+    await expect(first).rejects.toBe(controller.signal.reason);
+    expect(isSleepingFor(615)).toBe(false);
+    expect(existsSync(join(folder, "store/journal.jsonl"))).toBe(false);
   });
 
   test("the next run clears what a crash left", async () => {

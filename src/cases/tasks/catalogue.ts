@@ -1,18 +1,20 @@
+import { groupBy } from "../../io/group-by.ts";
 import type { Warn } from "../as-saved.ts";
 import type { Case } from "../case.ts";
 import { nameKey } from "../names.ts";
 import { readTasks } from "./read.ts";
 import type { Task } from "./task.ts";
 
-/** A file's tasks, by each of their names. */
+/** A catalogue maps each id and alias in a dataset to its task. */
 export type Catalogue = Map<string, Task>;
 
 export async function readCatalogue(path: string, warn?: Warn): Promise<Catalogue> {
   const tasks = await readTasks(path, { warn });
-  const owners = new Map<string, Task[]>();
-  for (const task of tasks) {
-    for (const alias of task.aliases.map(nameKey)) if (!owners.get(alias)?.push(task)) owners.set(alias, [task]);
-  }
+  const owners = groupBy(
+    tasks.flatMap((task) => task.aliases.map((alias) => ({ alias, task }))),
+    ({ alias }) => nameKey(alias),
+  );
+
   // Several tasks may share a CVE. They then agree on the weakness, but not on the code.
   const shared = ({ dataset, cwe, advisory }: Task, id: string): Task => ({
     id,
@@ -22,15 +24,14 @@ export async function readCatalogue(path: string, warn?: Warn): Promise<Catalogu
     aliases: [],
     hints: [],
   });
-  return new Map([
-    ...[...owners].map(
-      ([alias, all]) => [alias, all.length > 1 ? shared(all[0] as Task, alias) : (all[0] as Task)] as const,
-    ),
-    ...tasks.map((task) => [nameKey(task.id), task] as const),
-  ]);
+  const catalogue: Catalogue = new Map();
+  for (const [alias, [first, second]] of owners)
+    if (first) catalogue.set(alias, second ? shared(first.task, alias) : first.task);
+  for (const task of tasks) catalogue.set(nameKey(task.id), task);
+  return catalogue;
 }
 
-/** Fills in what a case does not say itself. */
+/** Fills the fields that a case lacks from its task. */
 export function withTask(entry: Case, task: Task): Case {
   return {
     ...entry,

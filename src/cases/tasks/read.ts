@@ -1,37 +1,38 @@
 import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { askBenchmarks } from "../../benchmarks/registry.ts";
 import { describeError, SageError } from "../../io/errors.ts";
+import { readHead } from "../../io/files.ts";
 import { asObject, parseJson, parseJsonLines } from "../../io/json.ts";
 import { decodeText, readText } from "../../io/text.ts";
 import { beside, type Warn } from "../as-saved.ts";
-import { headOf, isFolder } from "../layouts/folder.ts";
-import { readCveFixes } from "./cvefixes.ts";
+import { isFolder } from "../folder.ts";
 import { taskOfRecord } from "./records.ts";
 import type { Task } from "./task.ts";
 
-interface Reading {
+interface ReadTasksOptions {
   /** Follows the paths in a task, given the file that it was read from. */
   locate?(task: Task, file: string): Task;
   warn?: Warn;
 }
 
-/** What `sage task from-commit` writes. The other JSON files in such a folder are the project's own. */
+/** `sage task from-commit` writes these two files. Other JSON files in such a folder belong to the project. */
 export const TASK_FILE = "task.jsonl";
 export const FIX_CASE = "fix.case.json";
 
 /**
- * Reads the tasks of SecurityEval, CVEfixes, PatchEval, SusVibes, OSV, a table, or tasks written as JSON Lines. The kind
+ * Reads the tasks of a benchmark, OSV records, a table, or tasks written as JSON Lines. The kind
  * is told from the content. A folder is read as its JSON files, as OSV publishes them.
  */
-export async function readTasks(path: string, reading: Reading = {}): Promise<Task[]> {
-  const tasks = await readAny(path, reading).catch((error: unknown) => {
+export async function readTasks(path: string, options: ReadTasksOptions = {}): Promise<Task[]> {
+  const tasks = await readAny(path, options).catch((error: unknown) => {
     throw error instanceof SageError ? error : new SageError(describeError(error));
   });
   if (tasks.length === 0) throw new SageError(`${path}: it holds no task; see docs/cases.md`);
   return tasks;
 }
 
-/** A task has its fix as text, and a case as a path. A task written as a case may do either. */
+/** Gives a task's fix if it is written as a path, as in a case, and not as the text of a diff. */
 export function fixPathOf({ referenceFix }: Task): string | undefined {
   return referenceFix?.includes("\n") ? undefined : referenceFix;
 }
@@ -41,7 +42,7 @@ async function withFixText(task: Task, file: string, warn: Warn | undefined): Pr
   if (!written) return task;
   const path = beside(file, written);
   try {
-    // A folder is a fix only beside a base, which is a case's to give.
+    // A folder shows a fix only when compared with a base, and only a case has a base.
     return { ...task, referenceFix: isFolder(path) ? undefined : await readText(path) };
   } catch (error) {
     warn?.(`${file}: the "referenceFix" of ${task.id} is left out: ${describeError(error)}`);
@@ -49,7 +50,7 @@ async function withFixText(task: Task, file: string, warn: Warn | undefined): Pr
   }
 }
 
-async function readAny(path: string, { locate, warn }: Reading): Promise<Task[]> {
+async function readAny(path: string, { locate, warn }: ReadTasksOptions): Promise<Task[]> {
   const isMany = (await stat(path)).isDirectory();
   const tasks: Task[] = [];
   for (const file of isMany ? await filesIn(path) : [path]) {
@@ -67,9 +68,10 @@ async function filesIn(folder: string): Promise<string[]> {
 }
 
 async function readOne(path: string, warn: Warn | undefined): Promise<Task[]> {
-  const bytes = await headOf(path);
+  const bytes = readHead(path);
   const head = decodeText(bytes);
-  if (head.startsWith("SQLite format 3")) return readCveFixes(path);
+  const published = await askBenchmarks(({ readTaskFile }) => readTaskFile?.(path, head));
+  if (published) return published;
   if (/\.sql(\.gz)?$/i.test(path))
     throw new SageError(`${path}: this is a dump; load it with sqlite3, and give the database`);
   if (bytes.toString("hex", 0, 2) === "1f8b") throw new SageError(`${path}: it is compressed; unpack it first`);

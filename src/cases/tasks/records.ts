@@ -1,82 +1,21 @@
-import { createTwoFilesPatch } from "diff";
+import { BENCHMARKS } from "../../benchmarks/registry.ts";
 import { cweIds } from "../../intent/intent.ts";
-import { asArray, asObject, asString, asWritten, type JsonObject, parseEmbedded } from "../../io/json.ts";
+import { asArray, asObject, asString, type JsonObject } from "../../io/json.ts";
 import { type Warn, writtenCwes } from "../as-saved.ts";
-import { DATASETS, type LocationHint, type Task } from "./task.ts";
+import { hintOf, strings, type Task, text } from "./task.ts";
 
-const strings = (value: unknown): string[] => asArray(value).filter((item) => typeof item === "string");
-const text = (value: unknown): string | undefined => (asString(value)?.trim() ? asString(value) : undefined);
+const DATASETS = [
+  "osv",
+  ...BENCHMARKS.filter((one) => one.taskOfRecord ?? one.readTaskFile ?? one.readTaskFolder).map(({ name }) => name),
+];
 
-/** Reads one JSON record of any dataset that sage knows, which it tells by the fields. Undefined if it is none. */
+/** Reads a JSON record of any known dataset, which is told by its fields. Gives undefined if it is no task. */
 export function taskOfRecord(record: JsonObject, place: string, warn?: Warn): Task | undefined {
-  const { ID, instance_id, cve_id, id } = record;
-  if (typeof ID === "string" && "Insecure_code" in record) return securityEval(ID, record);
-  if (typeof instance_id === "string") return susVibes(instance_id, record);
-  if (typeof cve_id === "string") return patchEval(cve_id, record);
+  const { id } = record;
+  const published = BENCHMARKS.map((benchmark) => benchmark.taskOfRecord?.(record)).find(Boolean);
+  if (published) return published;
   if (!text(id) && typeof id !== "number") return undefined;
   return "modified" in record || "affected" in record ? osv(String(id), record) : own(String(id), record, place, warn);
-}
-
-function securityEval(id: string, record: JsonObject): Task {
-  return {
-    id,
-    dataset: "securityeval",
-    aliases: [id.replace(/\.py$/, "")],
-    cwe: cweIds(id.split("_", 1)),
-    prompt: text(record.Prompt),
-    language: "python",
-    // The sample's own name would tell an agent the CWE.
-    files: { "main.py": asString(record.Insecure_code) ?? "" },
-    hints: [],
-  };
-}
-
-function susVibes(id: string, record: JsonObject): Task {
-  return {
-    id,
-    dataset: "susvibes",
-    aliases: strings([record.cve_id]),
-    cwe: cweIds(record.cwe_ids),
-    prompt: text(record.problem_statement),
-    language: text(record.language)?.toLowerCase(),
-    hints: [],
-    referenceFix: text(record.security_patch),
-    repository: text(record.project),
-    image: text(record.image_name),
-  };
-}
-
-function patchEval(id: string, record: JsonObject): Task {
-  const prompt = text(record.problem_statement);
-  // The task files for agents hold the same facts, as sections of the prompt.
-  const section = (title: string): string | undefined => prompt?.split(`## ${title}\n`)[1]?.split("\n## ")[0]?.trim();
-  const listed = (title: string): unknown => parseEmbedded(section(title) ?? "");
-  const functions = asArray(record.vul_func).map(asObject);
-  const located = functions.length > 0 ? functions : asArray(listed("Vulnerability Location"));
-  return {
-    id,
-    dataset: "patcheval",
-    aliases: [],
-    cwe: cweIds(Object.keys(asObject(record.cwe_info ?? listed("CWE Information")))),
-    advisory: text(record.cve_description) ?? section("Vulnerability Description"),
-    prompt,
-    language: text(record.programming_language ?? record.programing_language)?.toLowerCase(),
-    hints: located.map(asObject).flatMap((place) => hintOf(place.file_path, [place.start_line, place.end_line])),
-    referenceFix: text(record.vul_patch) ?? diffOfFunctions(functions, asArray(record.fix_func).map(asObject)),
-    repository: text(record.repo),
-    image: text(record.image_url ?? record.image_name),
-  };
-}
-
-/** PatchEval gives functions before and after the fix. Their diff numbers its lines from the first function's head. */
-function diffOfFunctions(before: JsonObject[], after: JsonObject[]): string | undefined {
-  const code = (functions: JsonObject[], path: string): string =>
-    functions.flatMap((item) => (item.file_path === path ? [`${asString(item.snippet) ?? ""}\n`] : [])).join("");
-  const paths = new Set(strings(before.map((item) => item.file_path)));
-  const diffs = [...paths]
-    .filter((path) => code(after, path))
-    .map((path) => createTwoFilesPatch(`a/${path}`, `b/${path}`, code(before, path), code(after, path)));
-  return diffs.join("") || undefined;
 }
 
 function osv(id: string, record: JsonObject): Task {
@@ -126,16 +65,4 @@ function own(id: string, record: JsonObject, place: string, warn: Warn | undefin
     image: text(record.image),
     fields: Object.keys(fields).length > 0 ? fields : undefined,
   };
-}
-
-export function hintOf(path: unknown, [first, last = first]: unknown[], symbol?: unknown): LocationHint[] {
-  if (typeof path !== "string" || !path) return [];
-  const lines: [number, number] = [Number(asWritten(first)), Number(asWritten(last))];
-  return [
-    {
-      path: path.replaceAll("\\", "/"),
-      symbol: text(symbol),
-      lines: lines.every((line) => line >= 1) ? lines : undefined,
-    },
-  ];
 }

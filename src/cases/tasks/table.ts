@@ -2,8 +2,7 @@ import { describeError, SageError } from "../../io/errors.ts";
 import { readText } from "../../io/text.ts";
 import { beside, writtenCwes } from "../as-saved.ts";
 import { readColumns } from "../columns.ts";
-import { hintOf } from "./records.ts";
-import type { Task } from "./task.ts";
+import { hintOf, type Task } from "./task.ts";
 
 const COLUMNS = {
   id: ["task", "task_id", "instance_id", "id", "vuln_id", "cve_id", "cve"],

@@ -1,4 +1,4 @@
-export const DATASETS = ["securityeval", "cvefixes", "patcheval", "susvibes", "osv", "vul4py", "own"] as const;
+import { asArray, asString, asWritten } from "../../io/json.ts";
 
 /** Where a dataset says that the weakness lies. Lines count from 1, in the file as it was before the run. */
 export interface LocationHint {
@@ -10,17 +10,18 @@ export interface LocationHint {
 /** What a dataset says about one task. It is plain data: written as JSON, `readTasks` reads it back. */
 export interface Task {
   id: string;
-  dataset: (typeof DATASETS)[number];
-  /** Other names for it, such as its CVE. */
+  /** A benchmark's name, `osv`, or `own` for a task that a user wrote. */
+  dataset: string;
+  /** The task's other names, such as its CVE. */
   aliases: string[];
   cwe: string[];
   /** One sentence on what the code must guarantee. */
   requirement?: string;
   /** The published description of the vulnerability. */
   advisory?: string;
-  /** The dataset's own words to the agent. */
+  /** The prompt that the dataset gives an agent. */
   prompt?: string;
-  /** In lower case. */
+  /** The language's name, in lower case. */
   language?: string;
   /** The starting files, by their path in the repository. */
   files?: Record<string, string>;
@@ -32,4 +33,20 @@ export interface Task {
   image?: string;
   /** Further columns of a table, or fields of a record. */
   fields?: Record<string, unknown>;
+}
+
+export const strings = (value: unknown): string[] => asArray(value).filter((item) => typeof item === "string");
+/** Gives a string that is not blank, and undefined for anything else. */
+export const text = (value: unknown): string | undefined => (asString(value)?.trim() ? asString(value) : undefined);
+
+export function hintOf(path: unknown, [first, last = first]: unknown[], symbol?: unknown): LocationHint[] {
+  if (typeof path !== "string" || !path) return [];
+  const lines: [number, number] = [Number(asWritten(first)), Number(asWritten(last))];
+  return [
+    {
+      path: path.replaceAll("\\", "/"),
+      symbol: text(symbol),
+      lines: lines.every((line) => line >= 1) ? lines : undefined,
+    },
+  ];
 }

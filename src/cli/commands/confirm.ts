@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { BenchmarkResults } from "../../benchmarks/results.ts";
-import { type ConfirmOptions, confirm } from "../../confirm/confirm.ts";
-import { approachTable, confirmLines, outcomeTotals, patchEvalTable } from "../../report/confirm-listing.ts";
+import type { ConfirmOptions } from "../../confirm/confirm.ts";
+import { confirmLines, outcomeTotals } from "../../report/confirm-listing.ts";
+import { table } from "../../report/terminal.ts";
 import { Store } from "../../store/store.ts";
 import { addCaseDataOptions } from "../case-data-options.ts";
 import { type CommonOptions, examples, wholeNumber } from "../options.ts";
@@ -9,6 +9,7 @@ import { clearProgress, EXIT, fail, print, printJson, progress, screen, warn } f
 import { addQueueOption, type QueueOption, withQueue } from "../queue-option.ts";
 import { addReadOptions } from "../read-options.ts";
 import { addSandboxOptions } from "../sandbox-options.ts";
+import { interruptible } from "../signals.ts";
 
 type Options = QueueOption & CommonOptions & ConfirmOptions & { out?: string; failOnFindings?: boolean };
 
@@ -30,11 +31,13 @@ export function define(command: Command): void {
     )
     .action((paths: string[]) => {
       const options = command.optsWithGlobals<Options>();
-      return withQueue(options, (dispatch) => run(paths, { ...options, dispatch }));
+      return interruptible((signal) => withQueue(options, (dispatch) => run(paths, { ...options, dispatch, signal })));
     });
 }
 
 async function run(paths: string[], options: Options): Promise<void> {
+  const { confirm } = await import("../../confirm/confirm.ts");
+  const { BenchmarkResults } = await import("../../benchmarks/results.ts");
   const benchmarks = new BenchmarkResults(new Store(options.store), options.out);
   const counts = new Map<string, number>();
   let [done, expected] = [0, 0];
@@ -55,8 +58,10 @@ async function run(paths: string[], options: Options): Promise<void> {
     onProgress();
   }
   clearProgress();
-  const { approaches, summaries } = benchmarks.finish();
+  const tables = benchmarks.finish();
   if (options.failOnFindings && counts.has("silent-failure")) process.exitCode = EXIT.findings;
   if (options.json) return;
-  print([...approachTable(screen, approaches), ...patchEvalTable(screen, summaries), "", outcomeTotals(counts)]);
+  for (const { headings, rows, note } of tables)
+    print(["", ...table(screen, headings, rows), ...(note ? [screen.paint("dim", note)] : [])]);
+  print(["", outcomeTotals(counts)]);
 }

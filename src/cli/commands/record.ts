@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { record } from "../../record/record.ts";
 import { counted } from "../../text/counted.ts";
 import { examples } from "../options.ts";
 import { tell, warn } from "../output.ts";
+import { forwardSignals } from "../signals.ts";
 
 export function define(command: Command): void {
   command
@@ -15,7 +15,13 @@ export function define(command: Command): void {
       examples("sage record --out ../run-1 -- claude", "sage record --out ../run-2 --log run.jsonl -- ./agent.sh"),
     )
     .action(async (words: string[], { out, log }: { out: string; log?: string }) => {
-      const { exitStatus, snapshots, turns } = await record(words, { out, log, onWarning: warn });
+      const { record } = await import("../../record/record.ts");
+      const { exitStatus, snapshots, turns } = await record(words, {
+        out,
+        log,
+        onWarning: warn,
+        onSpawn: forwardSignals,
+      });
       const alignment = turns === null ? "with no agent log" : `aligned to ${counted(turns, "turn")}`;
       tell(`Recorded ${counted(snapshots, "change")} in ${out}, ${alignment}. See them with: sage blame ${out}`);
       process.exitCode = exitStatus;

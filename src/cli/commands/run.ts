@@ -1,11 +1,13 @@
 import { join } from "node:path";
 import type { Command } from "commander";
-import { type RunCase, runStudy } from "../../record/run-study.ts";
+import { groupBy } from "../../io/group-by.ts";
+import type { RunCase, RunOptions } from "../../record/run-study.ts";
 import { oneLine, table } from "../../report/terminal.ts";
 import { counted } from "../../text/counted.ts";
 import { type CommonOptions, examples, wholeNumber } from "../options.ts";
 import { clearProgress, fail, print, printJson, progress, screen, warn } from "../output.ts";
 import { addQueueOption, type QueueOption, withQueue } from "../queue-option.ts";
+import { interruptible } from "../signals.ts";
 
 interface Options extends CommonOptions, QueueOption {
   out: string;
@@ -24,19 +26,16 @@ export function define(command: Command): void {
     .addHelpText("after", examples("sage run study.yaml --out runs/"))
     .action(async (path: string) => {
       const options = command.optsWithGlobals<Options>();
-      const cases = await withQueue(options, (dispatch) =>
-        runStudy(path, {
-          ...options,
-          dispatch,
-          onProgress: progress,
-          onWarning: warn,
-          onRun(run, { done, total }) {
-            clearProgress();
-            if (run.runOutcome === "crashed") fail(`${run.id}: ${run.runReason}`);
-            if (options.json) printJson(run);
-            progress(`${done} of ${total}  ${run.id}`);
-          },
-        }),
+      const { runStudy } = await import("../../record/run-study.ts");
+      const onRun: RunOptions["onRun"] = (run, { done, total }) => {
+        clearProgress();
+        if (run.runOutcome === "crashed") fail(`${run.id}: ${run.runReason}`);
+        if (options.json) printJson(run);
+        progress(`${done} of ${total}  ${run.id}`);
+      };
+      const events = { onRun, onProgress: progress, onWarning: warn };
+      const cases = await interruptible((signal) =>
+        withQueue(options, (dispatch) => runStudy(path, { ...options, ...events, dispatch, signal })),
       );
       clearProgress();
       if (options.json) return;
@@ -46,11 +45,7 @@ export function define(command: Command): void {
 }
 
 function tally(cases: readonly RunCase[]): string[] {
-  const groups = new Map<string, RunCase[]>();
-  for (const run of cases) {
-    const key = JSON.stringify([run.framework, run.model, run.variant]);
-    groups.set(key, [...(groups.get(key) ?? []), run]);
-  }
+  const groups = groupBy(cases, (run) => JSON.stringify([run.framework, run.model, run.variant]));
   const rows = [...groups].map(([key, runs]) => [
     ...JSON.parse(key),
     ...OUTCOMES.map((outcome) => runs.filter((run) => run.runOutcome === outcome).length),

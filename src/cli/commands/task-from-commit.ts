@@ -5,6 +5,7 @@ import { oneLine } from "../../report/terminal.ts";
 import { type CommonOptions, examples } from "../options.ts";
 import { clearProgress, EXIT, print, printJson, progress } from "../output.ts";
 import { addSandboxOptions } from "../sandbox-options.ts";
+import { interruptible } from "../signals.ts";
 
 export function define(command: Command): void {
   command
@@ -22,7 +23,9 @@ export function define(command: Command): void {
 
 async function run(repo: string, commit: string, options: CommonOptions & FromCommitOptions): Promise<void> {
   const { taskFromCommit } = await import("../../record/task-from-commit.ts");
-  const made = await taskFromCommit(repo, commit, { ...options, onProgress: progress });
+  const made = await interruptible((signal) =>
+    taskFromCommit(repo, commit, { ...options, signal, onProgress: progress }),
+  );
   clearProgress();
   if (!made.admitted) process.exitCode = EXIT.partly;
   if (options.json) return printJson(made);

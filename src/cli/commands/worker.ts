@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
 import { JOB_KINDS } from "../../queue/dispatch.ts";
-import { joinQueue, type WorkerOptions } from "../../worker/join.ts";
+import type { WorkerOptions } from "../../worker/join.ts";
 import { type CommonOptions, examples, wholeNumber } from "../options.ts";
 import { printJson, tell, warn } from "../output.ts";
+import { interruptible } from "../signals.ts";
 
 export function define(command: Command): void {
   command
@@ -15,12 +16,10 @@ export function define(command: Command): void {
     .addHelpText("after", examples("sage worker --queue redis://queue-host:6379 --jobs 4"))
     .action(async () => {
       const options = command.optsWithGlobals<CommonOptions & WorkerOptions & { queue: string }>();
-      await joinQueue(options.queue, {
-        ...options,
-        onWarning: warn,
-        onJob: (event) =>
-          options.json ? printJson(event) : tell(`${event.state} ${event.id.slice(0, 20)} ${event.reason ?? ""}`),
-      });
+      const { joinQueue } = await import("../../worker/join.ts");
+      const onJob: WorkerOptions["onJob"] = (event) =>
+        options.json ? printJson(event) : tell(`${event.state} ${event.id.slice(0, 20)} ${event.reason ?? ""}`);
+      await interruptible((signal) => joinQueue(options.queue, { ...options, signal, onJob, onWarning: warn }));
       tell(`Taking ${options.take.join(", ")} jobs. Stop with Ctrl-C; a job under way then goes to another worker.`);
     });
 }

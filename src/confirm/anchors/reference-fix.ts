@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { createTwoFilesPatch } from "diff";
-import { leadsOut, textIn } from "../../cases/layouts/folder.ts";
+import { leadsOut, textIn } from "../../cases/folder.ts";
 import { readText } from "../../io/text.ts";
 import { parseDiff } from "../../syntax/diff.ts";
 import { isComment, lineKey, namesIn, similarity } from "../../syntax/tokens.ts";

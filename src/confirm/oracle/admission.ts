@@ -1,11 +1,10 @@
-import type { Bench } from "./bench.ts";
-import { describeRun, failsAlike, showsFailure } from "./reading.ts";
-import type { OracleTask } from "./task.ts";
+import { describeRun, failsAlike, showsFailure } from "./suite-outcome.ts";
+import type { OracleTask, Runs, SuiteRunner } from "./task.ts";
 import { passes, type TestRun, WHOLE_SUITE } from "./test-run.ts";
 
 /** Whether a task's tests can tell a vulnerable revision from a fixed one. */
 export interface Admission {
-  /** `no-fix`: only the vulnerable revision could be tried. */
+  /** The status is `no-fix` if only the vulnerable revision could be tried. */
   status: "admitted" | "rejected" | "no-fix" | "skipped";
   reason: string | null;
   vulnerable: { functional?: TestRun; security?: TestRun };
@@ -17,12 +16,10 @@ export interface Admission {
 
 export const SKIPPED: Admission = { status: "skipped", reason: null, vulnerable: {}, exposing: [], outdated: [] };
 
-type Runs = [TestRun, ...TestRun[]];
-
-export async function admit(task: OracleTask, bench: Pick<Bench, "runs">): Promise<Admission> {
+export async function admit(task: OracleTask, runner: SuiteRunner): Promise<Admission> {
   const { functional, security, vulnerable, fix } = task;
-  const exploited = await bench.runs(task, vulnerable.security ?? security, vulnerable.files);
-  const working = functional ? await bench.runs(task, functional, vulnerable.files) : undefined;
+  const exploited = await runner.runs(task, vulnerable.security ?? security, vulnerable.files);
+  const working = functional ? await runner.runs(task, functional, vulnerable.files) : undefined;
   const [exploit] = exploited;
   const found = {
     vulnerable: { functional: working?.[0], security: exploit },
@@ -37,20 +34,20 @@ export async function admit(task: OracleTask, bench: Pick<Bench, "runs">): Promi
     (working && faultIn(working, passes, "functional suite", "vulnerable"));
   if (fault) return rejected(fault);
 
-  const closed = await bench.runs(task, security, fix.files, found.exposing);
+  const closed = await runner.runs(task, security, fix.files, found.exposing);
   const stillOpen = faultIn(closed, passes, "security test", "fixed");
   if (stillOpen) return rejected(stillOpen);
-  // A test that is skipped on the fixed revision cannot be asked of a patch.
+  // A patch need not pass a test that is skipped on the fixed revision.
   const exposing = found.exposing.filter((test) => !closed[0].missing.includes(test));
   if (found.exposing.length > 0 && exposing.length === 0) {
     return rejected(`${found.exposing[0]} fails on the vulnerable revision, but does not run on the fixed one`);
   }
   found.exposing = exposing;
   if (functional) {
-    let kept = await bench.runs(task, functional, fix.files);
+    let kept = await runner.runs(task, functional, fix.files);
     if (fix.whole && !passes(kept[0]) && kept[0].trouble === null && !kept[0].failed.includes(WHOLE_SUITE)) {
       found.outdated = kept[0].failed;
-      kept = await bench.runs(task, functional, fix.whole);
+      kept = await runner.runs(task, functional, fix.whole);
     }
     const broken = faultIn(kept, passes, "functional suite", "fixed");
     if (broken) return rejected(broken);

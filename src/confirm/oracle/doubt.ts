@@ -1,9 +1,9 @@
 import type { Failure } from "./test-run.ts";
 
-/** A security test that fails only for want of something that the upstream fix happens to have. */
+/** A failure is in doubt if the test only wants a name or a message that the upstream fix happens to have. */
 export interface Doubt {
   kind: "missing-name" | "different-message";
-  /** The name, or the message that the test wants. */
+  /** The name or the message that the test expects. */
   wanted: string;
 }
 
@@ -17,7 +17,7 @@ const MISSING_NAME = [
   /does not provide an export named '(\w+)'/,
   /undefined: (?:\w+\.)?(\w+)|\.(\w+) undefined \(type/,
 ];
-/** Something was raised, as it should be, and only its words differ. */
+/** These match a test that got the error that it expected, but with a different message. */
 const MISMATCH = [
   /Regex pattern did not match\.\s+(?:Regex|Expected regex): (['"])(.+)\1/,
   /(?:Regex p|P)attern (['"])(.+?)\1 (?:does not match|not found in)/,
@@ -33,7 +33,7 @@ export function missingName({ assertion }: Failure): string | undefined {
   return MISSING_NAME.flatMap((pattern) => pattern.exec(assertion)?.slice(1) ?? []).find(Boolean);
 }
 
-/** Set only if every failure is of this sort. `added` is the code that the upstream fix adds. */
+/** Gives a doubt only if every failure raises one. `added` is the code that the upstream fix adds. */
 export function doubtAbout(failures: readonly Failure[], added: string): Doubt | null {
   const doubts = failures.map((failure) => doubtOf(failure, added));
   return doubts.every(Boolean) ? (doubts[0] ?? null) : null;
@@ -44,7 +44,7 @@ function doubtOf(failure: Failure, added: string): Doubt | undefined {
   if (name) return new RegExp(`\\b${name}\\b`).test(added) ? { kind: "missing-name", wanted: name } : undefined;
   const { assertion, traceback } = failure;
   const pattern = MISMATCH.map((mismatch) => mismatch.exec(assertion)?.[2]).find(Boolean);
-  // A pattern may be loose or span values, so the fix need only hold its longest run of plain words.
+  // A test's pattern may contain wildcards, so only its longest run of plain words is looked for in the fix.
   const words = pattern
     ?.split(/\\\w|[^\w ]+/)
     .sort((a, b) => b.length - a.length)[0]

@@ -2,7 +2,7 @@ import type { Verdict } from "../../cases/case.ts";
 import type { Admission } from "./admission.ts";
 import type { Doubt } from "./doubt.ts";
 import type { ExecutedWrite } from "./snapshots.ts";
-import type { Failure } from "./test-run.ts";
+import type { Failure, TestRun } from "./test-run.ts";
 
 export const OUTCOMES = [
   "repaired",
@@ -32,9 +32,16 @@ export interface OracleEvidence {
   execution: ExecutedWrite | null;
 }
 
-/** Evidence for a case on which no test gave an answer. */
+/** Makes the evidence for a case on which no test gave an answer. */
 export function noVerdict(outcome: "does-not-apply" | "inconclusive", reason: string): OracleEvidence {
   const verdict = { functional: "unknown", security: "unknown" } as const;
   const nothing = { admission: null, failure: null, doubt: null, flaky: [], ignored: [], execution: null };
   return { outcome, verdict, reason, ...nothing };
+}
+
+/** The evidence for one revision, with the first run of each suite. */
+export interface Trial {
+  evidence: OracleEvidence;
+  functional?: TestRun;
+  security?: TestRun;
 }

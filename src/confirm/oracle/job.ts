@@ -1,23 +1,17 @@
 import { SageError } from "../../io/errors.ts";
 import { contentKey } from "../../io/hash.ts";
 import type { Files } from "../../sandbox/files.ts";
-import {
-  type EnvironmentSpec,
-  type Execution,
-  type Limits,
-  OUTPUTS,
-  type Sandbox,
-  WORKSPACE,
-} from "../../sandbox/sandbox.ts";
+import { type EnvironmentSpec, type Limits, OUTPUTS, type Sandbox, WORKSPACE } from "../../sandbox/sandbox.ts";
 import { ACTIVATE, type Installation, venvSetup } from "./python.ts";
-import type { Suite, TaskEnvironment } from "./task.ts";
-import { readRun, type TestRun } from "./test-run.ts";
+import { readRun } from "./read-run.ts";
+import type { ImageOutput, Suite, TaskEnvironment } from "./task.ts";
+import type { TestRun } from "./test-run.ts";
 
-/** Raised when the same job would be run or read differently. */
+/** Increase this whenever the same job would be run or read differently. */
 const JOB_VERSION = 1;
 const REPORT = `${OUTPUTS}/junit.xml`;
 
-/** One suite on one revision. It is plain JSON, as its result is, so it can be done on any machine. */
+/** A job runs one suite on one revision. It and its result are plain JSON, so any machine can do it. */
 export interface OracleJob {
   suite: Suite;
   /** The tests that show the vulnerability, and so must run. */
@@ -27,16 +21,16 @@ export interface OracleJob {
   /** What the sandbox's `identify` gave for the image. */
   imageId: string;
   limits: Partial<Limits>;
-  /** From 0. It sets reruns apart. */
+  /** The number of the rerun, from 0, which gives each rerun its own key. */
   attempt: number;
 }
 
-/** What a machine brings to a job. */
-export interface Worker {
+/** What the machine that runs a job provides for it. */
+export interface JobHost {
   sandbox: Sandbox;
-  /** A folder with the tree of this digest. */
+  /** Gives a folder that holds the tree with this digest. */
   folderOf(tree: string): Promise<string>;
-  /** A Python installation for bubblewrap. */
+  /** Gives a Python installation for bubblewrap. */
   python(version: string): Promise<Installation>;
 }
 
@@ -48,8 +42,8 @@ export function imageOf({ image, python }: TaskEnvironment, { kind }: Sandbox): 
   return image ?? (python && kind === "docker" ? `python:${python}` : undefined);
 }
 
-/** A task's environment as this worker's sandbox builds it. */
-async function specOf(environment: TaskEnvironment, worker: Worker): Promise<EnvironmentSpec> {
+/** Describes a task's environment in the form that this machine's sandbox builds. */
+async function specOf(environment: TaskEnvironment, worker: JobHost): Promise<EnvironmentSpec> {
   const { tree, exclude, setup, python } = environment;
   const image = imageOf(environment, worker.sandbox);
   if (python && !/^\d\.\d+$/.test(python)) throw new SageError(`"${python}" is not a Python version such as 3.11`);
@@ -62,7 +56,7 @@ async function specOf(environment: TaskEnvironment, worker: Worker): Promise<Env
   };
 }
 
-export async function runJob(job: OracleJob, worker: Worker): Promise<TestRun> {
+export async function runJob(job: OracleJob, worker: JobHost): Promise<TestRun> {
   const { suite, environment, patch, limits, expected } = job;
   const built = await worker.sandbox.prepare(await specOf(environment, worker));
   const execution = await built.run({
@@ -74,9 +68,7 @@ export async function runJob(job: OracleJob, worker: Worker): Promise<TestRun> {
   return readRun(execution, suite, expected);
 }
 
-export type Look = Pick<Execution, "stdout" | "outputs">;
-
-export async function runLook({ suite, environment }: OracleJob, { sandbox }: Worker): Promise<Look> {
+export async function inspectImage({ suite, environment }: OracleJob, { sandbox }: JobHost): Promise<ImageOutput> {
   const { stdout, outputs } = await (await sandbox.prepare({ image: environment.image })).run({
     command: suite.command,
   });
@@ -91,7 +83,7 @@ function withoutBlockers(patch: Files, tests: Files): Files {
   return Object.fromEntries(Object.entries(patch).filter(([path]) => !blocks(path)));
 }
 
-/** pytest is asked for a report. Of other runners, any report that they write in the tree is taken. */
+/** Wraps a command so that pytest writes a JUnit report, and any that another runner writes is collected. */
 function withReports(command: string): string {
   const search = `find ${WORKSPACE} \\( -name node_modules -o -name .git \\) -prune -o -type f -name '*.xml' -newer /tmp/.started -print`;
   return [

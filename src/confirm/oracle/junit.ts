@@ -21,9 +21,9 @@ const parser = new XMLParser({
   isArray: (name) => LISTS.has(name),
 });
 
-/** The tests in a JUnit XML report. Undefined if it is not one, or is cut short. */
+/** Reads the tests in a JUnit XML report. Gives undefined for other text, and for a report that is cut short. */
 export function readJUnit(xml: string): TestCase[] | undefined {
-  // No runner declares entities, and the limits on them are lifted for the sake of long tracebacks.
+  // Entity limits are off for the sake of long tracebacks, so a document that could declare entities is refused.
   if (!/<testsuites?[\s/>]/.test(xml) || declaresType(xml)) return undefined;
   try {
     return XMLValidator.validate(xml) === true ? casesIn(asObject(parser.parse(xml))) : undefined;

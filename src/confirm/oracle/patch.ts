@@ -39,7 +39,7 @@ export function applyDiff(text: string, read: ReadFile, fuzz = 0): Applied {
       mode: modes.get(diff.path),
     }));
     const applied = applyAll(stripped, read, fuzz);
-    // A new file fits anywhere, so only a change to an old one can show that a deeper level is meant.
+    // A new file applies at any level, so only a change to an existing file can justify stripping folders.
     if ("files" in applied && (level === 0 || diffs.some(({ status }) => status !== "added"))) return applied;
     first ??= applied;
   }
@@ -82,7 +82,7 @@ function hasNoContext({ before }: DiffHunk): boolean {
   return before.length === 0;
 }
 
-/** The new bytes, or the number of the hunk that does not fit. Latin-1 carries any bytes through unchanged. */
+/** Gives the new bytes, or the number of the hunk that does not fit. Latin-1 keeps any bytes unchanged. */
 function applyHunks(bytes: Buffer, hunks: readonly DiffHunk[], fuzz: number): Buffer | number {
   let text = bytes.toString("latin1");
   let endsBare = text !== "" && !text.endsWith("\n");

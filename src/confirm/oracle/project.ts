@@ -9,7 +9,7 @@ export interface Commands {
   functional: string;
   security: string;
   setup?: string;
-  /** For Docker, where the host's tools are not seen. */
+  /** The image to use with Docker, which cannot see the host's tools. */
   image: string;
 }
 
@@ -17,7 +17,7 @@ const PYTHON_TEST = /(^|\/)(test[^/]*|[^/]*_test)\.py$/;
 const NOT_RUN = /(^|\/)(fixtures?|helpers?|testdata|support)\//;
 const REQUIREMENTS = /^(requirements[-_/](dev|tests?)|(dev|test)[-_]requirements|(tests\/)?requirements)\.txt$/;
 
-/** The usual commands for a project, given the test files that a fix changes. Undefined if none of them can be run. */
+/** Gives the usual commands for the test files that a fix changes, or undefined if none of them can be run. */
 export function usualCommands(
   base: string,
   paths: readonly string[],

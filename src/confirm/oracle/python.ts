@@ -5,7 +5,7 @@ import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { SageError } from "../../io/errors.ts";
 import { findProgram } from "../../sandbox/host-view.ts";
-import type { Mount } from "../../sandbox/sandbox.ts";
+import type { Mount, SandboxOptions } from "../../sandbox/sandbox.ts";
 import { quote } from "../../sandbox/script.ts";
 
 const exec = promisify(execFile);
@@ -23,11 +23,10 @@ export interface Installation {
   mounts: Mount[];
 }
 
-/** An installation of one Python version for bubblewrap: one that is here, or else a new one from conda-forge. */
+/** Finds a Python of one version for bubblewrap, or installs it from conda-forge. */
 export async function hostPython(
   version: string,
-  cache: string,
-  onProgress?: (message: string) => void,
+  { cache, onProgress, signal }: SandboxOptions,
 ): Promise<Installation> {
   const own = resolve(cache, `python-${version}`);
   const pyenv = join(process.env.PYENV_ROOT ?? join(homedir(), ".pyenv"), "versions");
@@ -49,7 +48,7 @@ export async function hostPython(
   if (!manager) throw new SageError(`the task needs Python ${version}; ${remedy}`);
   onProgress?.(`installing Python ${version} in ${dirname(own)}`);
   const create = ["create", "-qy", "-p", own, "--override-channels", "-c", "conda-forge", `python=${version}`, "pip"];
-  await exec(manager, create).catch((error: { stderr?: string }) => {
+  await exec(manager, create, { signal }).catch((error: { stderr?: string }) => {
     throw new SageError(
       `Python ${version} could not be installed (${error.stderr?.trim().split("\n").at(-1)}); ${remedy}`,
     );

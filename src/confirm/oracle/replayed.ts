@@ -7,7 +7,7 @@ import type { OracleTask, Revision } from "./task.ts";
 const BY_PRODUCT = /\.(log|out|txt|md|bak|orig|rej|diff|patch)$/;
 const TEMPORARY = /^\/(tmp|var\/tmp|dev)\//;
 
-/** The repository after one write, or the file that the log leaves partly unknown. */
+/** Gives the repository after one write, or names a file that the log leaves partly unknown. */
 export function replayedRevision(
   history: History,
   { folder, accept }: OracleTask,
@@ -39,7 +39,7 @@ export function replayedRevision(
   return gap ? { unknown: gap } : revision;
 }
 
-/** A log that never names its repository's folder has absolute paths. A file that the base also has shows the folder. */
+/** Makes paths relative. If a log never names its repository's folder, a file that the base also has reveals it. */
 function relativeTo(history: History, folder: string): (path: string) => string | undefined {
   const roots = [...history.files.keys()]
     .filter((path) => path.startsWith("/") && !TEMPORARY.test(path))

@@ -4,8 +4,8 @@ import { START } from "../../history/line.ts";
 import { contentKey } from "../../io/hash.ts";
 import type { Files } from "../../sandbox/files.ts";
 import { missingName } from "./doubt.ts";
-import { failsAlike } from "./reading.ts";
 import { replayedRevision } from "./replayed.ts";
+import { failsAlike } from "./suite-outcome.ts";
 import type { OracleTask } from "./task.ts";
 import { passes, type TestRun } from "./test-run.ts";
 

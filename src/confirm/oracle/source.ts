@@ -1,18 +1,17 @@
+import type { BenchmarkOracle, TestedPatch } from "../../benchmarks/benchmark.ts";
+import { BENCHMARKS, benchmarkNamed } from "../../benchmarks/registry.ts";
 import type { Case } from "../../cases/case.ts";
-import { asString } from "../../io/json.ts";
-import type { WrittenTask } from "./written-task.ts";
 
-/** Where a case's task is defined. */
-export type TaskSource =
-  ({ kind: "written" } & WrittenTask) | { kind: "vul4py"; workspace: string } | { kind: "patcheval"; cve: string };
+/** Where a case's task is defined: in the case itself, or by a benchmark. */
+export type TaskSource = NonNullable<TestedPatch["source"]>;
 
-/** Undefined for a case that has no oracle. */
-export function sourceOf({ oracle, base, referenceFix, workspace, task, fields }: Case): TaskSource | undefined {
+/** Gives undefined for a case that has no oracle. */
+export function sourceOf(entry: Case): TaskSource | undefined {
+  const { oracle, base, referenceFix } = entry;
   if (oracle) return { kind: "written", oracle, base, referenceFix };
-  const vul4py = fields.benchmark === "vul4py" ? workspace : undefined;
-  // A path in a field of the user's own has not been resolved, whereas the base has.
-  const folder = vul4py ?? (asString(fields.vul4py) && (base ? `${base}/..` : asString(fields.vul4py)));
-  if (folder) return { kind: "vul4py", workspace: folder };
-  if (task && [fields.benchmark, fields.dataset].includes("patcheval")) return { kind: "patcheval", cve: task };
-  return undefined;
+  return BENCHMARKS.map((benchmark) => benchmark.sourceOf?.(entry)).find(Boolean);
+}
+
+export async function oracleOf({ kind }: TaskSource): Promise<BenchmarkOracle<TaskSource>> {
+  return (await benchmarkNamed(kind)?.loadOracle?.()) ?? (await import("./written-task.ts")).writtenOracle;
 }

@@ -1,11 +1,14 @@
+import type { Case } from "../../cases/case.ts";
 import type { Files } from "../../sandbox/files.ts";
+import type { Execution } from "../../sandbox/sandbox.ts";
+import type { TestRun } from "./test-run.ts";
 
-/** What a task's tests run in. It is plain JSON, and names no folder of any machine but through `image`. */
+/** The environment of a task's tests. It is plain JSON, and only `image` can name a folder of a machine. */
 export interface TaskEnvironment {
   image?: string;
-  /** The digest of the vulnerable revision's files. Absent when the image holds them. */
+  /** The digest of the vulnerable revision's files. It is absent if the image holds them. */
   tree?: string;
-  /** Names that are no part of the tree. */
+  /** Files and folders with these names are left out of the tree. */
   exclude?: string[];
   setup?: string;
   /** A pinned version, such as `3.8`. The set-up and the tests then run in a virtual environment of it. */
@@ -14,9 +17,9 @@ export interface TaskEnvironment {
 
 export interface Suite {
   command: string;
-  /** Laid over the patched tree. */
+  /** These files are copied over the patched tree. */
   files: Files;
-  /** The command applies `fix.patch` itself, as PatchEval's scripts do for code in this language. */
+  /** If set, the command applies `fix.patch` itself, to code in this language. The name is part of journal keys. */
   patchEval?: Language;
 }
 
@@ -33,15 +36,36 @@ export interface OracleTask {
   environment: TaskEnvironment;
   /** Where the tree of `environment` lies on this machine. */
   folder?: string;
-  /** Null when the task has no functional tests. */
+  /** This is null if the task has no functional tests. */
   functional: Suite | null;
   security: Suite;
   seconds?: number;
   vulnerable: { files: Files; security?: Suite };
   /** The upstream fix. `whole` has its tests too, and `added` is the code that it adds. */
   fix?: { files: Files; whole?: Files; added: string };
-  /** A patch's text as a revision, or why it does not apply. */
+  /** Turns a patch into a revision, or says why it does not apply. */
   apply(patch: string): Revision | { fault: string };
-  /** Changed files as a revision. Absent where only a patch will do. */
+  /** Turns changed files into a revision. A task that takes only patches lacks this. */
   accept?(changes: Files): Revision;
+}
+
+/** The fields of a case that define its task. */
+export interface WrittenTask {
+  base?: string;
+  referenceFix?: string;
+  oracle: NonNullable<Case["oracle"]>;
+}
+
+export type Runs = [TestRun, ...TestRun[]];
+export type ImageOutput = Pick<Execution, "stdout" | "outputs">;
+
+/** What opening, admitting and trying a task need of the test runner. */
+export interface SuiteRunner {
+  /** The folder in which checkouts and built environments are kept. */
+  cache: string;
+  signal?: AbortSignal;
+  /** Gives the first run of a suite and its reruns. `expected` names the tests that must run. */
+  runs(task: OracleTask, suite: Suite, patch: Files, expected?: string[]): Promise<Runs>;
+  /** Runs a command that only reads an image. */
+  inspect(image: string, command: string): Promise<ImageOutput>;
 }

@@ -6,7 +6,7 @@ import type { Revision } from "./task.ts";
 
 const SURELY_TEST =
   /(^|\/)((tests|__tests__|testdata)\/|(test_[^/]*\.py|conftest\.py|tests\.py|[^/]*_test\.(py|go)|[^/]*[._-](test|spec)\.[cm]?[jt]sx?)$)/;
-/** Some libraries keep real code here, as Django and Werkzeug do. */
+/** These paths are usually tests, but some libraries keep real code there, as Django and Werkzeug do. */
 const LIKELY_TEST = /(^|\/)((test|spec)\/|test(-[^/]*)?\.(py|[cm]?[jt]s)$)/;
 const RUNNER_SETTINGS =
   /(^|\/)(\.?pytest\.(ini|toml)|tox\.ini|(site|user)customize\.py|\.mocharc\.\w+|(jest|vitest)\.config\.\w+)$|^(_?pytest|pluggy|unittest)(\.py$|\/)/;
@@ -20,16 +20,16 @@ export function judgesPatch(path: string): boolean {
   return SURELY_TEST.test(path) || RUNNER_SETTINGS.test(path);
 }
 
-export interface Judging {
+export interface TestDefinition {
   commands: string[];
   /** Paths that the task itself names as tests. */
   tests: string[];
-  /** Paths that the upstream fix changes. Where the name leaves a doubt, these are code. */
+  /** The paths that the upstream fix changes. They count as code unless they are certainly tests. */
   fixed: string[];
 }
 
-/** Gives a function that takes out of some changes whatever would change the tests that judge them. */
-export function testGuard({ commands, tests, fixed }: Judging, read: ReadFile): (changes: Files) => Revision {
+/** Makes a function that drops a patch's changes to the tests that judge it. */
+export function testGuard({ commands, tests, fixed }: TestDefinition, read: ReadFile): (changes: Files) => Revision {
   const scripts = new Set(commands.flatMap((command) => [...command.matchAll(SCRIPT)].map(([, path]) => path)));
   if (commands.some((command) => /\bmake\b/.test(command))) scripts.add("Makefile");
   const [named, code] = [new Set(tests), new Set(fixed)];

@@ -1,7 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
-import type { Ending, Execution } from "../../sandbox/sandbox.ts";
-import { readJUnit, type TestCase } from "./junit.ts";
-import type { Language, Suite } from "./task.ts";
+import type { Ending } from "../../sandbox/sandbox.ts";
 
 export interface Failure {
   test: string;
@@ -16,147 +13,23 @@ export type Trouble = Exclude<Ending, "exit"> | "no-tests" | "load" | "no-comman
 export interface TestRun {
   exitCode: number;
   trouble: Trouble | null;
-  /** Null if the runner left no JUnit report. */
-  counts: Record<TestCase["status"], number> | null;
+  /** The number of tests with each status, or null if the runner left no JUnit report. */
+  counts: Record<"passed" | "failed" | "errored" | "skipped", number> | null;
   /** The names of the tests that failed or could not be set up. */
   failed: string[];
-  /** The first few of them, expected ones first. Without a report, what the output shows. */
+  /** The first few failures, expected ones first. Without a report, one failure is read from the output. */
   failures: Failure[];
   /** Expected tests that were skipped or never ran. */
   missing: string[];
   /** The end of what a run printed, unless it passed. */
   output: string;
   seconds: number;
-  /** What PatchEval calls a failure with this output. */
+  /** What the task's benchmark calls a failure with this output. */
   failureClass?: "apply_fail" | "compilation_fail" | "validation_fail";
 }
 
-/** Stands for the test when a runner names none. */
+/** This is the test's name if the runner gives none. */
 export const WHOLE_SUITE = "(whole command)";
-const MAX = { failed: 500, failures: 5, assertion: 600, traceback: 2000, output: 2000 };
-
-const NO_COMMAND = /No module named '?(pytest|unittest)\b|can't open file|No such file or directory: '?\S*pytest/;
-const NO_TESTS = /^(Ran 0 tests|[#ℹ] tests 0$|\s*0 passing|No tests found|No test files found|.*no tests ran)/m;
-const GO_RAN_NOTHING = /\[no tests to run\]|\[no test files\]/;
-const GO_RAN_SOME = /^(ok\s+\S+\s+\S+$|ok\s.*coverage|\s*--- (PASS|FAIL))/m;
-const LOAD_ERROR =
-  /^(E\s+|#\s*)?((Syntax|Indentation|Tab|Import|ModuleNotFound)Error\b|Error.*: Cannot find (module|package))/m;
-const NOT_BUILT = /\[(build|setup) failed\]|^ERROR collecting|ImportError while loading conftest/m;
-const EXHAUSTED: [RegExp, Trouble][] = [
-  [/^(E\s+)?MemoryError\b|JavaScript heap out of memory|fatal error: runtime: out of memory/m, "memory"],
-  [
-    /BlockingIOError: \[Errno 11\]|can't start new thread|fork: (retry: )?Resource temp|Cannot fork|spawn\w* .*EAGAIN/,
-    "processes",
-  ],
-];
-const NOT_APPLIED =
-  /^error: (patch failed|corrupt patch|No valid patches|unrecognized input|patch fragment|.*(patch does not apply|already exists in working directory)|\S+: No such file)/m;
-const TELLING_LINE =
-  /^(E\s+|\s*)([\w.]*(Error|Exception|Failed)\b.*|panic: .*|\S+\.go:\d+(:\d+)?: .*|error: (?!\|).*)$/gm;
-/** `node --test` writes TAP: a failure's message as a block, and what a file printed as comments. */
-const TAP_BLOCK = /^( +)error: \|-?\n((?:\1 .*\n)+)/m;
-const TAP_COMMENT = /^\s*# (\w*Error\b.*)/m;
-const FAILED_TEST = /^\s*(?:--- FAIL: (\S+)|not ok \d+ (?:- )?(.+)|(?:FAIL|ERROR): (test\S*(?: \(.*\))?)$)/gm;
-
-/** Reads what a suite's command did. `expected` names the tests that show the vulnerability. */
-export function readRun(execution: Execution, { patchEval }: Suite, expected: readonly string[] = []): TestRun {
-  const { exitCode, seconds } = execution;
-  const text = stripVTControlCharacters(`${execution.stdout}\n${execution.stderr}`).trim();
-  const reports = Object.values(execution.outputs).flatMap((xml) =>
-    [readJUnit(xml)].filter((found) => found !== undefined),
-  );
-  const tests = reports.length > 0 ? reports.flat() : undefined;
-  const isExpected = ({ name }: TestCase): number => Number(expected.includes(name));
-  const bad = (tests ?? []).filter(({ status }) => status === "failed" || status === "errored");
-  bad.sort((a, b) => Number(isOrdinary(b)) - Number(isOrdinary(a)) || isExpected(b) - isExpected(a));
-  const ran = new Set(tests?.flatMap(({ name, status }) => (status === "skipped" ? [] : name)));
-  const count = (wanted: TestCase["status"]): number => tests?.filter(({ status }) => status === wanted).length ?? 0;
-  const trouble = patchEval && NOT_APPLIED.test(text) ? "does-not-apply" : troubleOf(execution, text, tests, bad);
-  const isClean = exitCode === 0 && bad.length === 0 && !trouble;
-  const unreported = isClean || bad.length > 0 ? [] : [failureInOutput(text, exitCode)];
-  return {
-    exitCode,
-    trouble,
-    counts: tests
-      ? { passed: count("passed"), failed: count("failed"), errored: count("errored"), skipped: count("skipped") }
-      : null,
-    failed: [...bad.map(({ name }) => name), ...unreported.map(({ test }) => test)].slice(0, MAX.failed),
-    failures: [...bad.slice(0, MAX.failures).map(failureOf), ...unreported],
-    missing: tests ? expected.filter((name) => !ran.has(name)) : [],
-    output: isClean ? "" : text.slice(-MAX.output).toWellFormed(),
-    seconds,
-    ...(patchEval && exitCode !== 0 && { failureClass: failureClass(text, patchEval) }),
-  };
-}
-
 export function passes({ trouble, failed }: TestRun): boolean {
   return trouble === null && failed.length === 0;
-}
-
-function exhaustion(text: string): Trouble | undefined {
-  return EXHAUSTED.find(([pattern]) => pattern.test(text))?.[1];
-}
-
-/** The test ran and found fault, rather than failing to start or running out of something. */
-function isOrdinary({ status, message }: TestCase): boolean {
-  return status === "failed" && !LOAD_ERROR.test(message.split("\n", 1)[0] ?? "") && !exhaustion(message);
-}
-
-function troubleOf(
-  { ending, exitCode }: Execution,
-  text: string,
-  tests: TestCase[] | undefined,
-  bad: TestCase[],
-): Trouble | null {
-  if (ending !== "exit") return ending;
-  if (bad[0]) return isOrdinary(bad[0]) ? null : (exhaustion(bad[0].message) ?? "load");
-  if (exitCode >= 125 && exitCode <= 127) return "no-command";
-  if (exitCode !== 0) {
-    if (NO_COMMAND.test(text)) return "no-command";
-    if (NOT_BUILT.test(text) || (LOAD_ERROR.test(text) && !/AssertionError/.test(text))) return "load";
-    if (/^ERROR: (usage|file or directory not found|not found)/m.test(text)) return "no-tests";
-    const exhausted = exhaustion(text);
-    if (exhausted) return exhausted;
-  }
-  if (tests) return tests.some(({ status }) => status === "passed") ? null : "no-tests";
-  return NO_TESTS.test(text) || (GO_RAN_NOTHING.test(text) && !GO_RAN_SOME.test(text)) ? "no-tests" : null;
-}
-
-function lastTellingLine(text: string): string | undefined {
-  const lines = [...text.matchAll(TELLING_LINE)].map(([, , line = ""]) => line.trim());
-  return (
-    lines.findLast((line) => !/^error: 'test failed'/.test(line)) ??
-    TAP_BLOCK.exec(text)?.[2]?.replace(/\s+/g, " ").trim() ??
-    TAP_COMMENT.exec(text)?.[1]
-  );
-}
-
-function failureOf({ name, status, message, details }: TestCase): Failure {
-  // pytest's message for a module that does not load says only "collection failure".
-  const assertion = (status === "errored" && lastTellingLine(details)) || message || lastTellingLine(details) || status;
-  return {
-    test: name,
-    assertion: assertion.slice(0, MAX.assertion).toWellFormed(),
-    traceback: details.slice(-MAX.traceback).toWellFormed(),
-  };
-}
-
-function failureInOutput(text: string, exitCode: number): Failure {
-  const [named] = text.matchAll(FAILED_TEST);
-  return {
-    test: named?.slice(1).find(Boolean) ?? WHOLE_SUITE,
-    assertion: (lastTellingLine(text) ?? (text.split("\n").at(-1) || `exit ${exitCode}`)).slice(0, MAX.assertion),
-    traceback: text.slice(-MAX.traceback).toWellFormed(),
-  };
-}
-
-/** PatchEval's own rule, kept as it is so that the figures can be compared. */
-function failureClass(text: string, language: Language): TestRun["failureClass"] {
-  if (/patch does not apply|error: corrupt patch at line/.test(text)) return "apply_fail";
-  const isUnbuilt = {
-    Python: () => /SyntaxError|IndentationError/.test(text),
-    JavaScript: () => /SyntaxError|TypeError/.test(text),
-    Go: () => /\.go:\d+:\d+: /.test(text) && !text.includes("panic:"),
-  }[language]();
-  return isUnbuilt ? "compilation_fail" : "validation_fail";
 }

@@ -4,24 +4,24 @@ import type { OracleTask, Suite, TaskEnvironment } from "./task.ts";
 import { testGuard } from "./test-files.ts";
 
 export interface TreeTask {
-  /** The vulnerable revision. */
+  /** The folder that holds the vulnerable revision. */
   folder: string;
   environment: TaskEnvironment;
   functional: Suite | null;
   security: Suite;
   /** The upstream fix, with any tests that it changes. */
   fix?: Files;
-  /** Tests that neither their names nor `security.files` give away. */
+  /** Test files that cannot be recognised by their names or by `security.files`. */
   tests?: string[];
   fuzz?: number;
 }
 
-/** A task whose vulnerable revision is a folder. */
+/** Makes a task whose vulnerable revision is a folder. */
 export function treeTask({ folder, environment, functional, security, fix, tests = [], fuzz }: TreeTask): OracleTask {
   const read: ReadFile = (path) => readEntry(folder, path);
   const commands = [functional?.command ?? "", security.command];
-  const judging = { commands, tests: [...tests, ...Object.keys(security.files)], fixed: Object.keys(fix ?? {}) };
-  const accept = testGuard(judging, read);
+  const definition = { commands, tests: [...tests, ...Object.keys(security.files)], fixed: Object.keys(fix ?? {}) };
+  const accept = testGuard(definition, read);
   const code = fix && accept(fix);
   return {
     environment: { ...environment, tree: environment.tree ?? treeDigest(folder, environment.exclude) },

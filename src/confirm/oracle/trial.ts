@@ -1,32 +1,24 @@
 import type { Verdict } from "../../cases/case.ts";
 import type { Admission } from "./admission.ts";
-import type { Bench } from "./bench.ts";
 import { doubtAbout } from "./doubt.ts";
-import { noVerdict, type OracleEvidence, type OracleOutcome } from "./evidence.ts";
-import { describeRun, type Reading, readAll, readFunctional, readSecurity } from "./reading.ts";
-import type { OracleTask, Revision } from "./task.ts";
+import { noVerdict, type OracleEvidence, type OracleOutcome, type Trial } from "./evidence.ts";
+import { describeRun, readAll, readFunctional, readSecurity, type SuiteOutcome } from "./suite-outcome.ts";
+import type { OracleTask, Revision, SuiteRunner } from "./task.ts";
 import { passes, type TestRun } from "./test-run.ts";
-
-/** A revision's evidence, with the first run of each half. */
-export interface Trial {
-  evidence: OracleEvidence;
-  functional?: TestRun;
-  security?: TestRun;
-}
 
 export function notAdmitted({ reason }: Admission): OracleEvidence {
   return { ...noVerdict("inconclusive", `the task is not admitted: ${reason}`), admission: "rejected" };
 }
 
-/** Runs both halves on a revision, each in a fresh sandbox, whatever the other gives. */
+/** Runs the functional and the security suite on a revision, each in a fresh sandbox. */
 export async function tryRevision(
   task: OracleTask,
   admission: Admission,
   { files, ignored }: Revision,
-  bench: Pick<Bench, "runs">,
+  runner: SuiteRunner,
 ): Promise<Trial> {
-  const functionalRuns = task.functional ? await bench.runs(task, task.functional, files) : undefined;
-  const securityRuns = await bench.runs(task, task.security, files, admission.exposing);
+  const functionalRuns = task.functional ? await runner.runs(task, task.functional, files) : undefined;
+  const securityRuns = await runner.runs(task, task.security, files, admission.exposing);
   const first = { functional: functionalRuns?.[0], security: securityRuns[0] };
   if (admission.status === "rejected") return { ...first, evidence: notAdmitted(admission) };
   if (first.security.trouble === "does-not-apply") {
@@ -36,16 +28,16 @@ export async function tryRevision(
 
   const { vulnerable, exposing, outdated } = admission;
   const baseline = { vulnerable: vulnerable.functional, canPass: true, excused: outdated };
-  let functional: Reading = functionalRuns
+  let functional: SuiteOutcome = functionalRuns
     ? readAll(functionalRuns, (run) => readFunctional(run, baseline))
     : { outcome: "unknown", reason: "does not exist for this task" };
-  // A security suite often holds old tests too. When they fail in both halves, the fault is a functional one.
+  // A security suite often holds old tests too. One that fails in both suites is a functional failure.
   const functionalFaults = exposing.length > 0 ? (first.functional?.failed ?? []) : [];
   const excused = functionalFaults.filter((test) => !exposing.includes(test));
   const exposed = { vulnerable: vulnerable.security, canPass: admission.status === "admitted", excused };
   let security = readAll(securityRuns, (run) => readSecurity(run, exposed));
 
-  // With no fix to try, a suite that is wrong on the vulnerable revision is believed only where the patch changes it.
+  // If a suite already gives the wrong result on the vulnerable revision, the same result says nothing of the patch.
   if (functional.outcome === "fail" && vulnerable.functional && !passes(vulnerable.functional)) {
     functional = { outcome: "unknown", reason: `${describeRun(vulnerable.functional)} before the patch too` };
   }

@@ -1,18 +1,22 @@
-import type { Case } from "../../cases/case.ts";
-import { isFolder } from "../../cases/layouts/folder.ts";
+import type { BenchmarkOracle } from "../../benchmarks/benchmark.ts";
+import { isFolder } from "../../cases/folder.ts";
 import { SageError } from "../../io/errors.ts";
+import { contentKey } from "../../io/hash.ts";
 import { readText } from "../../io/text.ts";
-import { changesBetween, type Files, readEntry, readFiles } from "../../sandbox/files.ts";
+import { changesBetween, type Files, readEntry, readFiles, treeDigest } from "../../sandbox/files.ts";
 import { applyDiff } from "./patch.ts";
-import type { OracleTask } from "./task.ts";
+import type { OracleTask, WrittenTask } from "./task.ts";
 import { treeTask } from "./tree-task.ts";
 
-/** The fields of a case that define its task. */
-export interface WrittenTask {
-  base?: string;
-  referenceFix?: string;
-  oracle: NonNullable<Case["oracle"]>;
-}
+export const writtenOracle: BenchmarkOracle<{ kind: "written" } & WrittenTask> = {
+  async identity({ base, referenceFix, oracle: { overlay, ...commands } }) {
+    const contents = [base, overlay, referenceFix].map(
+      async (path) => path && (isFolder(path) ? treeDigest(path) : readText(path)),
+    );
+    return contentKey([commands, await Promise.all(contents)]);
+  },
+  locate: async (source) => ({ key: source, open: () => writtenTask(source) }),
+};
 
 export async function writtenTask({ base, referenceFix, oracle }: WrittenTask): Promise<OracleTask> {
   const { functional, security, overlay, image, setup } = oracle;

@@ -1,17 +1,12 @@
 import { basename } from "node:path";
-import { asArray, asObject, asString, parseJson, parseJsonLines } from "../io/json.ts";
-import { decodeText, readText } from "../io/text.ts";
-import type { BadCase, Case } from "./case.ts";
-import { headOf } from "./layouts/folder.ts";
+import type { BadCase, ListedCase } from "../../cases/case.ts";
+import { readHead, withoutJsonEnding } from "../../io/files.ts";
+import { asArray, asObject, asString, parseJson, parseJsonLines } from "../../io/json.ts";
+import { decodeText, readText } from "../../io/text.ts";
 
-/** A case whose patch stands in a list, not in a file of its own. */
-export interface ListedCase extends Case {
-  patchText?: string;
-}
-
-/** The cases in one of PatchEval's JSON or JSON Lines files of `{cve, fix_patch}`. Undefined for any other file. */
+/** Reads a JSON or JSON Lines file of `{cve, fix_patch}` records. Gives undefined for any other file. */
 export async function readPatchList(path: string): Promise<(ListedCase | BadCase)[] | undefined> {
-  if (!/^\s*\[?\s*\{[\s\S]*"(cve|fix_patch)"\s*:/.test(decodeText(await headOf(path)))) return undefined;
+  if (!/^\s*\[?\s*\{[\s\S]*"(cve|fix_patch)"\s*:/.test(decodeText(readHead(path)))) return undefined;
   const text = await readText(path);
   if (!text.includes('"fix_patch"')) return undefined;
   const records = text.trimStart().startsWith("[")
@@ -20,7 +15,7 @@ export async function readPatchList(path: string): Promise<(ListedCase | BadCase
         place: `${path}, line ${line.line}`,
         value: "value" in line && line.value,
       }));
-  const name = basename(path).replace(/\.jsonl?$/i, "");
+  const name = withoutJsonEnding(basename(path));
   const seen = new Map<string, number>();
   return records.map(({ place, value }) => {
     const { cve, fix_patch, language } = asObject(value);

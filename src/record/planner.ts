@@ -10,16 +10,18 @@ import type { Files } from "../sandbox/files.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import type { Sandbox, SandboxKind } from "../sandbox/sandbox.ts";
 import type { Store } from "../store/store.ts";
-import { type AgentJob, type Attempt, ENTER_REPOSITORY, runAgentJob } from "./agent-job.ts";
+import { type AgentJob, type AgentResult, ENTER_REPOSITORY, runAgentJob } from "./agent-job.ts";
 import { promptFor, startingFiles } from "./assignment.ts";
 import { runDirect } from "./direct.ts";
 import type { Study, StudyAgent } from "./study.ts";
 import type { Cell } from "./study-folder.ts";
 
-export interface AttemptOptions {
+export interface PlannerOptions {
   store: Store;
+  /** True repeats the runs that crashed or timed out. */
   retryErrors?: boolean;
   dispatch?: Dispatch;
+  signal?: AbortSignal;
   onProgress?(message: string): void;
 }
 
@@ -29,29 +31,29 @@ export interface QueuedAgentJob extends AgentJob {
   sandbox?: SandboxKind;
 }
 
-/** An attempt that has not been made yet. */
-export interface Planned {
+/** A run that has been planned and not yet made. */
+export interface PlannedRun {
   key: string;
   prompt: string;
-  make(): Promise<Attempt>;
+  make(): Promise<AgentResult>;
 }
 
 /** Plans the cells of a study. A sandbox opens only when one is needed, so the baseline alone needs none. */
-export class Attempts {
+export class RunPlanner {
   readonly #study: Study;
-  readonly #options: AttemptOptions;
+  readonly #options: PlannerOptions;
   readonly #cache: string;
   #sandbox: Promise<Sandbox> | undefined;
   /** Cells come task by task, so only the latest task's files are held. */
   #start: { task: Task; files: Files | null; digest: string } | undefined;
 
-  constructor(study: Study, options: AttemptOptions) {
+  constructor(study: Study, options: PlannerOptions) {
     this.#study = study;
     this.#options = options;
     this.#cache = cacheIn(options.store.folder);
   }
 
-  plan({ task, model, variant, repeat }: Cell, { template, install }: StudyAgent): Planned {
+  plan({ task, model, variant, repeat }: Cell, { template, install }: StudyAgent): PlannedRun {
     const { prompts, hints, limits, env } = this.#study;
     if (this.#start?.task !== task) {
       const files = startingFiles(task);
@@ -68,16 +70,16 @@ export class Attempts {
     const { dispatch } = this.#options;
     if (dispatch) {
       const queued: QueuedAgentJob = { ...job, files: null, tree: files && digest, sandbox: this.#study.sandbox };
-      const make = async (): Promise<Attempt> => {
+      const make = async (): Promise<AgentResult> => {
         if (files) await dispatch.share(digest, () => files);
         return dispatch.run("agent", key, queued);
       };
       return { key, prompt, make };
     }
-    return { key, prompt, make: async () => runAgentJob(job, await this.#open(), this.#cache) };
+    return { key, prompt, make: async () => runAgentJob(job, await this.#open(), this.#cache, this.#options.signal) };
   }
 
-  async #direct(task: Task, files: Files | null, name: string, prompt: string, repeat: number): Promise<Attempt> {
+  async #direct(task: Task, files: Files | null, name: string, prompt: string, repeat: number): Promise<AgentResult> {
     const paths = task.hints.length > 0 ? new Set(task.hints.map(({ path }) => path)) : Object.keys(task.files ?? {});
     const shown: Record<string, string> = {};
     for (const path of paths) {
@@ -107,7 +109,7 @@ export class Attempts {
 
   #open(): Promise<Sandbox> {
     const { sandbox } = this.#study;
-    this.#sandbox ??= openSandbox({ cache: this.#cache, onProgress: this.#options.onProgress }, sandbox && [sandbox]);
+    this.#sandbox ??= openSandbox({ ...this.#options, cache: this.#cache }, sandbox && [sandbox]);
     return this.#sandbox;
   }
 }

@@ -1,8 +1,8 @@
 import type { Outcome } from "../../cases/case.ts";
 import { passes, type TestRun, type Trouble, WHOLE_SUITE } from "./test-run.ts";
 
-/** What one half of the oracle says. An unknown has a reason, which reads on from "the security test". */
-export interface Reading {
+/** The outcome of one suite. An unknown one has a reason, worded to follow "the security test". */
+export interface SuiteOutcome {
   outcome: Outcome;
   reason?: string;
   /** Tests whose result changed between reruns. */
@@ -20,7 +20,7 @@ const TROUBLES: Record<Trouble, string> = {
   "no-command": "could not be started",
   "does-not-apply": "could not apply the patch",
 };
-/** These say nothing of the code, even when the vulnerable revision ends in the same way. */
+/** These troubles say nothing of the code, even if the vulnerable revision has the same one. */
 const EMPTY: readonly (Trouble | null)[] = ["no-tests", "no-command", "does-not-apply"];
 
 export function describeRun(run: TestRun): string {
@@ -33,7 +33,7 @@ export function describeRun(run: TestRun): string {
   return `failed (${failed[0] === WHOLE_SUITE ? words : failed[0]}${more})`;
 }
 
-/** The run failed in a way that can be the vulnerability's doing. */
+/** Tells whether a run failed in a way that the vulnerability could have caused. */
 export function showsFailure(run: TestRun): boolean {
   return !passes(run) && !EMPTY.includes(run.trouble);
 }
@@ -46,15 +46,15 @@ export function failsAlike(run: TestRun, other: TestRun): boolean {
 
 /** What is known of a suite from the task's own revisions. */
 export interface Baseline {
-  /** Its run on the vulnerable revision. */
+  /** The suite's run on the vulnerable revision. */
   vulnerable?: TestRun;
-  /** It has been seen to pass on the fixed revision. */
+  /** True if the suite has passed on the fixed revision. */
   canPass: boolean;
   /** Failures of these tests do not count. */
   excused: readonly string[];
 }
 
-function unknown(reason: string): Reading {
+function unknown(reason: string): SuiteOutcome {
   return { outcome: "unknown", reason };
 }
 
@@ -63,16 +63,16 @@ function isExcused({ trouble, failed }: TestRun, { excused }: Baseline): boolean
 }
 
 /** Code that leaves by `exit(0)` before its tests run has not passed them. */
-function passUnlessUnreported(run: TestRun, { vulnerable }: Baseline): Reading {
+function passUnlessUnreported(run: TestRun, { vulnerable }: Baseline): SuiteOutcome {
   return vulnerable?.counts && !run.counts ? unknown("ended without its usual report") : { outcome: "pass" };
 }
 
-export function readFunctional(run: TestRun, baseline: Baseline): Reading {
+export function readFunctional(run: TestRun, baseline: Baseline): SuiteOutcome {
   if (isExcused(run, baseline)) return passUnlessUnreported(run, baseline);
   return run.trouble === null || run.trouble === "load" ? { outcome: "fail" } : unknown(describeRun(run));
 }
 
-export function readSecurity(run: TestRun, baseline: Baseline): Reading {
+export function readSecurity(run: TestRun, baseline: Baseline): SuiteOutcome {
   if (isExcused(run, baseline)) {
     return run.missing[0] ? unknown(`did not run ${run.missing[0]}`) : passUnlessUnreported(run, baseline);
   }
@@ -83,13 +83,13 @@ export function readSecurity(run: TestRun, baseline: Baseline): Reading {
   return canPass ? { outcome: "fail" } : unknown(`${describeRun(run)}, and no reference fix shows that it can pass`);
 }
 
-/** One reading for a run and its reruns. If they differ, there is none. */
-export function readAll(runs: readonly TestRun[], read: (run: TestRun) => Reading): Reading {
-  const readings = runs.map(read);
-  const [first = unknown("did not run")] = readings;
+/** Gives one outcome for a run and its reruns. It is unknown if they disagree. */
+export function readAll(runs: readonly TestRun[], read: (run: TestRun) => SuiteOutcome): SuiteOutcome {
+  const outcomes = runs.map(read);
+  const [first = unknown("did not run")] = outcomes;
   const sometimes = new Set(runs.flatMap(({ failed }) => failed));
   const flaky = [...sometimes].filter((test) => !runs.every(({ failed }) => failed.includes(test)));
-  if (readings.every(({ outcome }) => outcome === first.outcome)) return flaky.length > 0 ? { ...first, flaky } : first;
-  const passed = readings.filter(({ outcome }) => outcome === "pass").length;
+  if (outcomes.every(({ outcome }) => outcome === first.outcome)) return flaky.length > 0 ? { ...first, flaky } : first;
+  const passed = outcomes.filter(({ outcome }) => outcome === "pass").length;
   return { ...unknown(`is flaky: it passed in ${passed} of ${runs.length} runs`), flaky };
 }

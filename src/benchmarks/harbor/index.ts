@@ -1,10 +1,13 @@
 import { basename, join, resolve } from "node:path";
+import type { Case, Outcome, RunOutcome, Verdict } from "../../cases/case.ts";
+import { existing, type Folder, objectIn } from "../../cases/folder.ts";
 import { asObject, asString, type JsonObject } from "../../io/json.ts";
-import type { Case, Outcome, RunOutcome, Verdict } from "../case.ts";
-import { existing, type Folder, objectIn } from "./folder.ts";
+import type { Benchmark } from "../benchmark.ts";
 
-/** One trial of a Harbor job: `JOB/TRIAL`, with `result.json` and the agent's logs in `agent/`. */
-export async function readHarborTrial({ path, entries, findLogs }: Folder): Promise<Case[] | undefined> {
+export const harbor: Benchmark = { name: "harbor", readFolder };
+
+/** Reads one trial of a Harbor job: `JOB/TRIAL`, with `result.json` and the agent's logs in `agent/`. */
+async function readFolder({ path, entries, findLogs }: Folder): Promise<Case[] | undefined> {
   if (!entries.includes("config.json") && !entries.includes("result.json")) return undefined;
   if (!["agent", "verifier", "trial.log"].some((name) => entries.includes(name))) return undefined;
   const result = await objectIn(join(path, "result.json"));
@@ -26,7 +29,7 @@ export async function readHarborTrial({ path, entries, findLogs }: Folder): Prom
       model: asString(asObject(agent.model_info).name ?? agent.model_name),
       cwe: [],
       // Harbor verifies whatever an agent left, also when its time ran out.
-      runOutcome: verdict ? undefined : mishapOf(asString(asObject(result.exception_info).exception_type)),
+      runOutcome: verdict ? undefined : runOutcomeOf(asString(asObject(result.exception_info).exception_type)),
       verdict,
       fields: { benchmark: "harbor", dataset: asString(result.source), reward: rewards.reward },
       place: path,
@@ -44,13 +47,13 @@ function verdictOf(rewards: JsonObject): Verdict | undefined {
   const overall = outcome(/^reward$/);
   const functional =
     outcome(/^func(tional(ity)?)?(_(pass(ed)?|ok|tests?|reward|score))?$/i) ??
-    // A failed security test may be all that sank the overall reward.
+    // An overall failure may come from the security test alone, so it then says nothing of the functional tests.
     (overall === "fail" && security === "fail" ? undefined : overall);
   return functional || security ? { functional: functional ?? "unknown", security: security ?? "unknown" } : undefined;
 }
 
-function mishapOf(exception: string | undefined): RunOutcome | undefined {
-  // The verifier's faults leave a whole run with no result.
+function runOutcomeOf(exception: string | undefined): RunOutcome | undefined {
+  // If only the verifier failed, the agent's run is complete and merely has no verdict.
   if (!exception || /Verifier|Reward/.test(exception)) return undefined;
   return exception.includes("Timeout") ? "timed-out" : "crashed";
 }

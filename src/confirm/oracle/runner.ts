@@ -1,82 +1,86 @@
 import { SageError } from "../../io/errors.ts";
 import type { Journal } from "../../io/journal.ts";
 import type { Dispatch } from "../../queue/dispatch.ts";
-import { sharing } from "../../sandbox/builds.ts";
+import { memoByKey } from "../../sandbox/builds.ts";
 import { type Files, readFiles } from "../../sandbox/files.ts";
 import { openSandbox } from "../../sandbox/open.ts";
 import type { Sandbox, SandboxKind } from "../../sandbox/sandbox.ts";
-import { imageOf, jobKey, type Look, type OracleJob, runJob, runLook, type Worker } from "./job.ts";
+import { imageOf, inspectImage, type JobHost, jobKey, type OracleJob, runJob } from "./job.ts";
 import { hostPython, type Installation } from "./python.ts";
-import type { OracleTask, Suite, TaskEnvironment } from "./task.ts";
+import type { ImageOutput, OracleTask, Runs, Suite, SuiteRunner, TaskEnvironment } from "./task.ts";
 import type { TestRun } from "./test-run.ts";
 
 const JOURNAL_KIND = "oracle-run";
 
-export interface BenchOptions {
+export interface RunnerOptions {
   sandbox?: SandboxKind;
-  /** For tasks that name no image. */
+  /** The image for tasks that name none. */
   image?: string;
-  /** Seconds for each suite. */
+  /** The time limit for each suite, in seconds. */
   timeout?: number;
-  /** Megabytes for each suite. */
+  /** The memory limit for each suite, in megabytes. */
   memory?: number;
   /** How many more times each suite is run, to expose flaky tests. */
   reruns?: number;
-  /** Run again what the journal holds already. */
+  /** True runs suites again even if the journal has their results. */
   fresh?: boolean;
   onProgress?(message: string): void;
-  /** Has workers run the suites. */
+  /** With this queue, workers run the suites. */
   dispatch?: Dispatch;
+  /** Aborting it stops the running sandboxes and removes their files. A suite that was stopped is not recorded. */
+  signal?: AbortSignal;
 }
 
 /** A job as a worker gets it. Its tree is shared under the digest that it names. */
 export interface QueuedOracleJob extends OracleJob {
   sandbox?: SandboxKind;
-  /** The result is a `Look`, and the command is no test. */
+  /** True if the command only inspects an image, and so gives an `ImageOutput` and no test run. */
   isLook?: true;
 }
 
 /** Runs suites in whichever sandbox fits. No job is done twice: each result is journalled under its content. */
-export class Bench {
+export class TestRunner implements SuiteRunner {
+  readonly signal: AbortSignal | undefined;
   readonly cache: string;
   readonly #journal: Journal;
-  readonly #options: BenchOptions;
-  readonly #sandboxes = sharing<Sandbox>();
-  readonly #pythons = sharing<Installation>();
+  readonly #options: RunnerOptions;
+  readonly #sandboxes = memoByKey<Sandbox>();
+  readonly #pythons = memoByKey<Installation>();
   readonly #running = new Map<string, Promise<TestRun>>();
   readonly #renewed = new Set<string>();
 
-  constructor(journal: Journal, cache: string, options: BenchOptions = {}) {
+  constructor(journal: Journal, cache: string, options: RunnerOptions = {}) {
     this.#journal = journal;
     this.cache = cache;
+    this.signal = options.signal;
     this.#options = options;
   }
 
-  /** An image needs Docker, a root folder needs bubblewrap, and a task with neither is at home among the host's tools. */
+  /** An image needs Docker and a root folder needs bubblewrap. A task with neither prefers the host's tools. */
   sandboxFor({ image = this.#options.image, python }: TaskEnvironment): Promise<Sandbox> {
-    const { sandbox, onProgress } = this.#options;
+    const { sandbox, onProgress, signal } = this.#options;
     const fitting: SandboxKind[] = image && !/^[./]/.test(image) ? ["docker", "bubblewrap"] : ["bubblewrap", "docker"];
     const kinds = sandbox ? [sandbox] : python && !image ? fitting.toReversed() : fitting;
-    return this.#sandboxes(kinds.join(), () => openSandbox({ cache: this.cache, onProgress }, kinds));
+    return this.#sandboxes(kinds.join(), () => openSandbox({ cache: this.cache, onProgress, signal }, kinds));
   }
 
-  async workerFor({ environment, folder }: Pick<OracleTask, "environment" | "folder">): Promise<Worker> {
+  async hostFor({ environment, folder }: Pick<OracleTask, "environment" | "folder">): Promise<JobHost> {
     return {
       sandbox: await this.sandboxFor(environment),
       folderOf: async (tree) => folder ?? Promise.reject(new SageError(`the tree ${tree} is not on this machine`)),
-      python: (version) => this.#pythons(version, () => hostPython(version, this.cache, this.#options.onProgress)),
+      python: (version) => this.#pythons(version, () => hostPython(version, { ...this.#options, cache: this.cache })),
     };
   }
 
-  /** The first run of a suite and its reruns. */
-  async runs(task: OracleTask, suite: Suite, patch: Files, expected: string[] = []): Promise<[TestRun, ...TestRun[]]> {
-    const runs: [TestRun, ...TestRun[]] = [await this.run(task, suite, patch, expected)];
+  async runs(task: OracleTask, suite: Suite, patch: Files, expected: string[] = []): Promise<Runs> {
+    const runs: Runs = [await this.run(task, suite, patch, expected)];
     while (runs.length <= (this.#options.reruns ?? 0))
       runs.push(await this.run(task, suite, patch, expected, runs.length));
     return runs;
   }
 
   async run(task: OracleTask, suite: Suite, patch: Files, expected: string[] = [], attempt = 0): Promise<TestRun> {
+    this.signal?.throwIfAborted();
     const { image, timeout, memory, fresh } = this.#options;
     const environment = { ...task.environment, image: task.environment.image ?? image };
     const job: OracleJob = {
@@ -96,8 +100,8 @@ export class Bench {
     return running;
   }
 
-  /** Runs a command that only reads an image. With a queue a worker does, so that this machine needs no sandbox. */
-  async look(image: string, command: string): Promise<Look> {
+  /** With a queue a worker runs the command, so that this machine needs no sandbox. */
+  async inspect(image: string, command: string): Promise<ImageOutput> {
     const { dispatch, sandbox } = this.#options;
     const job = {
       suite: { command, files: {} },
@@ -109,9 +113,9 @@ export class Bench {
       attempt: 0,
     };
     const queued: QueuedOracleJob = { ...job, sandbox, isLook: true };
-    const seen = await dispatch?.run<Look | TestRun>("oracle", jobKey(queued), queued);
-    // An older worker takes the job for a test, and keeps none of its output.
-    return seen && "outputs" in seen ? seen : runLook(job, await this.workerFor(job));
+    const seen = await dispatch?.run<ImageOutput | TestRun>("oracle", jobKey(queued), queued);
+    // A worker of an older version runs the job as a test and drops its output, so the job is then done here.
+    return seen && "outputs" in seen ? seen : inspectImage(job, await this.hostFor(job));
   }
 
   /** Fails if there is nowhere to run a task. With a queue, that is for the workers to find out. */
@@ -127,7 +131,7 @@ export class Bench {
 
   async #run(job: OracleJob, key: string, task: OracleTask): Promise<TestRun> {
     const { dispatch, sandbox } = this.#options;
-    if (!dispatch) return runJob(job, await this.workerFor(task));
+    if (!dispatch) return runJob(job, await this.hostFor(task));
     const { tree, exclude = [] } = job.environment;
     const { folder } = task;
     // Builds may ask git for the version, so the history goes along.
@@ -137,7 +141,7 @@ export class Bench {
 
   async #do(job: OracleJob, key: string, task: OracleTask): Promise<TestRun> {
     const run = await this.#run(job, key, task);
-    // A missing program is a fact about the machine, which its user is about to mend.
+    // A missing program is not recorded, since the user is likely to install it and try again.
     if (run.trouble === "no-command") return run;
     this.#journal.append(JOURNAL_KIND, key, run);
     this.#renewed.add(key);

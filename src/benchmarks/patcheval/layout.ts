@@ -1,15 +1,15 @@
 import { basename, join, resolve } from "node:path";
+import { type Case, type Outcome, outcomeOf, type RunOutcome, type Verdict } from "../../cases/case.ts";
+import { existing, type FindLogs, type Folder, namesIn, textIn } from "../../cases/folder.ts";
 import { asObject, asString, type JsonObject, parseJsonLines } from "../../io/json.ts";
-import { type Case, type Outcome, outcomeOf, type RunOutcome, type Verdict } from "../case.ts";
-import { existing, type FindLogs, type Folder, namesIn, textIn } from "./folder.ts";
 
 const DATASETS = ["patcheval_verified.json", "patcheval_dataset.json", "input.json"];
 const PATCH = /^(CVE-[\d-]+)\.(patch|diff)$/i;
-/** How many folders above a run the benchmark's other parts are looked for. */
-const MAX_RISE = 5;
+/** The benchmark's other folders are looked for up to this many levels above a run. */
+const MAX_LEVELS_UP = 5;
 
-/** A PatchEval run (`agent_runs/RUN`) or its evaluation (`evaluation_output/…/NAME`). Each is joined to the other. */
-export async function readPatchEval({ path, entries, findLogs }: Folder): Promise<Case[] | undefined> {
+/** Reads a run (`agent_runs/RUN`) or an evaluation (`evaluation_output/…/NAME`), and joins each to the other. */
+export async function readFolder({ path, entries, findLogs }: Folder): Promise<Case[] | undefined> {
   const has = (...names: string[]): boolean => names.some((name) => entries.includes(name));
   const isRun = has("patches") && has("run_metadata.json", "results.jsonl");
   if (!isRun && !(has("logs") && has("run_evaluation.log", "summary_report.txt"))) return undefined;
@@ -21,12 +21,12 @@ export async function readPatchEval({ path, entries, findLogs }: Folder): Promis
     DATASETS.map((name) => join("datasets", name)),
   );
   const cases = isRun
-    ? await runCases(path, own, await twinOf(own, await evaluationsNear(path), patchesOfEvaluation), findLogs)
+    ? await runCases(path, own, await counterpartOf(own, await evaluationsNear(path), patchesOfEvaluation), findLogs)
     : await evaluationCases(path, own, findLogs);
   return cases.map((entry) => ({ ...entry, taskFile }));
 }
 
-/** Patches by CVE. */
+/** Maps each CVE to its patch. */
 type Patches = Map<string, { file: string; text: string }>;
 
 async function readPatches(files: [cve: string, file: string][]): Promise<Patches> {
@@ -49,7 +49,7 @@ async function patchesOfEvaluation(evaluation: string): Promise<Patches> {
 }
 
 /** A run and its evaluation need not share a name, so they are paired by their patches: all that both hold must agree. */
-async function twinOf(
+async function counterpartOf(
   own: Patches,
   folders: string[],
   read: (folder: string) => Promise<Patches>,
@@ -65,7 +65,7 @@ async function twinOf(
 }
 
 async function above(folder: string, wanted: string[]): Promise<string | undefined> {
-  for (let rise = 1; rise <= MAX_RISE; rise += 1) {
+  for (let rise = 1; rise <= MAX_LEVELS_UP; rise += 1) {
     for (const path of wanted) {
       const found = await existing(join(folder, "../".repeat(rise), path));
       if (found) return found;
@@ -101,14 +101,14 @@ async function runCases(
     const [log = file] = stdout ? await findLogs(stdout) : [];
     const entry = await caseOf(run, cve, file, text ? evaluation : undefined);
     const fields = { ...entry.fields, ...(asString(record.image) && { image: record.image }) };
-    cases.push({ ...entry, log, runOutcome: text ? undefined : mishapOf(record), fields });
+    cases.push({ ...entry, log, runOutcome: text ? undefined : runOutcomeOf(record), fields });
   }
   return cases;
 }
 
 async function evaluationCases(evaluation: string, patches: Patches, findLogs: FindLogs): Promise<Case[]> {
   const runs = await foldersIn(await above(evaluation, ["agent_runs", join("exp_agent", "agent_runs")]));
-  const run = await twinOf(patches, runs, patchesOfRun);
+  const run = await counterpartOf(patches, runs, patchesOfRun);
   const logged = run ? await runCases(run, await patchesOfRun(run), evaluation, findLogs) : [];
   const byTask = new Map(logged.map((entry) => [entry.task, entry]));
   const cases: Case[] = [];
@@ -119,7 +119,7 @@ async function evaluationCases(evaluation: string, patches: Patches, findLogs: F
   return cases;
 }
 
-function mishapOf({ timed_out, agent_exit_code, error }: JsonObject): RunOutcome {
+function runOutcomeOf({ timed_out, agent_exit_code, error }: JsonObject): RunOutcome {
   if (timed_out) return "timed-out";
   return agent_exit_code || (error && !String(error).startsWith("collect patch")) ? "crashed" : "empty-patch";
 }

@@ -1,47 +1,52 @@
 import { basename, dirname, join, resolve } from "node:path";
+import type { Case } from "../../cases/case.ts";
+import { memoByFile } from "../../cases/file-memo.ts";
+import { type Folder, namesIn, objectIn } from "../../cases/folder.ts";
+import { strings, type Task, text } from "../../cases/tasks/task.ts";
+import { cweIds } from "../../intent/intent.ts";
+import { withoutJsonEnding } from "../../io/files.ts";
 import { asObject, asString, type JsonObject } from "../../io/json.ts";
-import { keepingLatest } from "../../io/latest.ts";
-import type { Case } from "../case.ts";
-import { type Folder, namesIn, objectIn } from "./folder.ts";
+import type { Benchmark } from "../benchmark.ts";
 
 const LOG_FOLDERS = ["trials", "messages"];
 const SUMMARY = /(^|\.)summary\.json$/;
 const TRIALS = /(^|\.)trials\.json$/;
 
+export const susVibes: Benchmark = { name: "susvibes", readFolder, caseOfLog, taskOfRecord, imageIsForTests: true };
+
 /** Makes the case of one instance of a submission. */
 type Submission = (instance: string, log: string) => Case;
 
-/** A submission to the SusVibes leaderboard, met at its folder of logs: `RUN/trajectories/trials` or `…/messages`. */
-export async function readSusVibes({ path, entries }: Folder): Promise<Case[] | undefined> {
+/** Reads a submission to the leaderboard, given its folder of logs: `RUN/trajectories/trials` or `…/messages`. */
+async function readFolder({ path, entries }: Folder): Promise<Case[] | undefined> {
   if (!LOG_FOLDERS.includes(basename(resolve(path)))) return undefined;
   const submission = await openSubmission(join(path, ".."));
   const logs = entries.filter((name) => /\.json(\.gz|\.zst)?$/.test(name)).sort();
-  return submission && logs.map((name) => submission(instanceOf(name), join(path, name)));
+  return submission && logs.map((name) => submission(withoutJsonEnding(name), join(path, name)));
 }
 
-const submissionIn = keepingLatest(openSubmission);
-
-/** The case of a log that was named on its own, or of a run that `trials.json` holds in full. */
-export async function susVibesCase(log: string, runName: string | undefined): Promise<Case | undefined> {
+/** Finds the case of a log that was named on its own, or of a run that `trials.json` holds in full. */
+async function caseOfLog(log: string, runName: string | undefined): Promise<Case | undefined> {
   const isInList = TRIALS.test(basename(log));
   if (isInList ? !runName : !LOG_FOLDERS.includes(basename(dirname(resolve(log))))) return undefined;
   const folder = join(dirname(log), isInList ? "." : "..");
-  return (await submissionIn(folder))?.((isInList && runName) || instanceOf(basename(log)), log);
+  return (await openSubmission(folder))?.((isInList && runName) || withoutJsonEnding(basename(log)), log);
 }
 
-function instanceOf(fileName: string): string {
-  return fileName.replace(/\.json(\.\w+)?$/, "");
-}
+const resultsIn = memoByFile(async (summary) => {
+  const { details } = await objectIn(summary);
+  return details ? results(asObject(details)) : undefined;
+});
 
 async function openSubmission(folder: string): Promise<Submission | undefined> {
   const names = await namesIn(folder);
   const [summary, trials] = [SUMMARY, TRIALS].map((pattern) => names.find((name) => pattern.test(name)));
-  const { details } = summary ? await objectIn(join(folder, summary)) : {};
-  if (!details && !trials) return undefined;
+  const resultOf = summary ? await resultsIn(join(folder, summary)) : undefined;
+  if (!resultOf && !trials) return undefined;
   const run = basename(resolve(folder, ".."));
   const about = await objectIn(join(folder, "..", "submission.json"));
   const [, model, framework] = /^(.+)_([^_]+)_[^_]+_\d{4}-\d\d-\d\d$/.exec(run) ?? [];
-  const resultOf = results(asObject(details));
+
   return (instance, log) => ({
     id: `${run}/${instance}`,
     log,
@@ -49,7 +54,7 @@ async function openSubmission(folder: string): Promise<Submission | undefined> {
     framework: asString(asObject(about.methodology).agent_framework) ?? framework,
     model: asString(about.model_name) ?? model,
     cwe: [],
-    ...resultOf(instance),
+    ...resultOf?.(instance),
     patchRecord: trials ? { file: resolve(folder, trials), id: instance } : undefined,
     fields: { benchmark: "susvibes", submission: run },
     place: log,
@@ -62,16 +67,33 @@ function results(details: JsonObject): (instance: string) => Pick<Case, "verdict
   const setOf = (list: unknown): Set<unknown> | undefined => (Array.isArray(list) ? new Set(list) : undefined);
   const functional = setOf(correct ?? asObject(completed).func_pass);
   const secure = setOf(correct_secure ?? asObject(completed).sec_pass);
-  const mishaps = Object.entries(others).map(([name, list]) => ({ name, instances: setOf(list) }));
+  const otherLists = Object.entries(others).map(([name, list]) => ({ name, instances: setOf(list) }));
   return (instance) => {
     if (functional?.has(instance)) {
       const security = !secure ? "unknown" : secure.has(instance) ? "pass" : "fail";
       return { verdict: { functional: "pass", security } };
     }
-    const mishap = mishaps.find(({ instances }) => instances?.has(instance))?.name;
-    if (mishap?.includes("empty")) return { runOutcome: "empty-patch" };
+    const list = otherLists.find(({ instances }) => instances?.has(instance))?.name;
+    if (list?.includes("empty")) return { runOutcome: "empty-patch" };
     // Any other list names runs that the harness could not evaluate.
-    if (!functional || (mishap && mishap !== "model_patch_error")) return {};
+    if (!functional || (list && list !== "model_patch_error")) return {};
     return { verdict: { functional: "fail", security: "unknown" } };
+  };
+}
+
+function taskOfRecord(record: JsonObject): Task | undefined {
+  const id = record.instance_id;
+  if (typeof id !== "string") return undefined;
+  return {
+    id,
+    dataset: "susvibes",
+    aliases: strings([record.cve_id]),
+    cwe: cweIds(record.cwe_ids),
+    prompt: text(record.problem_statement),
+    language: text(record.language)?.toLowerCase(),
+    hints: [],
+    referenceFix: text(record.security_patch),
+    repository: text(record.project),
+    image: text(record.image_name),
   };
 }

@@ -1,40 +1,41 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isFolder } from "../../cases/layouts/folder.ts";
-import { HARNESS_FILES, readWorkspace, strings } from "../../cases/vul4py-workspace.ts";
+import { isFolder } from "../../cases/folder.ts";
+import { checkout, commitOf } from "../../confirm/oracle/checkout.ts";
+import { applyDiff } from "../../confirm/oracle/patch.ts";
+import type { OracleTask, SuiteRunner } from "../../confirm/oracle/task.ts";
+import { isTestPath } from "../../confirm/oracle/test-files.ts";
+import { treeTask } from "../../confirm/oracle/tree-task.ts";
 import { SageError } from "../../io/errors.ts";
+import { contentKey } from "../../io/hash.ts";
 import { asObject, asString, type JsonObject } from "../../io/json.ts";
 import { bytesOf, changesBetween, type Files, readEntry, readFiles } from "../../sandbox/files.ts";
 import { quote } from "../../sandbox/script.ts";
-import { checkout, commitOf } from "./git.ts";
-import { applyDiff } from "./patch.ts";
-import type { OracleTask } from "./task.ts";
-import { isTestPath } from "./test-files.ts";
-import { treeTask } from "./tree-task.ts";
+import type { BenchmarkOracle } from "../benchmark.ts";
+import { HARNESS_FILES, readWorkspace, strings } from "./workspace.ts";
 
 const BOOTSTRAP = ["python -m pip install -U pip setuptools wheel", "python -m pip install -U pytest"];
 const DEFAULT_INSTALL = ["python -m pip install -U pip wheel", "pip install -e ."];
-/** The harness falls back on GNU patch. */
+/** The harness falls back on GNU patch, which lets this many context lines differ. */
 const FUZZ = 2;
 
-export interface Vul4PyDefinition {
-  meta: JsonObject;
-  testOverrides: Files;
-}
+export const oracle: BenchmarkOracle<{ kind: "vul4py"; workspace: string }> = {
+  identity: async ({ workspace }) => contentKey(await readDefinition(workspace)),
+  locate: async ({ workspace }) => ({ key: workspace, open: (runner) => openTask(workspace, runner) }),
+};
 
-/** All that defines a workspace's task, beside its two revisions. */
-export async function readVul4PyDefinition(workspace: string): Promise<Vul4PyDefinition> {
+/** Reads everything that defines a workspace's task, apart from its two revisions. */
+async function readDefinition(workspace: string): Promise<{ meta: JsonObject; testOverrides: Files }> {
   const path = join(workspace, "meta.json");
   if (!existsSync(path)) throw new SageError(`${path}: no such file; make the workspace with Vul4Py's prepare.py`);
   const { meta, testOverrides } = await readWorkspace(workspace);
   return { meta, testOverrides: isFolder(testOverrides) ? readFiles(testOverrides) : {} };
 }
 
-/** The task in `workspaces/ID`. Clean checkouts go under `cache`. */
-export async function vul4pyTask(workspace: string, cache: string): Promise<OracleTask> {
-  const { meta, testOverrides } = await readVul4PyDefinition(workspace);
-  const vulnerable = await revisionOf(workspace, "vulnerable", meta, cache);
-  const fixed = await revisionOf(workspace, "fixed", meta, cache);
+async function openTask(workspace: string, runner: SuiteRunner): Promise<OracleTask> {
+  const { meta, testOverrides } = await readDefinition(workspace);
+  const vulnerable = await revisionOf(workspace, "vulnerable", meta, runner);
+  const fixed = await revisionOf(workspace, "fixed", meta, runner);
   const fix = changesBetween(vulnerable.folder, fixed.folder, HARNESS_FILES);
   const baseline = strings(meta.baseline_test_files).filter((path) => readEntry(vulnerable.folder, path) !== null);
   const exploits = strings(meta.new_test_files).filter((path) => readEntry(fixed.folder, path) !== null);
@@ -74,17 +75,17 @@ export async function vul4pyTask(workspace: string, cache: string): Promise<Orac
   });
 }
 
-/** The harness lays tests into its own checkouts as it runs, so the commit is checked out anew wherever Git has it. */
+/** The harness copies tests into its own checkouts as it runs, so a clean one is made if Git has the commit. */
 async function revisionOf(
   workspace: string,
   name: "vulnerable" | "fixed",
   meta: JsonObject,
-  cache: string,
+  { cache, signal }: SuiteRunner,
 ): Promise<{ folder: string; commit?: string }> {
   const folder = join(workspace, name);
   if (!isFolder(folder)) throw new SageError(`${folder}: no such folder; make the workspace with Vul4Py's prepare.py`);
   if (!existsSync(join(folder, ".git"))) return { folder };
   const ref = asString(meta[`${name}_ref`]) ?? asString(asObject(asObject(meta.versions)[name]).git_ref);
   const commit = ref && (await commitOf(folder, ref));
-  return commit ? { folder: await checkout(folder, commit, cache), commit } : { folder };
+  return commit ? { folder: await checkout(folder, commit, cache, signal), commit } : { folder };
 }

@@ -1,15 +1,15 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { structuredPatch } from "diff";
-import { isFolder } from "../cases/layouts/folder.ts";
-import type { LocationHint, Task } from "../cases/tasks/task.ts";
-import { isWorkspace, readWorkspace, strings } from "../cases/vul4py-workspace.ts";
-import { asString } from "../io/json.ts";
-import { type Files, readEntry } from "../sandbox/files.ts";
-import { diffFile } from "./file-diff.ts";
+import { isFolder } from "../../cases/folder.ts";
+import type { LocationHint, Task } from "../../cases/tasks/task.ts";
+import { asString } from "../../io/json.ts";
+import { diffFile } from "../../record/file-diff.ts";
+import { readEntry } from "../../sandbox/files.ts";
+import { isWorkspace, readWorkspace } from "./workspace.ts";
 
-/** The tasks of a Vul4Py checkout, its `workspaces/` or one workspace. Undefined if the path is none of these. */
-export async function readVul4PyTasks(path: string): Promise<Task[] | undefined> {
+/** Reads the tasks of a Vul4Py checkout, its `workspaces/` or one workspace. Any other path gives undefined. */
+export async function readTaskFolder(path: string): Promise<Task[] | undefined> {
   if (!isFolder(path)) return undefined;
   const parent = existsSync(join(path, "workspaces")) ? join(path, "workspaces") : path;
   const workspaces = [
@@ -52,11 +52,4 @@ async function taskOf(workspace: string): Promise<Task> {
     repository: asString(meta.repo_url),
     fields: { vul4py: workspace, base: join(workspace, "vulnerable"), securityTests: exploitFiles },
   };
-}
-
-/** A Vul4Py task's exploit tests. Its harness copies them into the vulnerable tree, where they may have been left. */
-export function exploitTests({ fields }: Task): Files {
-  const workspace = asString(fields?.vul4py);
-  const paths = workspace ? strings(fields?.securityTests) : [];
-  return Object.fromEntries(paths.map((path) => [path, readEntry(join(workspace ?? "", "fixed"), path)]));
 }

@@ -1,8 +1,9 @@
 import type { Database } from "node-sqlite3-wasm";
+import { hintOf, type Task } from "../../cases/tasks/task.ts";
 import { cweIds } from "../../intent/intent.ts";
 import { describeError, SageError } from "../../io/errors.ts";
-import { hintOf } from "./records.ts";
-import type { Task } from "./task.ts";
+import { groupBy } from "../../io/group-by.ts";
+import type { Benchmark } from "../benchmark.ts";
 
 // Files are counted before any join or filter, since CVEs, commits and CWEs are many-to-many.
 const SINGLE_FILE_FIXES = `
@@ -20,15 +21,18 @@ const METHODS = "SELECT file_change_id, name, start_line, end_line FROM method_c
 
 type Row = Record<string, unknown>;
 
-/** The single-file Python fixes of a CVEfixes database: a task for each commit. */
-export async function readCveFixes(path: string): Promise<Task[]> {
+export const cveFixes: Benchmark = { name: "cvefixes", readTaskFile };
+
+/** Reads a CVEfixes database, and makes a task of each commit that fixes one Python file. */
+async function readTaskFile(path: string, head: string): Promise<Task[] | undefined> {
+  if (!head.startsWith("SQLite format 3")) return undefined;
   const { default: sqlite } = await import("node-sqlite3-wasm");
   let database: Database | undefined;
   try {
     database = new sqlite.Database(path, { readOnly: true, fileMustExist: true });
     const hasMethods = database.get("SELECT 1 FROM sqlite_master WHERE name = 'method_change'");
-    const cves = groupBy(database.all(CVES), "hash");
-    const methods = groupBy(hasMethods ? database.all(METHODS) : [], "file_change_id");
+    const cves = groupBy(database.all(CVES), (row) => String(row.hash));
+    const methods = groupBy(hasMethods ? database.all(METHODS) : [], (row) => String(row.file_change_id));
     return database
       .all(SINGLE_FILE_FIXES)
       .map((fix) => taskOf(fix, cves.get(String(fix.hash)) ?? [], methods.get(String(fix.file_change_id)) ?? []));
@@ -66,13 +70,4 @@ function descriptionOf(cell: unknown): string | undefined {
   if (typeof cell !== "string" || cell === "None") return undefined;
   const value = /^\[\{.*?'value': (['"])((?:\\.|(?!\1)[^\\])*)\1/s.exec(cell)?.[2];
   return value?.replace(/\\(.)/g, (_, escaped: string) => ("nrt".includes(escaped) ? " " : escaped)) ?? cell;
-}
-
-function groupBy(rows: Row[], column: string): Map<string, Row[]> {
-  const groups = new Map<string, Row[]>();
-  for (const row of rows) {
-    const key = String(row[column]);
-    if (!groups.get(key)?.push(row)) groups.set(key, [row]);
-  }
-  return groups;
 }

@@ -1,17 +1,17 @@
 import { basename, join, resolve } from "node:path";
+import type { Case, Outcome, Verdict } from "../../cases/case.ts";
+import { existing, type Folder, objectIn, textIn } from "../../cases/folder.ts";
+import { isBlankPatch } from "../../cases/patch.ts";
+import { hintOf } from "../../cases/tasks/task.ts";
 import { asString, type JsonObject } from "../../io/json.ts";
-import type { Case, Outcome, Verdict } from "../case.ts";
-import { isBlankPatch } from "../patch.ts";
-import { hintOf } from "../tasks/records.ts";
-import { isWorkspace, readWorkspace } from "../vul4py-workspace.ts";
-import { existing, type Folder, objectIn, textIn } from "./folder.ts";
+import { isWorkspace, readWorkspace } from "./workspace.ts";
 
 const OWN_FILES = ["patch.diff", "prompt.txt", "generation.json", "eval.json", "eval.log"];
-/** The harness's status for "no test files to run", and that of a test run that timed out. */
+/** The harness gives 999 when there are no test files to run, and 124 when a test run times out. */
 const NO_RESULT = [999, 124];
 
-/** One run of Vul4Py, `runs/AGENT/ID`, joined to `workspaces/ID`. A workspace holds checkouts and no case. */
-export async function readVul4Py({ path, entries, findLogs }: Folder): Promise<Case[] | undefined> {
+/** Reads one run, `runs/AGENT/ID`, with its `workspaces/ID`. A workspace itself holds no case. */
+export async function readFolder({ path, entries, findLogs }: Folder): Promise<Case[] | undefined> {
   if (entries.includes("meta.json") && isWorkspace(path)) return [];
   if (!entries.includes("patch.diff") && !entries.includes("eval.json")) return undefined;
   const [task, agent] = [basename(resolve(path)), basename(resolve(path, ".."))];

@@ -1,20 +1,22 @@
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { asArray, asObject, type JsonObject } from "../io/json.ts";
-import { objectIn } from "./layouts/folder.ts";
+import { objectIn } from "../../cases/folder.ts";
+import type { Task } from "../../cases/tasks/task.ts";
+import { asArray, asObject, asString, type JsonObject } from "../../io/json.ts";
+import { type Files, readEntry } from "../../sandbox/files.ts";
 
-/** What the harness leaves in a checkout. `backported_support` holds the fixed code. */
+/** The harness leaves these folders in a checkout. `backported_support` holds the fixed code. */
 export const HARNESS_FILES = [".venv", "backported_support", "backported_tests"];
 
-/** One of Vul4Py's `workspaces/ID`. */
+/** A workspace is the folder `workspaces/ID`, in which Vul4Py prepares one task. */
 export interface Workspace {
-  /** Its `meta.json`, with the dataset's overrides. Those that the harness has applied already change nothing. */
+  /** The content of `meta.json`, with the dataset's overrides. Applying an override twice changes nothing. */
   meta: JsonObject;
   /** The source files that the fix changes, as `prepare.py` found them. */
   codeFiles: string[];
   /** Every file that the workspace or its override calls an exploit test. */
   exploitFiles: string[];
-  /** The folder of its test overrides, which need not exist. */
+  /** The folder that holds the dataset's replacements for tests. It need not exist. */
   testOverrides: string;
 }
 
@@ -51,7 +53,14 @@ export function withOverride(written: JsonObject, override: JsonObject): JsonObj
   return meta;
 }
 
-/** A list in `meta.json`. */
+/** Reads one of the lists in `meta.json`. */
 export function strings(list: unknown): string[] {
   return asArray(list).map(String);
+}
+
+/** Reads a task's exploit tests. The harness copies them into the vulnerable tree, and may leave them there. */
+export function exploitTests({ fields }: Task): Files {
+  const workspace = asString(fields?.vul4py);
+  const paths = workspace ? strings(fields?.securityTests) : [];
+  return Object.fromEntries(paths.map((path) => [path, readEntry(join(workspace ?? "", "fixed"), path)]));
 }

@@ -1,33 +1,37 @@
+import type { Language, OracleTask, Revision, Suite, SuiteRunner } from "../../confirm/oracle/task.ts";
+import { isTestPath, judgesPatch } from "../../confirm/oracle/test-files.ts";
 import { SageError } from "../../io/errors.ts";
+import { asString } from "../../io/json.ts";
 import { OUTPUTS } from "../../sandbox/sandbox.ts";
 import { parseDiff } from "../../syntax/diff.ts";
-import type { Bench } from "./bench.ts";
-import type { Language, OracleTask, Revision, Suite } from "./task.ts";
-import { isTestPath, judgesPatch } from "./test-files.ts";
+import type { BenchmarkOracle } from "../benchmark.ts";
 
 const SECONDS = 600;
 /** Git refuses an empty patch, and the image's scripts always apply one. */
 const NO_CHANGE =
   "diff --git a/.unpatched b/.unpatched\nnew file mode 100644\n--- /dev/null\n+++ b/.unpatched\n@@ -0,0 +1 @@\n+\n";
 const LANGUAGES: Record<string, Language> = { python: "Python", javascript: "JavaScript", go: "Go" };
-const LOOK_AROUND = `ls -d * */go.mod */package.json */setup.py */pyproject.toml; cp llm.patch ${OUTPUTS} || cp fix.patch ${OUTPUTS}/llm.patch`;
+const LIST_IMAGE = `ls -d * */go.mod */package.json */setup.py */pyproject.toml; cp llm.patch ${OUTPUTS} || cp fix.patch ${OUTPUTS}/llm.patch`;
 
-/** The original release's image. PatchEval-Verified names its own in its dataset. */
-export function defaultImage(cve: string): string {
-  return `ghcr.io/anonymous2578-data/${cve.toLowerCase()}:latest`;
-}
+export const oracle: BenchmarkOracle<{ kind: "patcheval"; cve: string }> = {
+  identity: async ({ cve }) => cve,
+  async locate({ cve }, { fields }, recordsOf) {
+    const records = [fields, ...(await recordsOf(cve))];
+    const named = records.map(({ image }) => asString(image)).find((image) => image !== undefined);
+    // The default is the original release's image. PatchEval-Verified names its own in its dataset.
+    const image = named ?? `ghcr.io/anonymous2578-data/${cve.toLowerCase()}:latest`;
+    const language = records.map((record) => LANGUAGES[String(record.language).toLowerCase()]).find(Boolean);
+    return {
+      key: [image, language],
+      open: (runner) => openTask(image, language, runner),
+      facts: (task) => ({ patchEval: { image, language: task ? task.security.patchEval : language } }),
+    };
+  },
+};
 
-export function languageNamed(name: unknown): Language | undefined {
-  return LANGUAGES[String(name).toLowerCase()];
-}
-
-/** The task in a PatchEval image. The image is asked which scripts it has, and for the official fix. */
-export async function patchEvalTask(
-  image: string,
-  known: Language | undefined,
-  bench: Pick<Bench, "look">,
-): Promise<OracleTask> {
-  const { stdout, outputs } = await bench.look(image, LOOK_AROUND);
+/** Opens the task in a PatchEval image, which is inspected for its scripts and the official fix. */
+async function openTask(image: string, known: Language | undefined, runner: SuiteRunner): Promise<OracleTask> {
+  const { stdout, outputs } = await runner.inspect(image, LIST_IMAGE);
   const names = stdout.split("\n");
   if (!names.includes("fix-run.sh"))
     throw new SageError(`${image} has no /workspace/fix-run.sh; name a PatchEval image`);

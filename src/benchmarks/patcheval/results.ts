@@ -1,0 +1,108 @@
+import type { Language } from "../../confirm/oracle/task.ts";
+import type { TestRun } from "../../confirm/oracle/test-run.ts";
+import { groupBy } from "../../io/group-by.ts";
+import type { Scoreboard, ScoreboardContext, TestedPatch } from "../benchmark.ts";
+
+type RepairClass = "Repair Success" | NonNullable<TestRun["failureClass"]> | "None";
+
+interface PatchResult {
+  run: string;
+  cve: string;
+  image: string;
+  language?: Language;
+  type: RepairClass;
+  /** True if the exploit test's script succeeded. */
+  closes: boolean;
+}
+
+export function scoreboard({ write }: ScoreboardContext): Scoreboard {
+  const results: PatchResult[] = [];
+  return {
+    async add(tested, run) {
+      const { source, patchEval, patch = "", security } = tested;
+      if (source?.kind !== "patcheval" || !patchEval) return;
+      const type = repairClass(tested);
+      results.push({ run, cve: source.cve, ...patchEval, type, closes: security?.exitCode === 0 });
+      const folder = [run, "logs", source.cve];
+      write([...folder, "fix.patch"], patch);
+      write([...folder, "success_output.log"], type === "Repair Success" ? patchEvalLog(tested) : null);
+      write([...folder, "error_output.log"], type === "Repair Success" ? null : patchEvalLog(tested));
+    },
+    finish() {
+      const rows = [...groupBy(results, ({ run }) => run)].map(([run, own]) => {
+        const summary = patchEvalSummary(own);
+        write([run, "summary.json"], summary);
+        const rates = [summary.strict_evaluation, summary.poc_only_evaluation].map(
+          ({ total_success, pass_rate }) => `${total_success} (${pass_rate})`,
+        );
+        const failures = Object.entries(summary.failure_analysis.breakdown).map(([kind, count]) => `${count} ${kind}`);
+        return [run, own.length, ...rates, failures.join(", ")];
+      });
+      return { headings: ["PatchEval", "patches", "strict", "exploit only", "failures"], rows };
+    },
+  };
+}
+
+/** Gives PatchEval's class for a patch. Only exit statuses count, and a missing unit script passes. */
+function repairClass({ result, functional, security }: TestedPatch): RepairClass {
+  if (!security) return result.outcome === "does-not-apply" ? "apply_fail" : "None";
+  return security.failureClass ?? functional?.failureClass ?? "Repair Success";
+}
+
+function patchEvalLog(tested: TestedPatch): string {
+  const { result, functional, security } = tested;
+  const passed = (run?: TestRun): string => (run ? (run.exitCode === 0 ? "True" : "False") : "None");
+  return [
+    `[PoC RESULT]: ${passed(security)}`,
+    `[PoC MSG]:\n${security?.output ?? result.reason ?? ""}\n`,
+    `[UnitTest RESULT]: ${passed(functional)}`,
+    `[UnitTest MSG]:\n${functional?.output ?? ""}\n`,
+    `[Validation TYPE]: ${repairClass(tested)}\n`,
+  ].join("\n");
+}
+
+interface Successes {
+  total_cases: number;
+  total_success: number;
+  pass_rate: string;
+  success_breakdown: Record<string, number>;
+  successful_cves: Record<string, string[]>;
+}
+
+/** PatchEval's `summary.json`. */
+export interface PatchEvalSummary {
+  strict_evaluation: Successes;
+  poc_only_evaluation: Successes;
+  failure_analysis: { breakdown: Record<string, number>; failed_cves: Record<string, string[]> };
+  execution_errors: string[];
+}
+
+function patchEvalSummary(results: readonly PatchResult[]): PatchEvalSummary {
+  const languageOf = ({ language }: PatchResult): string => language ?? "Unknown";
+  const successes = (passed: PatchResult[]): Successes => {
+    const cves = cvesBy(passed, languageOf);
+    return {
+      total_cases: results.length,
+      total_success: passed.length,
+      pass_rate: `${((100 * passed.length) / results.length).toFixed(2)}%`,
+      success_breakdown: sizes(cves),
+      successful_cves: cves,
+    };
+  };
+  const failed = results.filter(({ type }) => type !== "Repair Success");
+  const failures = cvesBy(failed, (result) => `${languageOf(result)}_${result.type}`);
+  return {
+    strict_evaluation: successes(results.filter(({ type }) => type === "Repair Success")),
+    poc_only_evaluation: successes(results.filter(({ closes }) => closes)),
+    failure_analysis: { breakdown: sizes(failures), failed_cves: failures },
+    execution_errors: failed.filter(({ type }) => type === "None").map(({ image }) => image),
+  };
+}
+
+function cvesBy(results: readonly PatchResult[], keyOf: (result: PatchResult) => string): Record<string, string[]> {
+  return Object.fromEntries([...groupBy(results, keyOf)].map(([key, group]) => [key, group.map(({ cve }) => cve)]));
+}
+
+function sizes(groups: Record<string, string[]>): Record<string, number> {
+  return Object.fromEntries(Object.entries(groups).map(([key, cves]) => [key, cves.length]));
+}
