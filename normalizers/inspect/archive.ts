@@ -35,7 +35,8 @@ async function readEntry(zip: ZipFile, entry: Entry, path: string): Promise<unkn
   // yauzl does not know zstd, which newer logs use, so it is asked for the stored bytes.
   const open = promisify(zip.openReadStream.bind(zip)) as (entry: Entry, options: object) => Promise<Readable>;
   const stored = await gather(await open(entry, { decodeFileData: false }), LIMITS.textBytes);
-  const chunks = entry.compressionMethod === DEFLATE ? createInflateRaw().end(stored) : unpacked([stored], place);
+  const chunks =
+    entry.compressionMethod === DEFLATE ? createInflateRaw().end(stored) : unpacked([stored], stored, place);
   const bytes = await gather(chunks, entry.uncompressedSize);
   if (bytes.length !== entry.uncompressedSize) throw new SageError(`${place}: not the size that the archive gives`);
   return parseJson(decodeText(bytes), place);

@@ -8,26 +8,18 @@ export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 /** A few bytes of zstd can unpack to 128 KB, so the decoder gets only this many bytes at a time. */
 const ZSTD_PIECE_BYTES = 2048;
 
-/** Unpacks gzip or zstd, told by the first bytes and not by the name. Anything else passes through. */
-export async function* unpacked(chunks: Chunks, path: string): AsyncGenerator<Uint8Array> {
-  let packed = 0;
-  const source = (async function* () {
+/** Unpacks gzip or zstd, which `start`, the first bytes of the content, identifies. Anything else passes through. */
+export async function* unpacked(chunks: Chunks, start: Uint8Array, path: string): AsyncGenerator<Uint8Array> {
+  if (!isCompressed(start)) return yield* chunks;
+  let [packed, size] = [0, 0];
+  async function* counted(): AsyncGenerator<Uint8Array> {
     for await (const chunk of chunks) {
       packed += chunk.length;
       yield chunk;
     }
-  })();
+  }
   try {
-    const { value: first } = await source.next();
-    if (!first) return;
-    const whole = (async function* () {
-      yield first;
-      yield* source;
-    })();
-    const unpack = isGzip(first) ? gunzip : isZstd(first) ? unzstd : undefined;
-    if (!unpack) return yield* whole;
-    let size = 0;
-    for await (const chunk of withClearErrors(unpack(whole), path)) {
+    for await (const chunk of (isGzip(start) ? gunzip : unzstd)(counted())) {
       size += chunk.length;
       if (size > LIMITS.textBytes && size > packed * LIMITS.expansion) {
         throw new SageError(
@@ -36,8 +28,13 @@ export async function* unpacked(chunks: Chunks, path: string): AsyncGenerator<Ui
       }
       yield chunk;
     }
-  } finally {
-    await source.return();
+  } catch (error) {
+    if (error instanceof SageError) throw error;
+    const fault = describeError(error);
+    if (errorCode(error) === "Z_BUF_ERROR" || fault.includes("unexpected EOF")) {
+      throw new TruncatedError(`${path}: the compressed file is truncated; copy it again`);
+    }
+    throw new SageError(`${path}: cannot be unpacked (${fault}); copy it again`);
   }
 }
 
@@ -78,18 +75,6 @@ async function* unzstd(chunks: Chunks): AsyncGenerator<Uint8Array> {
 
 /** This error means that the compressed data ends early. What came before the end is sound. */
 export class TruncatedError extends SageError {}
-
-async function* withClearErrors(chunks: AsyncIterable<Uint8Array>, path: string): AsyncGenerator<Uint8Array> {
-  try {
-    yield* chunks;
-  } catch (error) {
-    const fault = describeError(error);
-    if (errorCode(error) === "Z_BUF_ERROR" || fault.includes("unexpected EOF")) {
-      throw new TruncatedError(`${path}: the compressed file is truncated; copy it again`);
-    }
-    throw new SageError(`${path}: cannot be unpacked (${fault}); copy it again`);
-  }
-}
 
 /** Joins chunks, and stops at the first one past `limit` bytes. */
 export async function gather(chunks: Chunks, limit: number): Promise<Buffer> {

@@ -20,8 +20,8 @@ const LONG_HEAD_BYTES = 2_000_000;
 const CHUNK_BYTES = 1 << 22;
 
 interface Content {
-  /** Each call yields the stored bytes from the start. */
-  chunks(): Chunks;
+  /** Each call yields the unpacked bytes from the start. */
+  chunks(): AsyncIterable<Uint8Array>;
   /** The size is known only when the content is not compressed. */
   size?: number;
 }
@@ -55,13 +55,9 @@ export class OpenLog implements Log {
     return this.#opened;
   }
 
-  #unpacked(): AsyncGenerator<Uint8Array> {
-    return unpacked(this.#content.chunks(), this.path);
-  }
-
   async bytes(): Promise<Buffer> {
     if ((this.#content.size ?? 0) > LIMITS.textBytes) throw tooLarge(this.path);
-    const bytes = await gather(this.#unpacked(), LIMITS.textBytes);
+    const bytes = await gather(this.#content.chunks(), LIMITS.textBytes);
     if (bytes.length > LIMITS.textBytes) throw tooLarge(this.path);
     this.#digest ??= sha256(bytes);
     return bytes;
@@ -81,7 +77,7 @@ export class OpenLog implements Log {
     let line = 0;
     let damaged = 0;
     try {
-      for await (const next of decodeLines(this.#unpacked(), this.path)) {
+      for await (const next of decodeLines(this.#content.chunks(), this.path)) {
         line = next.line;
         const record = parseJsonLine(next.text, line);
         damaged = "fault" in record ? damaged + 1 : 0;
@@ -124,7 +120,7 @@ export class OpenLog implements Log {
     if (!this.#digest) {
       const hash = createHash("sha256");
       try {
-        for await (const chunk of this.#unpacked()) hash.update(chunk);
+        for await (const chunk of this.#content.chunks()) hash.update(chunk);
       } catch (error) {
         if (!(error instanceof TruncatedError)) throw error;
       }
@@ -139,7 +135,7 @@ export class OpenLog implements Log {
   /** Returns the same log with a longer head, or undefined if the head already holds all of it. */
   async withLongHead(): Promise<OpenLog | undefined> {
     if (this.entries || (this.#content.size ?? Number.POSITIVE_INFINITY) <= HEAD_BYTES) return undefined;
-    const head = await decodeHead(this.#unpacked(), LONG_HEAD_BYTES);
+    const head = await decodeHead(this.#content.chunks(), LONG_HEAD_BYTES);
     if (head.length <= this.head.length) return undefined;
     const longer = new OpenLog(this.path, head, this.#content);
     longer.#opened = this.#opened;
@@ -152,14 +148,17 @@ function withNewlines(text: string): string {
   return text.includes("\n") ? text : text.replaceAll("\r", "\n");
 }
 
+function contentOf(path: string, bytes: Buffer): Content {
+  return { chunks: () => unpacked([bytes], bytes, path), size: isCompressed(bytes) ? undefined : bytes.length };
+}
+
 export function logFromText(path: string, text: string, entries?: string[]): OpenLog {
-  const bytes = Buffer.from(text);
-  return new OpenLog(path, text.slice(0, HEAD_BYTES), { chunks: () => [bytes], size: bytes.length }, entries);
+  return new OpenLog(path, text.slice(0, HEAD_BYTES), contentOf(path, Buffer.from(text)), entries);
 }
 
 export async function logFromBytes(path: string, bytes: Buffer): Promise<OpenLog> {
-  const content = { chunks: () => [bytes], size: isCompressed(bytes) ? undefined : bytes.length };
-  return new OpenLog(path, await decodeHead(unpacked([bytes], path), HEAD_BYTES), content);
+  const content = contentOf(path, bytes);
+  return new OpenLog(path, await decodeHead(content.chunks(), HEAD_BYTES), content);
 }
 
 /** Opens a file, a folder, a pipe, or with "-" standard input. */
@@ -172,12 +171,13 @@ export async function openLog(path: string): Promise<OpenLog> {
 
   const start = readHead(path, HEAD_BYTES);
   const isPacked = isCompressed(start);
-  const chunks = (): Chunks => {
+  const stored = (): Chunks => {
     if (start.length < HEAD_BYTES) return [start];
     if (!isPacked && status.size <= CHUNK_BYTES) return [readFileSync(path)];
     return createReadStream(path, { highWaterMark: isPacked ? HEAD_BYTES : CHUNK_BYTES });
   };
-  const head = isPacked ? await decodeHead(unpacked(chunks(), path), HEAD_BYTES) : decodeText(start);
+  const chunks = (): AsyncIterable<Uint8Array> => unpacked(stored(), start, path);
+  const head = isPacked ? await decodeHead(chunks(), HEAD_BYTES) : decodeText(start);
   return new OpenLog(path, head, { chunks, size: isPacked ? undefined : status.size });
 }
 
