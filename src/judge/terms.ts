@@ -1,7 +1,9 @@
+import { stemmer } from "stemmer";
 import { stemLister, WORD } from "../text/stems.ts";
 import { STOP_WORDS } from "./rules/signals.ts";
 
-const SUFFIX = /(ations?|ating|ated|ates?|ions?|ing|ies|ed|es|ly|[esy])$/;
+/** Porter's algorithm knows only the American spelling of words such as "sanitise". */
+const BRITISH_ENDING = /is(e|ed|es|ing|ation|er)$/;
 const SENTENCE_END = /[.!?](?<=[a-z)`'"]{2}.)\s+(?=[A-Z`*])/g;
 const CODE_NAME = /`([^`\n]{1,80})`|\b(\w*[A-Za-z]_\w+|_\w+|[A-Z]?[a-z]+[A-Z]\w*|\w+(?=\())/g;
 
@@ -9,10 +11,9 @@ const CODE_NAME = /`([^`\n]{1,80})`|\b(\w*[A-Za-z]_\w+|_\w+|[A-Z]?[a-z]+[A-Z]\w*
 export type Terms = readonly string[];
 
 /** The stems of the words that carry meaning. Names in code are split, so `max_age` and "max age" agree. */
-export const termsOf: (text: string) => Terms = stemLister(WORD, (lower) => {
-  const cut = lower.replace(SUFFIX, "");
-  return lower.length < 2 || STOP_WORDS.has(lower) ? "" : (cut.length >= 3 ? cut : lower).replace(/iz$/, "is");
-});
+export const termsOf = stemLister(WORD, (word) =>
+  word.length < 2 || STOP_WORDS.has(word) ? "" : stemmer(word.replace(BRITISH_ENDING, "iz$1")),
+);
 
 export function sharedTerms(terms: Iterable<string>, others: { has(term: string): boolean }): number {
   let count = 0;

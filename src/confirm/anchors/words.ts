@@ -15,6 +15,10 @@ const STOP_WORDS = new Set(
 const WORD_OR_PLURAL = new RegExp(`[A-Z]{2,}(?=s\\b)|${WORD.source}`, "g");
 const MIN_PREFIX = 3;
 
+/**
+ * These stems rank the code that a model is shown when it is asked for an anchor. Another stemmer would reorder that
+ * prompt, and the answers already stored for it would not be found.
+ */
 function stem(word: string): string {
   const plain = word.replace(/is(e|ed|es|ing|ation|er)$/, "iz$1").replace(/ies$/, "y");
   return plain.replace(/(?<=.{3})(ations?|ions?|ing|ed|ers?|(?<!s)e?s|e|ly)$/, "").replace(/(?<=.{4})at$/, "");
