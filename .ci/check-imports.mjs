@@ -4,20 +4,30 @@ import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import ts from "typescript";
 
+/** A folder may load code from its own layer and from earlier ones. Types may come from anywhere. */
+const LAYERS = [
+  ["io", "text"],
+  ["languages", "intent", "models", "sandbox", "queue", "stats"],
+  ["trace", "syntax"],
+  ["normalizers", "history", "judge"],
+  ["cases", "benchmarks", "runs", "confirm", "origin", "store", "record"],
+  ["localize"],
+  ["study", "report", "review", "worker"],
+  ["cli", "index.ts"],
+];
+const layerOf = (file) => LAYERS.findIndex((layer) => layer.includes(file.replace("src/", "").split("/")[0]));
+
 const files = ["src", "normalizers"].flatMap((folder) =>
   readdirSync(folder, { recursive: true })
     .filter((name) => /\.tsx?$/.test(name))
     .map((name) => posix.join(folder, name.replaceAll("\\", "/"))),
 );
-const imports = new Map(
-  files.map((file) => [
-    file,
-    ts
-      .preProcessFile(readFileSync(file, "utf8"))
-      .importedFiles.filter(({ fileName }) => fileName.startsWith("."))
-      .map(({ fileName }) => posix.join(posix.dirname(file), fileName)),
-  ]),
-);
+const importsOf = (file, source) =>
+  ts
+    .preProcessFile(source)
+    .importedFiles.filter(({ fileName }) => fileName.startsWith("."))
+    .map(({ fileName }) => posix.join(posix.dirname(file), fileName));
+const imports = new Map(files.map((file) => [file, importsOf(file, readFileSync(file, "utf8"))]));
 
 /** For each file that `start` leads to, the file that imports it on a shortest way there. */
 function reachedFrom(start) {
@@ -29,6 +39,9 @@ function reachedFrom(start) {
 
 const faults = new Set();
 for (const file of files) {
+  if (layerOf(file) < 0) faults.add(`${file} is in no known folder: add its folder here and to docs/library.md`);
+  for (const target of importsOf(file, readFileSync(file, "utf8").replace(/^import type [^;]*;/gm, "")))
+    if (layerOf(target) > layerOf(file)) faults.add(`${file} may not load ${target}`);
   const reached = reachedFrom(file);
   if (reached.has(file)) {
     const circle = [reached.get(file)];

@@ -59,7 +59,13 @@ const MEASURES = {
 const rounds = Array.from({ length: ROUNDS }, (_, round) =>
   Object.fromEntries(Object.entries(MEASURES).map(([name, measure]) => [name, measure(round)])),
 );
-const median = (of) => Number(rounds.map(of).toSorted((a, b) => a - b)[ROUNDS >> 1].toFixed(3));
+const median = (of) =>
+  Number(
+    rounds
+      .map(of)
+      .toSorted((a, b) => a - b)
+      [ROUNDS >> 1].toFixed(3),
+  );
 const rowOf = (name) => ({
   seconds: median((round) => round[name].seconds),
   floors: median((round) => round[name].seconds / round.floor.seconds),

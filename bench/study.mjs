@@ -6,10 +6,10 @@ import { join } from "node:path";
 import { report } from "../dist/src/report/export.js";
 import { seeded } from "../dist/src/stats/random.js";
 import { saveAnalysis } from "../dist/src/store/analyses.js";
+import { labelsOf } from "../dist/src/store/labels.js";
 import { blankResult } from "../dist/src/store/result.js";
 import { rowsOf } from "../dist/src/store/rows.js";
 import { Store } from "../dist/src/store/store.js";
-import { labelsOf } from "../dist/src/study/labels.js";
 
 const RUNS_PER_TASK = Number(process.argv[2] ?? 5);
 const TURNS = 20;

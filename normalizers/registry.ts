@@ -90,10 +90,6 @@ export function registered(): readonly Normalizer[] {
   return custom;
 }
 
-export function hasRegistered(): boolean {
-  return custom.length > 0;
-}
-
 export function normalizers(): Normalizer[] {
   return [...custom, ...BUILT_IN];
 }

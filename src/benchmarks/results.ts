@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { labelsOf } from "../store/labels.ts";
 import type { Store } from "../store/store.ts";
-import { labelsOf } from "../study/labels.ts";
 import type { Scoreboard, ScoreboardContext, TestedPatch } from "./benchmark.ts";
 import { BENCHMARKS, benchmarkNamed } from "./registry.ts";
 

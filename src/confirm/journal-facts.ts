@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { groupBy } from "../io/group-by.ts";
 import type { RunHeading } from "../runs/read.ts";
+import { type Label, labelsOf } from "../store/labels.ts";
 import type { Store } from "../store/store.ts";
-import { type Label, labelsOf } from "../study/labels.ts";
 import type { OracleEvidence } from "./oracle/evidence.ts";
 import type { Review } from "./review.ts";
 import { oracleEvidenceFor } from "./stored-evidence.ts";

@@ -1,11 +1,11 @@
 import { SageError } from "../io/errors.ts";
 import type { Ask } from "../models/model.ts";
-import type { Model, ModelOptions } from "../models/open-model.ts";
+import type { Model, ModelContext, ModelOptions } from "../models/open-model.ts";
 import { TURN_SELECTIONS, type TurnSelection } from "./candidates.ts";
 import type { Judge } from "./judge.ts";
 
 /** How a model judge is reached, and what it is asked. */
-export interface JudgeOptions extends Omit<ModelOptions, "journal" | "divert"> {
+export interface JudgeOptions extends ModelOptions {
   /** The path of a rubric to use in place of `rubrics/judge.md`. */
   rubric?: string;
   /** The default is `all`. */
@@ -28,7 +28,7 @@ interface JudgeKind {
   fits(name: string): boolean;
   /** It needs no network, money or options, so worker threads and review can open it for themselves. */
   isOffline: boolean;
-  open(name: string, options: JudgeOptions & ModelOptions): Promise<OpenJudge>;
+  open(name: string, options: JudgeOptions & ModelContext): Promise<OpenJudge>;
 }
 
 const rules: JudgeKind = {
@@ -61,7 +61,7 @@ export function isOffline(name: string): boolean {
   return kindOf(name).isOffline;
 }
 
-export function openJudge(name: string, options: JudgeOptions & ModelOptions): Promise<OpenJudge> {
+export function openJudge(name: string, options: JudgeOptions & ModelContext): Promise<OpenJudge> {
   const { turns = "all" } = options;
   if (!TURN_SELECTIONS.includes(turns))
     return Promise.reject(new SageError(`turns must be ${TURN_SELECTIONS.join(" or ")}, not "${turns}"`));

@@ -64,7 +64,7 @@ export class Batches {
   }
 
   /** Submits what is queued, and waits for every open batch. False if there was nothing to wait for. */
-  async settle(): Promise<boolean> {
+  async settle(signal?: AbortSignal): Promise<boolean> {
     await this.#submit();
     if (this.#open.size === 0) return false;
     this.#tell(
@@ -73,7 +73,7 @@ export class Batches {
     for (let wait = POLL_MS.first; ; wait = Math.min(wait * 2, POLL_MS.longest)) {
       await this.collectEnded();
       if (this.#open.size === 0) break;
-      await sleep(wait);
+      await sleep(wait, undefined, { signal });
     }
     for (const free of this.#setAside.splice(0)) free();
     return true;

@@ -12,20 +12,27 @@ import { DEFAULT_CONFIG, type ModelSettings, modelSettings, type SettingsOptions
 import { Throttle } from "./throttle.ts";
 import type { KeyedPrompt } from "./vendor.ts";
 
+/** How a model is reached, and what it may spend. */
 export interface ModelOptions extends SettingsOptions {
-  /** Where answers are kept: a store's `journal`. */
-  journal: Journal;
   /** US dollars that this model may spend before it stops sending. */
   maxCost?: number;
   /** Asks again where the stored answer is a refusal, cut off, off the schema or unsound. */
   retryErrors?: boolean;
   /** Queues requests for the vendor's batch API. They are answered once `settle` has been called. */
   batch?: boolean;
-  /** If set, nothing is sent: each request that has no answer is handed here, once. */
-  divert?(request: KeyedPrompt, settings: ModelSettings): void;
   onNotice?(message: string): void;
   /** Has workers send the requests, with their own keys. */
   dispatch?: Dispatch;
+}
+
+/** What the command that opens a model gives it. */
+export interface ModelContext {
+  /** Where answers are kept: a store's `journal`. */
+  journal: Journal;
+  /** If set, nothing is sent: each request that has no answer is handed here, once. */
+  divert?(request: KeyedPrompt, settings: ModelSettings): void;
+  /** Ends a wait for batches. */
+  signal?: AbortSignal;
 }
 
 /** Some requests, and a hash of the answers that the journal held for them. */
@@ -50,7 +57,7 @@ export interface Model {
 }
 
 /** Opens `anthropic:MODEL`, `openai:MODEL`, `exchange:LABEL` or a judge of the config file. */
-export async function openModel(name: string, options: ModelOptions): Promise<Model> {
+export async function openModel(name: string, options: ModelOptions & ModelContext): Promise<Model> {
   const settings = await modelSettings(name, options);
   const { journal, maxCost, retryErrors, batch, divert, dispatch, onNotice = () => {} } = options;
   const isOffline = divert !== undefined || settings.vendor === "exchange";
@@ -149,7 +156,7 @@ export async function openModel(name: string, options: ModelOptions): Promise<Mo
       return true;
     },
     async settle() {
-      const hasWaited = batch === true && !isOffline && (await batches.settle());
+      const hasWaited = batch === true && !isOffline && (await batches.settle(options.signal));
       if (hasWaited) pending.clear();
       return hasWaited;
     },

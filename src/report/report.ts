@@ -7,6 +7,7 @@ import { share } from "../stats/share.ts";
 import { taskMix } from "../stats/task-mix.ts";
 import { type Analysis, findAnalysis } from "../store/analyses.ts";
 import type { Database } from "../store/database.ts";
+import { labelsOf } from "../store/labels.ts";
 import type { CaseResult } from "../store/result.ts";
 import type { Store } from "../store/store.ts";
 import type { Agreement } from "../study/agreement.ts";
@@ -14,7 +15,6 @@ import { agreementTables } from "../study/agreement-tables.ts";
 import { analysisTables } from "../study/analysis-tables.ts";
 import { type CaseFacts, loadGroupings, STANDARD_FIELDS, unnamedTasksNote } from "../study/facts.ts";
 import type { AnalysisRater } from "../study/judge-comparisons.ts";
-import { labelsOf } from "../study/labels.ts";
 import {
   agreementsOf,
   consistencyComparisons,

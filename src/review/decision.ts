@@ -4,8 +4,8 @@ import { SageError } from "../io/errors.ts";
 import { schemaChecker } from "../io/schema.ts";
 import { ORIGIN_TYPES } from "../origin/rule.ts";
 import type { CaseView, Decision } from "../report/html/view.ts";
+import type { Label } from "../store/labels.ts";
 import { PROVENANCES } from "../study/label-values.ts";
-import type { Label } from "../study/labels.ts";
 import { innermostSymbol, loadOutline } from "../syntax/symbols.ts";
 
 const TURN = { type: ["integer", "null"], minimum: 1 };

@@ -3,8 +3,8 @@ import type { Provenance } from "../history/introduction.ts";
 import type { Dimension } from "../judge/judge.ts";
 import type { OriginType } from "../origin/rule.ts";
 import type { Unit } from "../stats/tally.ts";
+import type { Label } from "../store/labels.ts";
 import type { CaseFacts, Standing } from "./facts.ts";
-import type { Label } from "./labels.ts";
 
 /** An opinion is what one rater says of one case. A field is absent if the rater was not asked about it. */
 export interface Opinion {

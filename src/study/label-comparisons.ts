@@ -1,9 +1,9 @@
 import { groupBy } from "../io/group-by.ts";
 import { asString } from "../io/json.ts";
+import type { Label } from "../store/labels.ts";
 import { type Comparison, opinionOfLabel, opinionOfSage } from "./comparison.ts";
 import { type CaseFacts, unnamedTasksNote } from "./facts.ts";
 import { type AnalysisRater, heuristicNote, STANDINGS } from "./judge-comparisons.ts";
-import type { Label } from "./labels.ts";
 import { inOrder } from "./table.ts";
 
 export interface Annotator {

@@ -2,11 +2,11 @@ import { readFile } from "node:fs/promises";
 import { describeError, SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
 import { decodeTable } from "../io/table.ts";
+import { type Label, labelsOf } from "../store/labels.ts";
 import { Store } from "../store/store.ts";
 import { type LabelFile, parseLabels } from "./label-files.ts";
 import type { LabelDefaults } from "./label-record.ts";
 import { copyLabelsToDatabase } from "./label-rows.ts";
-import { type Label, labelsOf } from "./labels.ts";
 import { annotatorSpeller, idSpeller } from "./spelling.ts";
 import { inOrder } from "./table.ts";
 

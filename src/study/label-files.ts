@@ -3,8 +3,8 @@ import { describeError, SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
 import { asObject, isObject, type JsonLine, parseJson, parseJsonLine, parseJsonLines } from "../io/json.ts";
 import { columnOf, parseTable } from "../io/table.ts";
+import type { Label } from "../store/labels.ts";
 import { ID_COLUMNS, idOf, isAnswerField, type LabelDefaults, labelOf } from "./label-record.ts";
-import type { Label } from "./labels.ts";
 
 export const LABEL_FORMATS = ["csv", "jsonl"] as const;
 export type LabelFormat = (typeof LABEL_FORMATS)[number];

@@ -3,9 +3,9 @@ import { SageError } from "../io/errors.ts";
 import { asArray, asString, asWritten, isObject, type JsonObject } from "../io/json.ts";
 import { columnKey } from "../io/table.ts";
 import { ORIGIN_TYPES } from "../origin/rule.ts";
+import { ANNOTATOR_KINDS, type AnnotatorKind, type Label } from "../store/labels.ts";
 import { repositoryPath } from "../trace/paths.ts";
 import { PROVENANCES } from "./label-values.ts";
-import { ANNOTATOR_KINDS, type AnnotatorKind, type Label } from "./labels.ts";
 
 /** These defaults apply to records that do not name their annotator or its kind. */
 export interface LabelDefaults {

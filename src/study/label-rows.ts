@@ -1,7 +1,7 @@
 import { jsonCell, type Table } from "../store/database.ts";
+import { type Label, labelsOf } from "../store/labels.ts";
 import type { Store } from "../store/store.ts";
 import { opinionOfLabel } from "./comparison.ts";
-import { type Label, labelsOf } from "./labels.ts";
 
 /** Copies the current labels into the database, for SQL. It writes only when they have changed. */
 export async function copyLabelsToDatabase(store: Store): Promise<void> {

@@ -5,12 +5,12 @@ import type { Judge } from "../judge/judge.ts";
 import type { Localized, LocalizeOptions } from "../localize/localize.ts";
 import type { Resampling } from "../stats/bootstrap.ts";
 import { type Analysis, findAnalysis, listAnalyses } from "../store/analyses.ts";
+import { labelsOf } from "../store/labels.ts";
 import { Store } from "../store/store.ts";
 import type { Agreement } from "./agreement.ts";
 import { loadGroupings } from "./facts.ts";
 import type { AnalysisRater } from "./judge-comparisons.ts";
 import { copyLabelsToDatabase } from "./label-rows.ts";
-import { labelsOf } from "./labels.ts";
 import { agreementsOf, consistencyComparisons, labelledComparisons, loadRaters, peersOf } from "./reliability.ts";
 
 export interface ReliabilityOptions extends Omit<LocalizeOptions, "judge" | "analysis">, Partial<Resampling> {

@@ -2,12 +2,12 @@ import { setImmediate } from "node:timers/promises";
 import { type Resampling, resamplingOf } from "../stats/bootstrap.ts";
 import { type Analysis, findAnalysis, listAnalyses } from "../store/analyses.ts";
 import type { Database } from "../store/database.ts";
+import type { Label } from "../store/labels.ts";
 import { type Agreement, agreementOf } from "./agreement.ts";
 import type { Comparison } from "./comparison.ts";
 import { type Grouping, loadFacts } from "./facts.ts";
 import { type AnalysisRater, judgeComparisons, repeatComparisons, sharedFailures } from "./judge-comparisons.ts";
 import { annotatorComparison, annotatorsOf, labelComparisons } from "./label-comparisons.ts";
-import type { Label } from "./labels.ts";
 
 /** Loads the named analyses. Each is called by its judge's name, or by its own if two share a judge. */
 export async function loadRaters(database: Database, names: readonly string[]): Promise<AnalysisRater[]> {

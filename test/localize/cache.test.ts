@@ -6,8 +6,8 @@ import { localize, registerNormalizer, TraceBuilder } from "../../src/index.ts";
 import { rulesJudge } from "../../src/judge/rules/rules-judge.ts";
 import { examine } from "../../src/localize/examine.ts";
 import { importAnswer } from "../../src/models/exchange.ts";
+import { labelsOf } from "../../src/store/labels.ts";
 import { Store } from "../../src/store/store.ts";
-import { labelsOf } from "../../src/study/labels.ts";
 import { diffOf } from "../support/oracle-task.ts";
 import { jsonLines, scratch, TRACES } from "../support/sage.ts";
 

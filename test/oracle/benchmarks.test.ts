@@ -5,8 +5,8 @@ import { readPatchList } from "../../src/benchmarks/patcheval/patch-list.ts";
 import { BenchmarkResults } from "../../src/benchmarks/results.ts";
 import { confirm } from "../../src/confirm/confirm.ts";
 import { noVerdict } from "../../src/confirm/oracle/evidence.ts";
+import { labelsOf } from "../../src/store/labels.ts";
 import { Store } from "../../src/store/store.ts";
-import { labelsOf } from "../../src/study/labels.ts";
 import { jsonLines, scratch } from "../support/sage.ts";
 
 test("a Vul4Py patch is correct only if it is plausible and people say so", async () => {

@@ -5,8 +5,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { rulesJudge } from "../../src/judge/rules/rules-judge.ts";
 import { localize } from "../../src/localize/localize.ts";
 import { serveReview } from "../../src/review/server.ts";
+import { labelsOf } from "../../src/store/labels.ts";
 import { Store } from "../../src/store/store.ts";
-import { labelsOf } from "../../src/study/labels.ts";
 import { explain } from "../../src/study/query.ts";
 import { jsonLines, scratch, TRACES } from "../support/sage.ts";
 

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Journal } from "../../src/io/journal.ts";
-import { labelsOf } from "../../src/study/labels.ts";
+import { labelsOf } from "../../src/store/labels.ts";
 
 test("labels are amended, retracted and undone, and another process sees the same", () => {
   const path = join(mkdtempSync(join(tmpdir(), "sage-labels-")), "journal.jsonl");

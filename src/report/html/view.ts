@@ -6,8 +6,8 @@ import type { Descent } from "../../history/line.ts";
 import type { Intent } from "../../intent/intent.ts";
 import type { Judgment } from "../../judge/judgment.ts";
 import type { Pick as OriginPick, OriginType } from "../../origin/rule.ts";
+import type { Label } from "../../store/labels.ts";
 import type { CaseResult, Confirmation, Status } from "../../store/result.ts";
-import type { Label } from "../../study/labels.ts";
 import type { ContextMessage, Handoff } from "../../trace/trace.ts";
 
 // These types are the data that the page is given. Everything that sage concluded is under a field named `answer`,
