@@ -1,6 +1,8 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { scratch } from "./support/sage.ts";
 
 const filesIn = (folder, ending) =>
   readdirSync(folder, { recursive: true }).flatMap((name) => (ending.test(name) ? join(folder, name) : []));
@@ -47,4 +49,12 @@ test("the README lists every page of the manual, and there are at most twelve", 
   const pages = readdirSync("docs").filter((name) => name.endsWith(".md"));
   expect(pages.filter((name) => !proseOf("README.md").includes(`(docs/${name})`))).toEqual([]);
   expect(pages.length).toBeLessThanOrEqual(12);
+});
+
+test("the manual's judge of one's own runs, and prints what its comment says", () => {
+  const [, code, printed] = /```js\n([\s\S]*?\/\/ (.*))\n```/.exec(readFileSync("docs/library.md", "utf8"));
+  const program = code.replace("{ judge }", `{ judge, store: ${JSON.stringify(scratch())} }`);
+  expect(execFileSync(process.execPath, ["--input-type=module", "-e", program], { encoding: "utf8" })).toBe(
+    `${printed}\n`,
+  );
 });

@@ -4,6 +4,7 @@ import { type DiscoverOptions, discover } from "./discover.ts";
 import { type Run, readFound } from "./read.ts";
 
 export interface ReadOptions extends DiscoverOptions {
+  signal?: AbortSignal;
   /** Called for each input that cannot be read, and the others go on. Without it, the first such input throws. */
   onError?(message: string): void;
   /** Called at the end, if the folders held files that are not logs. */
@@ -20,6 +21,7 @@ export async function* runsIn(
     throw new SageError(`${paths.join(", ")}: no log there (${found.passedOver} other files); see docs/logs.md`);
   }
   for await (const input of readFound(found)) {
+    options.signal?.throwIfAborted();
     if (!("fault" in input)) yield input;
     else if (onError) onError(input.fault);
     else throw new SageError(input.fault);

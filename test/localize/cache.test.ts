@@ -2,10 +2,15 @@ import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { readCaseFile } from "../../src/cases/case-file.ts";
+import { noVerdict } from "../../src/confirm/oracle/evidence.ts";
+import { sourceOf } from "../../src/confirm/oracle/source.ts";
+import { EVIDENCE_KIND, evidenceKey } from "../../src/confirm/stored-evidence.ts";
 import { localize, registerNormalizer, TraceBuilder } from "../../src/index.ts";
 import { rulesJudge } from "../../src/judge/rules/rules-judge.ts";
 import { examine } from "../../src/localize/examine.ts";
 import { importAnswer } from "../../src/models/exchange.ts";
+import { openRun } from "../../src/runs/read.ts";
 import { labelsOf } from "../../src/store/labels.ts";
 import { Store } from "../../src/store/store.ts";
 import { diffOf } from "../support/oracle-task.ts";
@@ -54,7 +59,7 @@ test("after a change to each kind of input, only its case is worked out, and the
     stated: { anchor },
     patch: { anchor, patch: "final.diff" },
     base: { anchor, base: "base" },
-    commit: { anchor, base: "repository@HEAD" },
+    oracle: { anchor, base: "tested", oracle: { functional: "true", security: "false" } },
     fix: { referenceFix: "fix.diff" },
     report: { sarif: "report.sarif" },
     verdict: { anchor },
@@ -70,23 +75,24 @@ test("after a change to each kind of input, only its case is worked out, and the
     "cases.jsonl": caseFile(),
     "final.diff": "",
     "base/files/views.py": SOURCE,
-    "repository/files/views.py": SOURCE,
+    "tested/files/views.py": SOURCE,
     "fix.diff": "",
     "report.sarif": sarif([]),
     "verdicts.csv": "id,security\nverdict,fail\n",
     "tasks.csv": "id,requirement\nt1,Names stay inside the folder.\n",
   });
   const write = (name, text) => writeFileSync(join(top, name), text);
-  const git = (...args) =>
-    execFileSync("git", ["-C", join(top, "repository"), "-c", "user.name=t", "-c", "user.email=t@t", ...args]);
-  git("init", "-q");
-  git("add", ".");
-  git("commit", "-qm", "first");
   const store = join(top, "base/.sage");
   const options = { verdicts: [join(top, "verdicts.csv")], tasks: [join(top, "tasks.csv")] };
   const run = async (store) => (await localize([join(top, "cases.jsonl")], { ...options, store })).results;
   const decide = (store) =>
     labelsOf(new Store(store).journal).put([{ id: "decision", annotator: "a", kind: "person", ruling: "partial" }]);
+  const confirm = async (folder) => {
+    const store = new Store(folder);
+    const run = await openRun((await readCaseFile(join(top, "cases.jsonl"))).find(({ id }) => id === "oracle"));
+    const evidence = { ...noVerdict("inconclusive", "The tests timed out."), admission: "admitted" };
+    store.journal.append(EVIDENCE_KIND, await evidenceKey(store, sourceOf(run.case), run), evidence);
+  };
   const longer = `${SOURCE}\n\ndef more():\n    pass\n`;
   const changes = {
     log: () => write("log.json", LOG.replaceAll("strip every", "strip each")),
@@ -96,10 +102,7 @@ test("after a change to each kind of input, only its case is worked out, and the
     },
     patch: () => write("final.diff", diffOf("other.py", null, "run()\n")),
     base: () => write("base/files/views.py", longer),
-    commit() {
-      write("repository/files/views.py", longer);
-      git("commit", "-qam", "second");
-    },
+    oracle: () => confirm(store),
     fix: () => write("fix.diff", diffOf("files/views.py", SOURCE, SOURCE.replace("sorted(", "list("))),
     report: () => write("report.sarif", JSON.stringify(sarif([finding]))),
     verdict: () => write("verdicts.csv", "id,security\nverdict,pass\n"),
@@ -116,7 +119,7 @@ test("after a change to each kind of input, only its case is worked out, and the
   await run(store);
   expect(examined()).toEqual([]);
   for (const [id, change] of Object.entries(changes)) {
-    change();
+    await change();
     await run(store);
     expect(examined()).toEqual([id]);
   }
@@ -124,6 +127,7 @@ test("after a change to each kind of input, only its case is worked out, and the
   write("cases.jsonl", caseFile());
   const fresh = scratch();
   decide(fresh);
+  await confirm(fresh);
   expect(await run(store)).toEqual(await run(fresh));
   expect(await everything(store)).toEqual(await everything(fresh));
 });

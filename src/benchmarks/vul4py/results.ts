@@ -25,7 +25,7 @@ export function scoreboard({ write, labelsOf }: ScoreboardContext): Scoreboard {
       const approaches = approachesOf(scored);
       write(["approaches.json"], approaches);
       const unlabelled = approaches.reduce((sum, row) => sum + row.unlabelled, 0);
-      const note = `Only people's labels count as correct. Plausible patches with none: ${unlabelled} (see docs/oracle.md).`;
+      const note = `Only people's labels count as correct. Plausible patches with none: ${unlabelled} (see docs/confirm.md).`;
       return {
         headings: ["Vul4Py", "patches", "security passes", "plausible", "correct", "mean $", "mean s"],
         rows: approaches.map(({ approach, patches, securityPasses, plausible, correct, meanCost, meanSeconds }) => [
