@@ -1,8 +1,9 @@
 import { SageError } from "../../io/errors.ts";
 import { contentKey } from "../../io/hash.ts";
+import { ACTIVATE } from "../../languages/python.ts";
 import type { Files } from "../../sandbox/files.ts";
 import { type EnvironmentSpec, type Limits, OUTPUTS, type Sandbox, WORKSPACE } from "../../sandbox/sandbox.ts";
-import { ACTIVATE, type Installation, venvSetup } from "./python.ts";
+import { type Installation, venvSetup } from "./python.ts";
 import { readRun } from "./read-run.ts";
 import type { ImageOutput, Suite, TaskEnvironment } from "./task.ts";
 import type { TestRun } from "./test-run.ts";

@@ -4,13 +4,12 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { SageError } from "../../io/errors.ts";
+import { ACTIVATE } from "../../languages/python.ts";
 import { findProgram } from "../../sandbox/host-view.ts";
 import type { Mount, SandboxOptions } from "../../sandbox/sandbox.ts";
 import { quote } from "../../sandbox/script.ts";
 
 const exec = promisify(execFile);
-
-export const ACTIVATE = '. "$HOME/venv/bin/activate"';
 
 /** Begins a set-up by making the virtual environment. `prefix` is an installation that the sandbox is shown. */
 export function venvSetup(version: string, prefix?: string): string {

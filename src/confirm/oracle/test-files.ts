@@ -1,15 +1,14 @@
 import { posix } from "node:path";
 import { asObject } from "../../io/json.ts";
+import { inAnyLanguage } from "../../languages/registry.ts";
 import { bytesOf, type FileContent, type Files } from "../../sandbox/files.ts";
 import type { ReadFile } from "./patch.ts";
 import type { Revision } from "./task.ts";
 
-const SURELY_TEST =
-  /(^|\/)((tests|__tests__|testdata)\/|(test_[^/]*\.py|conftest\.py|tests\.py|[^/]*_test\.(py|go)|[^/]*[._-](test|spec)\.[cm]?[jt]sx?)$)/;
+const SURELY_TEST = inAnyLanguage(({ tests }) => tests && [/(^|\/)(tests|__tests__|testdata)\//, tests.files]);
 /** These paths are usually tests, but some libraries keep real code there, as Django and Werkzeug do. */
-const LIKELY_TEST = /(^|\/)((test|spec)\/|test(-[^/]*)?\.(py|[cm]?[jt]s)$)/;
-const RUNNER_SETTINGS =
-  /(^|\/)(\.?pytest\.(ini|toml)|tox\.ini|(site|user)customize\.py|\.mocharc\.\w+|(jest|vitest)\.config\.\w+)$|^(_?pytest|pluggy|unittest)(\.py$|\/)/;
+const LIKELY_TEST = inAnyLanguage(({ tests }) => tests?.likelyFiles && [/(^|\/)(test|spec)\//, tests.likelyFiles]);
+const RUNNER_SETTINGS = inAnyLanguage(({ tests }) => tests?.settings);
 const SCRIPT = /(?:^|[;&|(]\s*)(?:(?:(?:ba)?sh|python[\d.]*|node)\s+(?:\.\/)?|\.\/)([\w./-]+)/g;
 
 export function isTestPath(path: string): boolean {

@@ -1,8 +1,7 @@
+import { LANGUAGES } from "../../languages/registry.ts";
 import { isKnown } from "./placeholders.ts";
 import type { Invocation } from "./program.ts";
 
-const PYTHON = /\.pyi?$/;
-const WEB = /\.([cm]?[jt]sx?|json|css|html|vue)$/;
 const ANY = /./;
 
 /**
@@ -10,12 +9,9 @@ const ANY = /./;
  * files that it affects.
  */
 const REWRITERS: [RegExp, RegExp][] = [
-  [
-    /^(black|isort|pyupgrade|ruff format|ruff .*--fix|(autopep8|yapf|autoflake|docformatter) (.* )?(-\w*i|--in-place)|2to3 (.* )?-w)\b/,
-    PYTHON,
-  ],
-  [/^(prettier (.* )?(--write|-w)|eslint .*--fix|biome .*--write)\b/, WEB],
-  [/^((gofmt|goimports) (.* )?-w|go fmt)\b/, /\.go$/],
+  ...LANGUAGES.flatMap(({ formatters }): [RegExp, RegExp][] =>
+    formatters ? [[formatters.command, formatters.files]] : [],
+  ),
   [/^(rustfmt|cargo fmt)\b/, /\.rs$/],
   [
     /^(clang-format (.* )?-i|dos2unix|unix2dos|ed|ex|vim?|nano|truncate|sponge|g?awk -i|sort (.* )?-o|ruby -\w*i\w*)( |$)/,
