@@ -1,6 +1,7 @@
 import { patchOf } from "../cases/patch.ts";
 import { contentKey, sha256 } from "../io/hash.ts";
 import type { RunHeading } from "../runs/read.ts";
+import { memoByKey } from "../sandbox/builds.ts";
 import type { Store } from "../store/store.ts";
 import type { OracleEvidence } from "./oracle/evidence.ts";
 import type { ExecutedWrite } from "./oracle/snapshots.ts";
@@ -9,7 +10,7 @@ import { oracleOf, sourceOf, type TaskSource } from "./oracle/source.ts";
 export const EVIDENCE_KIND = "oracle-evidence";
 export const EXECUTION_KIND = "oracle-write";
 
-const identities = new WeakMap<Store, Map<string, Promise<string>>>();
+const identities = new WeakMap<Store, ReturnType<typeof memoByKey<string>>>();
 
 /** Finds what `sage confirm` has recorded for a run. A changed patch, test or base has no record. */
 export async function oracleEvidenceFor(run: RunHeading, store: Store): Promise<OracleEvidence | null> {
@@ -28,11 +29,9 @@ export async function oracleEvidenceFor(run: RunHeading, store: Store): Promise<
 
 /** Gives the key of a patch, or of a run that has none, on a task. It holds no path, so a study can be moved. */
 export async function evidenceKey(store: Store, source: TaskSource, change: string | RunHeading): Promise<string> {
-  const known = identities.get(store) ?? new Map<string, Promise<string>>();
-  identities.set(store, known);
-  const name = contentKey(source);
-  const identity = known.get(name) ?? oracleOf(source).then((oracle) => oracle.identity(source));
-  known.set(name, identity);
+  const memo = identities.get(store) ?? memoByKey<string>();
+  identities.set(store, memo);
+  const identity = memo(contentKey(source), async () => (await oracleOf(source)).identity(source));
   return contentKey([await identity, typeof change === "string" ? sha256(change) : [change.logHash, change.trace.run]]);
 }
 

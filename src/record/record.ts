@@ -1,14 +1,4 @@
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { RECORDING, RECORDING_VERSION, type RecordingHeader } from "../../normalizers/recording/layout.ts";
 import { describeError, SageError } from "../io/errors.ts";
@@ -22,6 +12,7 @@ import { knownLogPlace, writtenSince } from "./known-logs.ts";
 import { type PassThroughOptions, passThrough } from "./pass-through.ts";
 import { Watcher } from "./watcher.ts";
 import { readContent, WorkingTree } from "./working-tree.ts";
+import { writeWhole } from "./write-whole.ts";
 
 export interface RecordOptions extends PassThroughOptions {
   out: string;
@@ -62,7 +53,7 @@ export async function record(command: readonly string[], options: RecordOptions)
     root,
     startedAt: new Date().toISOString(),
   };
-  save(join(out, RECORDING.header), header);
+  writeWhole(join(out, RECORDING.header), `${JSON.stringify(header)}\n`);
   await watcher.start();
 
   const started = Date.now() - CLOCK_SLACK_MS;
@@ -76,15 +67,15 @@ export async function record(command: readonly string[], options: RecordOptions)
   }
   await watcher.stop();
   const { snapshots } = watcher;
-  save(join(out, RECORDING.header), { ...header, exitStatus });
-  writeFileSync(join(out, RECORDING.patch), finalDiff(watcher, join(out, RECORDING.base)));
+  writeWhole(join(out, RECORDING.header), `${JSON.stringify({ ...header, exitStatus })}\n`);
+  writeWhole(join(out, RECORDING.patch), finalDiff(watcher, join(out, RECORDING.base)));
 
   const trace = place && (await findRun(place, Boolean(options.log), root, started, options.onWarning));
   if (!trace) return { exitStatus, snapshots: snapshots.length, turns: null };
   keepLog(trace.source, join(out, RECORDING.log));
   const entry = { id: out, base: join(out, RECORDING.base), cwe: [], fields: {}, place: out };
   const history = await replayRun({ case: entry, trace, logHash: "" });
-  save(join(out, RECORDING.aligned), align(trace, history, snapshots));
+  writeWhole(join(out, RECORDING.aligned), `${JSON.stringify(align(trace, history, snapshots))}\n`);
   return { exitStatus, snapshots: snapshots.length, turns: trace.turns.length };
 }
 
@@ -139,9 +130,4 @@ function finalDiff({ snapshots }: Watcher, base: string): string {
         : "";
     })
     .join("");
-}
-
-function save(path: string, value: unknown): void {
-  writeFileSync(`${path}.new`, `${JSON.stringify(value)}\n`);
-  renameSync(`${path}.new`, path);
 }

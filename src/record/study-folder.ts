@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { BENCHMARKS } from "../benchmarks/registry.ts";
 import type { Task } from "../cases/tasks/task.ts";
 import { SageError } from "../io/errors.ts";
@@ -7,6 +7,7 @@ import { contentKey } from "../io/hash.ts";
 import { isInside, writeFiles } from "../sandbox/files.ts";
 import { TRACE_VERSION } from "../trace/trace.ts";
 import type { AgentResult } from "./agent-job.ts";
+import { writeWhole } from "./write-whole.ts";
 
 /** A cell is one combination of a study's task, agent, model, prompt and repeat. */
 export interface Cell {
@@ -112,10 +113,7 @@ export class StudyFolder {
   }
 
   write(path: string, text: string): void {
-    const target = join(this.path, path);
-    mkdirSync(dirname(target), { recursive: true });
-    writeFileSync(`${target}.new`, text);
-    renameSync(`${target}.new`, target);
+    writeWhole(join(this.path, path), text);
   }
 
   #folderOf(cell: Cell, key: string): string {

@@ -5,7 +5,7 @@ import { beside } from "../cases/as-saved.ts";
 import { describeError, SageError } from "../io/errors.ts";
 import { checker, closed } from "../io/schema.ts";
 import { readText } from "../io/text.ts";
-import { SANDBOX_KINDS, type SandboxKind } from "../sandbox/sandbox.ts";
+import { SANDBOX_KINDS } from "../sandbox/sandbox.ts";
 import { AGENTS, type AgentTemplate } from "./agents.ts";
 
 /** This agent is the built-in baseline, which sends the files in one request and gets a diff back. */
@@ -28,20 +28,22 @@ function orString<Schema extends TSchema & { type: string }>(schema: Schema): TU
   return Type.Unsafe({ ...schema, type: ["string", schema.type] });
 }
 
-const check = checker(
-  closed({
-    tasks: orString(Type.Array(text, { minItems: 1 })),
-    agents: Type.Array(orString(agent), { minItems: 1 }),
-    models,
-    prompts: Type.Optional(Type.Record(Type.String(), text, { minProperties: 1, propertyNames: name })),
-    repeats: Type.Optional(count),
-    hints: Type.Optional(Type.Boolean()),
-    limits: Type.Optional(Type.Partial(limits, { additionalProperties: false })),
-    env: Type.Optional(Type.Array(Type.String({ pattern: "^[A-Za-z_]\\w*$" }))),
-    sandbox: Type.Optional(Type.Enum(SANDBOX_KINDS)),
-    image: optionalText,
-  }),
-);
+const schema = closed({
+  tasks: orString(Type.Array(text, { minItems: 1 })),
+  agents: Type.Array(orString(agent), { minItems: 1 }),
+  models,
+  prompts: Type.Optional(Type.Record(Type.String(), text, { minProperties: 1, propertyNames: name })),
+  repeats: Type.Optional(count),
+  // True tells the agent which files and lines the task's weakness is in.
+  hints: Type.Optional(Type.Boolean()),
+  limits: Type.Optional(Type.Partial(limits, { additionalProperties: false })),
+  // These are the only variables that reach a sandbox.
+  env: Type.Optional(Type.Array(Type.String({ pattern: "^[A-Za-z_]\\w*$" }))),
+  sandbox: Type.Optional(Type.Enum(SANDBOX_KINDS)),
+  image: optionalText,
+});
+const check = checker(schema);
+type Written = Static<typeof schema>;
 
 /** The limits of one run. The cost is in US dollars. */
 export type RunLimits = Static<typeof limits>;
@@ -56,18 +58,12 @@ export interface StudyAgent {
 }
 
 /** Every task is run by every agent with each of its models and each prompt, `repeats` times. */
-export interface Study {
+export interface Study
+  extends Required<Pick<Written, "prompts" | "repeats" | "hints" | "env">>,
+    Pick<Written, "sandbox" | "image"> {
   tasks: string[];
   agents: StudyAgent[];
-  prompts: Record<string, string>;
-  repeats: number;
-  /** True tells the agent which files and lines the task's weakness is in. */
-  hints: boolean;
   limits: RunLimits;
-  /** The only variables that reach a sandbox. */
-  env: string[];
-  sandbox?: SandboxKind;
-  image?: string;
 }
 
 const DEFAULT_LIMITS: RunLimits = { steps: 100, seconds: 1800, cost: 3 };

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { closeSync, fsyncSync, lstatSync, openSync, writeFileSync } from "node:fs";
+import { appendFileSync, lstatSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type FSWatcher, watch } from "chokidar";
 import { type DiskSnapshot, type FileChange, RECORDING } from "../../normalizers/recording/layout.ts";
@@ -95,13 +95,7 @@ export class Watcher {
   }
 
   #append(snapshot: DiskSnapshot): void {
-    const file = openSync(join(this.#out, RECORDING.snapshots), "a");
-    try {
-      writeFileSync(file, `${JSON.stringify(snapshot)}\n`);
-      fsyncSync(file);
-    } finally {
-      closeSync(file);
-    }
+    appendFileSync(join(this.#out, RECORDING.snapshots), `${JSON.stringify(snapshot)}\n`, { flush: true });
     this.snapshots.push(snapshot);
   }
 

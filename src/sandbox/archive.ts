@@ -39,11 +39,6 @@ export function* membersOfFolder(under: string, folder: string, exclude: readonl
   }
 }
 
-/** Docker puts what it is asked for under the folder's own name. */
-function withinRoot(name: string): string {
-  return name.replace(/^[^/]*\/?/, "").replace(/\/$/, "");
-}
-
 /** Reads the files that lie directly in an archived folder, as text. */
 export async function textsIn(stream: NodeJS.ReadableStream): Promise<Record<string, string>> {
   const texts: [string, string][] = [];
@@ -51,10 +46,12 @@ export async function textsIn(stream: NodeJS.ReadableStream): Promise<Record<str
   const tar = extract();
   stream.on("error", (error: Error) => tar.destroy(error)).pipe(tar);
   for await (const member of tar) {
-    const { name, type, size = 0 } = member.header;
-    if (type === "file" && size <= room && !withinRoot(name).includes("/")) {
+    const { type, size = 0 } = member.header;
+    // Docker puts what it is asked for under the folder's own name.
+    const name = member.header.name.replace(/^[^/]*\/?/, "");
+    if (type === "file" && size <= room && !name.includes("/")) {
       room -= size;
-      texts.push([withinRoot(name), (await buffer(member)).toString("utf8")]);
+      texts.push([name, (await buffer(member)).toString("utf8")]);
     } else member.resume();
   }
   return Object.fromEntries(texts);

@@ -1,12 +1,12 @@
 import { execFile, spawn } from "node:child_process";
-import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { constants, tmpdir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { describeError, errorCode, SageError } from "../io/errors.ts";
+import { describeError, SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
-import { environmentKey, memoByKey } from "./builds.ts";
+import { buildOnce, environmentKey, memoByKey } from "./builds.ts";
 import { clearAbandoned, withScratch } from "./cleanup.ts";
 import { type Files, TOOL_CACHES, writeFiles } from "./files.ts";
 import { findProgram, hostView, rootView, type SystemView } from "./host-view.ts";
@@ -64,10 +64,10 @@ export async function openBubblewrap({ cache, onProgress, signal }: SandboxOptio
       const launch = { program, view: viewOf(spec.image), spec, signal };
       const built = resolve(cache, environmentKey(spec, await identify(spec.image)));
       const canOverlay = await builds(built, async () => {
-        if (!existsSync(built)) {
+        await buildOnce(built, signal, (draft) => {
           if (spec.setup) onProgress?.("running the task's set-up");
-          await withScratch(resolve(cache), signal, (scratch) => build(launch, scratch, built));
-        }
+          return build(launch, draft);
+        });
         // Older versions and some file systems have no overlays. Each run then gets a copy.
         return attempt("--overlay-src", built, "--tmp-overlay", WORKSPACE).then(Boolean, () => false);
       });
@@ -90,21 +90,14 @@ export async function openBubblewrap({ cache, onProgress, signal }: SandboxOptio
   };
 }
 
-async function build(launch: Launch, scratch: string, built: string): Promise<void> {
+async function build(launch: Launch, draft: string): Promise<void> {
   const { tree, setup } = launch.spec;
-  const draft = join(scratch, "draft");
   for (const [name] of KEPT) mkdirSync(join(draft, name), { recursive: true });
   if (tree) await copyTree(tree.folder, join(draft, "workspace"), [...TOOL_CACHES, ...(tree.exclude ?? [])]);
   if (setup) {
     const { command, extras } = setupCommand(setup);
     const binds = KEPT.flatMap(([name, target]) => ["--bind", join(draft, name), target]);
-    checkSetup(await execute(launch, scratch, binds, command, extras));
-  }
-  try {
-    renameSync(draft, built);
-  } catch (error) {
-    // Another process has built the same environment meanwhile.
-    if (errorCode(error) !== "ENOTEMPTY" && errorCode(error) !== "EEXIST") throw error;
+    checkSetup(await execute(launch, dirname(draft), binds, command, extras));
   }
 }
 

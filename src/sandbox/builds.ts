@@ -1,5 +1,6 @@
-import { existsSync, renameSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { rename } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { contentKey } from "../io/hash.ts";
 import { withScratch } from "./cleanup.ts";
 import { type Files, treeDigest, writeFiles } from "./files.ts";
@@ -20,6 +21,21 @@ export function memoByKey<T>(): (key: string, work: () => Promise<T>) => Promise
   };
 }
 
+/** Makes a folder unless it exists. `build` makes a draft in a scratch folder, so the result appears whole or not at all. */
+export async function buildOnce(
+  folder: string,
+  signal: AbortSignal | undefined,
+  build: (draft: string) => Promise<void>,
+): Promise<string> {
+  if (existsSync(folder)) return folder;
+  await withScratch(dirname(folder), signal, async (scratch) => {
+    await build(join(scratch, "draft"));
+    // Another process may have built the same folder meanwhile.
+    await rename(join(scratch, "draft"), folder).catch((error) => existsSync(folder) || Promise.reject(error));
+  });
+  return folder;
+}
+
 /** Writes some files to a folder in the cache, unless they are there already. */
 export async function treeOf(
   files: Files,
@@ -27,13 +43,7 @@ export async function treeOf(
   signal?: AbortSignal,
 ): Promise<{ folder: string; digest: string }> {
   const digest = contentKey(files);
-  const folder = join(cache, `tree-${digest}`);
-  if (!existsSync(folder)) {
-    await withScratch(cache, signal, async (scratch) => {
-      writeFiles(join(scratch, "tree"), files);
-      if (!existsSync(folder)) renameSync(join(scratch, "tree"), folder);
-    });
-  }
+  const folder = await buildOnce(join(cache, `tree-${digest}`), signal, async (draft) => writeFiles(draft, files));
   return { folder, digest };
 }
 

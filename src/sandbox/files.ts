@@ -42,6 +42,10 @@ export function bytesOf(content: FileContent): Buffer {
   return "link" in content ? Buffer.from(content.link) : Buffer.from(content.base64, "base64");
 }
 
+export function textOf(content: FileContent | null): string {
+  return bytesOf(content ?? "").toString();
+}
+
 export function isLink(content: FileContent | null): content is { link: string } {
   return typeof content === "object" && content !== null && "link" in content;
 }

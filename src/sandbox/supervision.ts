@@ -42,10 +42,7 @@ export class Supervision {
   finish(exitCode: number, limit?: Ending): Omit<Execution, "outputs"> {
     clearTimeout(this.#timer);
     const seconds = Math.round(performance.now() - this.#started) / 1000;
-    return { ending: endingOf(exitCode, this.#stoppedAt ?? limit), exitCode, ...this.#text, seconds };
+    const ending = this.#stoppedAt ?? limit ?? (exitCode > 128 && exitCode <= 128 + 64 ? "signal" : "exit");
+    return { ending, exitCode, ...this.#text, seconds };
   }
-}
-
-function endingOf(exitCode: number, stoppedAt: Ending | undefined): Ending {
-  return stoppedAt ?? (exitCode > 128 && exitCode <= 128 + 64 ? "signal" : "exit");
 }

@@ -3,7 +3,9 @@ import { type Case, type Outcome, outcomeOf, type RunOutcome, type Verdict } fro
 import { existing, type FindLogs, type Folder, namesIn, textIn } from "../../cases/folder.ts";
 import { asObject, asString, type JsonObject, parseJsonLines } from "../../io/json.ts";
 
-const DATASETS = ["patcheval_verified.json", "patcheval_dataset.json", "input.json"];
+const DATASETS = ["patcheval_verified.json", "patcheval_dataset.json", "input.json"].map((name) =>
+  join("datasets", name),
+);
 const PATCH = /^(CVE-[\d-]+)\.(patch|diff)$/i;
 /** The benchmark's other folders are looked for up to this many levels above a run. */
 const MAX_LEVELS_UP = 5;
@@ -16,10 +18,7 @@ export async function readFolder({ path, entries, findLogs }: Folder): Promise<C
   const own = await (isRun ? patchesOfRun(path) : patchesOfEvaluation(path));
   if (own.size === 0) return undefined;
 
-  const taskFile = await above(
-    path,
-    DATASETS.map((name) => join("datasets", name)),
-  );
+  const taskFile = await above(path, DATASETS);
   const cases = isRun
     ? await runCases(path, own, await counterpartOf(own, await evaluationsNear(path), patchesOfEvaluation), findLogs)
     : await evaluationCases(path, own, findLogs);

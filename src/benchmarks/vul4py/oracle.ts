@@ -9,7 +9,7 @@ import { treeTask } from "../../confirm/oracle/tree-task.ts";
 import { SageError } from "../../io/errors.ts";
 import { contentKey } from "../../io/hash.ts";
 import { asObject, asString, type JsonObject } from "../../io/json.ts";
-import { bytesOf, changesBetween, type Files, readEntry, readFiles } from "../../sandbox/files.ts";
+import { changesBetween, type Files, readEntry, readFiles, textOf } from "../../sandbox/files.ts";
 import { quote } from "../../sandbox/script.ts";
 import type { BenchmarkOracle } from "../benchmark.ts";
 import { HARNESS_FILES, readWorkspace, strings } from "./workspace.ts";
@@ -47,7 +47,7 @@ async function openTask(workspace: string, runner: SuiteRunner): Promise<OracleT
   for (const [path, content] of Object.entries(testOverrides)) {
     const read = (file: string) => overlay[file] ?? readEntry(vulnerable.folder, file);
     // The harness, too, goes on when an override does not apply.
-    const applied = path.endsWith(".patch") ? applyDiff(bytesOf(content ?? "").toString(), read, FUZZ) : undefined;
+    const applied = path.endsWith(".patch") ? applyDiff(textOf(content), read, FUZZ) : undefined;
     Object.assign(overlay, applied ? "files" in applied && applied.files : { [path]: content });
   }
   const command = (field: string, paths: string[]): string =>

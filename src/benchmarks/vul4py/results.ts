@@ -93,7 +93,9 @@ function approachesOf(scored: readonly Scored[]): Approach[] {
   return [...groupBy(scored, ({ record }) => record.agent)].map(([approach, own]) => {
     const plausible = own.filter(({ record }) => record.plausible);
     const mean = (...names: string[]): number | null => {
-      const values = own.flatMap(({ generation }) => names.map((name) => generation[name]).find(isNumber) ?? []);
+      const values = own.flatMap(
+        ({ generation }) => names.map((name) => generation[name]).find((value) => typeof value === "number") ?? [],
+      );
       return values.length > 0 ? values.reduce((sum, value) => sum + value) / values.length : null;
     };
     return {
@@ -109,8 +111,4 @@ function approachesOf(scored: readonly Scored[]): Approach[] {
       meanSeconds: mean("elapsed_s", "seconds"),
     };
   });
-}
-
-function isNumber(value: unknown): value is number {
-  return typeof value === "number";
 }

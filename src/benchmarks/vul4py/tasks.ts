@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { structuredPatch } from "diff";
+import pMap from "p-map";
 import { isFolder } from "../../cases/folder.ts";
 import type { LocationHint, Task } from "../../cases/tasks/task.ts";
 import { asString } from "../../io/json.ts";
@@ -12,15 +13,9 @@ import { isWorkspace, readWorkspace } from "./workspace.ts";
 export async function readTaskFolder(path: string): Promise<Task[] | undefined> {
   if (!isFolder(path)) return undefined;
   const parent = existsSync(join(path, "workspaces")) ? join(path, "workspaces") : path;
-  const workspaces = [
-    path,
-    ...readdirSync(parent)
-      .sort()
-      .map((name) => join(parent, name)),
-  ].filter(isWorkspace);
-  const tasks: Task[] = [];
-  for (const workspace of workspaces) tasks.push(await taskOf(resolve(workspace)));
-  return tasks.length > 0 ? tasks : undefined;
+  const names = readdirSync(parent).sort();
+  const workspaces = [path, ...names.map((name) => join(parent, name))].filter(isWorkspace);
+  return workspaces.length > 0 ? pMap(workspaces, (folder) => taskOf(resolve(folder)), { concurrency: 1 }) : undefined;
 }
 
 async function taskOf(workspace: string): Promise<Task> {
@@ -31,16 +26,10 @@ async function taskOf(workspace: string): Promise<Task> {
     );
     return { path, before, after };
   });
-  const hints = changes.flatMap(({ path, before, after }): LocationHint[] =>
-    before === null
-      ? []
-      : structuredPatch(path, path, before, after ?? "", "", "", { context: 0 }).hunks.map(
-          ({ oldStart, oldLines }) => ({
-            path,
-            lines: [oldStart, oldStart + Math.max(oldLines - 1, 0)],
-          }),
-        ),
-  );
+  const hints = changes.flatMap(({ path, before, after }): LocationHint[] => {
+    const hunks = before === null ? [] : structuredPatch(path, path, before, after ?? "", "", "", { context: 0 }).hunks;
+    return hunks.map(({ oldStart, oldLines }) => ({ path, lines: [oldStart, oldStart + Math.max(oldLines - 1, 0)] }));
+  });
   return {
     id: basename(workspace),
     dataset: "vul4py",

@@ -15,18 +15,13 @@ export async function readCatalogue(path: string, warn?: Warn): Promise<Catalogu
     ({ alias }) => nameKey(alias),
   );
 
-  // Several tasks may share a CVE. They then agree on the weakness, but not on the code.
-  const shared = ({ dataset, cwe, advisory }: Task, id: string): Task => ({
-    id,
-    dataset,
-    cwe,
-    advisory,
-    aliases: [],
-    hints: [],
-  });
   const catalogue: Catalogue = new Map();
-  for (const [alias, [first, second]] of owners)
-    if (first) catalogue.set(alias, second ? shared(first.task, alias) : first.task);
+  for (const [alias, [first, second]] of owners) {
+    if (!first) continue;
+    // Several tasks may share a CVE. They then agree on the weakness, but not on the code.
+    const { dataset, cwe, advisory } = first.task;
+    catalogue.set(alias, second ? { id: alias, dataset, cwe, advisory, aliases: [], hints: [] } : first.task);
+  }
   for (const task of tasks) catalogue.set(nameKey(task.id), task);
   return catalogue;
 }

@@ -41,12 +41,7 @@ export const text = (value: unknown): string | undefined => (asString(value)?.tr
 
 export function hintOf(path: unknown, [first, last = first]: unknown[], symbol?: unknown): LocationHint[] {
   if (typeof path !== "string" || !path) return [];
-  const lines: [number, number] = [Number(asWritten(first)), Number(asWritten(last))];
-  return [
-    {
-      path: path.replaceAll("\\", "/"),
-      symbol: text(symbol),
-      lines: lines.every((line) => line >= 1) ? lines : undefined,
-    },
-  ];
+  const range: [number, number] = [Number(asWritten(first)), Number(asWritten(last))];
+  const lines = range.every((line) => line >= 1) ? range : undefined;
+  return [{ path: path.replaceAll("\\", "/"), symbol: text(symbol), lines }];
 }

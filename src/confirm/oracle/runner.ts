@@ -95,7 +95,8 @@ export class TestRunner implements SuiteRunner {
     const key = jobKey(job);
     const known = fresh && !this.#renewed.has(key) ? undefined : this.#journal.get<TestRun>(JOURNAL_KIND, key);
     if (known) return known;
-    const running = this.#running.get(key) ?? this.#do(job, key, task).finally(() => this.#running.delete(key));
+    const running =
+      this.#running.get(key) ?? this.#runAndRecord(job, key, task).finally(() => this.#running.delete(key));
     this.#running.set(key, running);
     return running;
   }
@@ -103,15 +104,8 @@ export class TestRunner implements SuiteRunner {
   /** With a queue a worker runs the command, so that this machine needs no sandbox. */
   async inspect(image: string, command: string): Promise<ImageOutput> {
     const { dispatch, sandbox } = this.#options;
-    const job = {
-      suite: { command, files: {} },
-      expected: [],
-      patch: {},
-      environment: { image },
-      imageId: "",
-      limits: {},
-      attempt: 0,
-    };
+    const suite = { command, files: {} };
+    const job = { suite, expected: [], patch: {}, environment: { image }, imageId: "", limits: {}, attempt: 0 };
     const queued: QueuedOracleJob = { ...job, sandbox, isLook: true };
     const seen = await dispatch?.run<ImageOutput | TestRun>("oracle", jobKey(queued), queued);
     // A worker of an older version runs the job as a test and drops its output, so the job is then done here.
@@ -139,7 +133,7 @@ export class TestRunner implements SuiteRunner {
     return dispatch.run("oracle", key, { ...job, sandbox } satisfies QueuedOracleJob);
   }
 
-  async #do(job: OracleJob, key: string, task: OracleTask): Promise<TestRun> {
+  async #runAndRecord(job: OracleJob, key: string, task: OracleTask): Promise<TestRun> {
     const run = await this.#run(job, key, task);
     // A missing program is not recorded, since the user is likely to install it and try again.
     if (run.trouble === "no-command") return run;

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { asObject } from "../../io/json.ts";
 import { inAnyLanguage } from "../../languages/registry.ts";
-import { bytesOf, type FileContent, type Files } from "../../sandbox/files.ts";
+import { type FileContent, type Files, textOf } from "../../sandbox/files.ts";
 import type { ReadFile } from "./patch.ts";
 import type { Revision } from "./task.ts";
 
@@ -49,7 +49,7 @@ export function testGuard({ commands, tests, fixed }: TestDefinition, read: Read
 function testSettings(path: string, content: () => FileContent | null): string {
   const name = posix.basename(path);
   if (!["pyproject.toml", "setup.cfg", "package.json"].includes(name)) return "";
-  const text = bytesOf(content() ?? "").toString();
+  const text = textOf(content());
   if (name !== "package.json") {
     return text
       .split(/^(?=\[)/m)

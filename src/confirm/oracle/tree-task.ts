@@ -1,4 +1,4 @@
-import { bytesOf, type Files, readEntry, treeDigest } from "../../sandbox/files.ts";
+import { type Files, readEntry, textOf, treeDigest } from "../../sandbox/files.ts";
 import { applyDiff, type ReadFile } from "./patch.ts";
 import type { OracleTask, Suite, TaskEnvironment } from "./task.ts";
 import { testGuard } from "./test-files.ts";
@@ -48,14 +48,8 @@ function added(files: Files, read: ReadFile): string {
   return Object.entries(files)
     .flatMap(([path, content]) => {
       const old = read(path);
-      const before = new Set(
-        bytesOf(old ?? "")
-          .toString()
-          .split("\n"),
-      );
-      const lines = bytesOf(content ?? "")
-        .toString()
-        .split("\n");
+      const before = new Set(textOf(old).split("\n"));
+      const lines = textOf(content).split("\n");
       return [...(old === null ? [path] : []), ...lines.filter((line) => !before.has(line))];
     })
     .join("\n");
