@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { withoutJsonEnding } from "../../src/io/files.ts";
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asArray, asObject, asObjects, asString, type JsonObject } from "../../src/io/json.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import { type Operation, wholeFile } from "../../src/trace/operations.ts";
 import { runsByDocument, within } from "../log/documents.ts";
@@ -26,22 +26,21 @@ export const agentless: Normalizer = {
   async *read(log) {
     const warnings: string[] = [];
     const model = asString((await optionalJson(log, "args.json", warnings)).model) ?? null;
+    const header = { source: log.path, format: "agentless", framework: "agentless", model };
     const patches: Map<unknown, string>[] = [];
     yield* runsByDocument(log, async function* ({ value, pointer }) {
       const instance = asObject(value);
       const name = asString(instance.instance_id);
-      const attempts = asArray(instance.traj).map(asObject);
+      const attempts = asObjects(instance.traj);
       for (const [sample, reply] of asArray(instance.raw_output).entries()) {
         patches[sample] ??= await patchesOf(log, sample, warnings);
-        const finalPatch = patches[sample].get(name);
-        const header = {
-          source: log.path,
-          format: "agentless",
-          framework: "agentless",
-          model,
+        const finalPatch = patches[sample].get(name) || undefined;
+        const builder = new TraceBuilder({
+          ...header,
           warnings: warnings.splice(0),
-        };
-        const builder = new TraceBuilder({ ...header, ...(name && { name }), ...(finalPatch && { finalPatch }) });
+          name: name || undefined,
+          finalPatch,
+        });
         const prompt = textOf(attempts[sample]?.prompt ?? attempts[0]?.prompt);
         const text = textOf(reply || attempts[sample]?.response);
         builder.context("user", between(prompt, "--- BEGIN ISSUE ---", "--- END ISSUE ---")[0]?.trim() ?? prompt);
@@ -75,11 +74,8 @@ function originalsOf({ file_names: names, prev_content: contents }: JsonObject, 
 function operationsOf(reply: string, originals: Map<string, string>, prompt: string): Operation[] {
   const blocks = blocksIn(reply);
   const applied = [...originals].flatMap(([path, original]): Operation[] => {
-    const edits = editsOf(
-      blocks.filter((block) => block.path === path),
-      original,
-      prompt,
-    );
+    const own = blocks.filter((block) => block.path === path);
+    const edits = editsOf(own, original, prompt);
     const unknown: Operation = { kind: "opaque", path, reason: "the reply's edit is not in SEARCH/REPLACE blocks" };
     return [{ kind: "sight", path, window: wholeFile(original) }, ...(edits.length > 0 ? edits : [unknown])];
   });

@@ -34,10 +34,8 @@ export function editsOf(blocks: readonly Block[], original: string, prompt: stri
   const lines = original.split("\n");
   return blocks.toReversed().flatMap(({ path, ...block }): Edit[] => {
     const [search, replace] = [withoutEllipsis(block.search), withoutEllipsis(block.replace)];
-    const starts =
-      search.length === 0
-        ? []
-        : lines.flatMap((_, at) => (search.every((line, offset) => lines[at + offset] === line) ? at : []));
+    const isAt = (at: number): boolean => search.every((line, offset) => lines[at + offset] === line);
+    const starts = search.length === 0 ? [] : [...lines.keys()].filter(isAt);
     const isShown = (at: number): boolean =>
       prompt.includes(lines.slice(Math.max(at - MARGIN, 0), at + search.length + MARGIN).join("\n"));
     const chosen = starts.length > 1 && starts.some(isShown) ? starts.filter(isShown) : starts;

@@ -21,15 +21,15 @@ export const aiderChat: Normalizer = {
       /^# aider chat started at \d/m.test(head) &&
       /^> (Aider v\d|(Main model|Models?): )/m.test(head)),
   async *read(log) {
+    const header = { source: log.path, format: "aider", framework: "aider" };
     // Each session is a run: between two of them anything may have happened, a fresh checkout included.
     for (const passages of sessionsIn(await log.text())) {
-      if (passages.some(({ from }) => from === "model")) yield new Chat(log.path).read(passages);
+      if (passages.some(({ from }) => from === "model")) yield new Chat(header).read(passages);
     }
   },
 };
 
-class Chat {
-  readonly #builder: TraceBuilder;
+class Chat extends TraceBuilder {
   readonly #files = new AiderFiles();
   readonly #inChat = new Set<string>();
   /** `#created` lists the files that Aider created empty, and `#empty` those that have not been written since. */
@@ -40,32 +40,27 @@ class Chat {
   #uncommitted: string[] = [];
   #format = "diff";
 
-  constructor(source: string) {
-    this.#builder = new TraceBuilder({ source, format: "aider", framework: "aider" });
-  }
-
   read(passages: Passage[]): Trace {
-    const builder = this.#builder;
     let written: string[] = [];
     let isAsked = false;
     for (const [at, { from, text, line }] of passages.entries()) {
       if (from === "user") {
         const words = text.replace(/^\/(ask|code|architect) /, "");
-        if (words !== builder.trace.task.trim() && words.trim() !== builder.trace.task)
-          builder.context(words.startsWith("/") ? "harness" : "user", words);
+        if (words !== this.trace.task.trim() && words.trim() !== this.trace.task)
+          this.context(words.startsWith("/") ? "harness" : "user", words);
         isAsked = true;
       } else if (from === "aider") {
         this.#follow(text, line, written.splice(0));
-        builder.context("harness", text);
+        this.context("harness", text);
       } else {
         const role = this.#format === "architect" ? (isAsked ? "architect" : "editor") : null;
         const next = passages[at + 1];
         const report = next && (next.from === "aider" ? next.text : "");
-        written = this.#reply(builder.turn({ line }, { role }), text, report);
+        written = this.#reply(this.turn({ line }, { role }), text, report);
         isAsked = false;
       }
     }
-    return builder.finish();
+    return this.finish();
   }
 
   /** Reads a reply and returns the path of each write. `report` is what Aider said next, if the log goes on. */
@@ -90,15 +85,9 @@ class Chat {
         addBlock(turn, block, { refused: "Aider did not apply the edit" });
       else this.#save(turn, { ...block, path });
     }
-    for (const path of applied.filter(
-      (name) => !turn.operations.some((one) => one.kind !== "shell" && one.path === name),
-    )) {
-      turn.operations.push({
-        kind: "opaque",
-        path,
-        reason: "Aider applied an edit that is in no form that sage reads",
-      });
-    }
+    const unread = applied.filter((name) => !turn.operations.some((one) => one.kind !== "shell" && one.path === name));
+    const reason = "Aider applied an edit that is in no form that sage reads";
+    for (const path of unread) turn.operations.push({ kind: "opaque", path, reason });
     return turn.operations.flatMap((one) =>
       one.kind === "shell" || ("refused" in one && one.refused) ? [] : (one.path ?? []),
     );
@@ -125,7 +114,7 @@ class Chat {
 
   /** Follows what Aider says of its model, its files, the commands that it runs and its commits. */
   #follow(said: string, firstLine: number, written: string[]): void {
-    const { trace } = this.#builder;
+    const { trace } = this;
     const add = (operation: Operation): unknown => trace.turns.at(-1)?.operations.push(operation);
     if (trace.turns.length === 0) this.#noteNewFiles(said);
     let latest: string[] = [];
@@ -171,8 +160,7 @@ class Chat {
 
   /** Warns of a change by a person or by another Aider. A change before the first reply is only the starting state. */
   #changedOutside(line: number, what: string): void {
-    if (this.#builder.trace.turns.length > 0)
-      this.#builder.warn(`line ${line}: ${what}; the log does not show its lines`);
+    if (this.trace.turns.length > 0) this.warn(`line ${line}: ${what}; the log does not show its lines`);
   }
 }
 

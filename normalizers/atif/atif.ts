@@ -1,19 +1,15 @@
 import { basename } from "node:path";
 import { SageError } from "../../src/io/errors.ts";
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
-import { TraceBuilder } from "../../src/trace/builder.ts";
-import type { Pointer, Trace } from "../../src/trace/trace.ts";
-import { opensAsData, runsByDocument, within } from "../log/documents.ts";
+import { asArray, asObject, asObjects, asString, type JsonObject } from "../../src/io/json.ts";
+import type { Trace } from "../../src/trace/trace.ts";
+import { type Document, objectsAt, opensAsData, runsByDocument, within } from "../log/documents.ts";
 import { hasKey } from "../log/heads.ts";
 import { jsonOrDamage, passedOver } from "../log/side-files.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
 import { Steps } from "./steps.ts";
 
 /** A part is the main trajectory, a continuation of it, or a subagent's trajectory. */
-interface Part {
-  root: JsonObject;
-  pointer: Pointer;
-}
+type Part = Document<JsonObject>;
 
 const REFERENCE = /"(?:continued_trajectory_ref|trajectory_path)"\s*:\s*"([^"]+)"/g;
 
@@ -39,26 +35,23 @@ export const atif: Normalizer = {
   },
   read: (log) =>
     runsByDocument(log, async function* ({ value, pointer }) {
-      if (!Array.isArray(value)) yield readRun(log, { root: asObject(value), pointer });
-      for (const [position, root] of asArray(value).entries()) {
-        yield readRun(log, { root: asObject(root), pointer: within(pointer, position) });
-      }
+      const runs = Array.isArray(value) ? objectsAt(value, pointer) : [{ value: asObject(value), pointer }];
+      for (const main of runs) yield readRun(log, main);
     }),
 };
 
 async function readRun(log: Log, main: Part): Promise<Trace> {
-  const version = asString(main.root.schema_version) ?? "";
+  const version = asString(main.value.schema_version) ?? "";
   if (/^ATIF-v([2-9]|1\d)/.test(version))
     throw new SageError(`${log.path}: ${version} is newer than ATIF 1; upgrade sage`);
-  const agent = asObject(main.root.agent);
-  const builder = new TraceBuilder({
+  const agent = asObject(main.value.agent);
+  const steps = new Steps({
     source: log.path,
     format: "atif",
-    framework: asString(agent.name) ?? null,
-    model: asString(agent.model_name) ?? null,
-    root: asString(asArray(asObject(agent.extra).cwds)[0]) ?? asString(asObject(agent.extra).cwd) ?? null,
+    framework: asString(agent.name),
+    model: asString(agent.model_name),
+    root: asString(asArray(asObject(agent.extra).cwds)[0]) ?? asString(asObject(agent.extra).cwd),
   });
-  const steps = new Steps(builder);
   const seen = new Set<unknown>([basename(log.path)]);
 
   const open = async (name: string): Promise<Part | undefined> => {
@@ -66,33 +59,30 @@ async function readRun(log: Log, main: Part): Promise<Trace> {
     seen.add(name);
     const part = await openReferenced(log, name);
     const read = part && (await jsonOrDamage(part));
-    if (read && "value" in read) return { root: asObject(read.value), pointer: { file: name } };
-    builder.warn(
-      read
-        ? `${passedOver(name, read)}, with its part of this run`
-        : `${name} holds part of this run, and is missing or damaged`,
-    );
+    if (read && "value" in read) return { value: asObject(read.value), pointer: { file: name } };
+    if (read) steps.warn(`${passedOver(name, read)}, with its part of this run`);
+    else steps.warn(`${name} holds part of this run, and is missing or damaged`);
     return undefined;
   };
-  const readPart = async ({ root, pointer }: Part, speaker: string): Promise<void> => {
-    const embedded = asArray(root.subagent_trajectories).map((value, position) => ({
-      root: asObject(value),
-      pointer: within(pointer, "subagent_trajectories", position),
-    }));
+  const readPart = async ({ value: root, pointer }: Part, speaker: string): Promise<void> => {
+    const embedded = objectsAt(root.subagent_trajectories, pointer, "subagent_trajectories");
     const readSubagent = async (part: Part | undefined): Promise<void> => {
-      if (!part || seen.has(part.root)) return;
-      seen.add(part.root);
-      await readPart(part, asString(part.root.trajectory_id) ?? asString(asObject(part.root.agent).name) ?? "subagent");
+      if (!part || seen.has(part.value)) return;
+      seen.add(part.value);
+      await readPart(
+        part,
+        asString(part.value.trajectory_id) ?? asString(asObject(part.value.agent).name) ?? "subagent",
+      );
     };
-    const all = asArray(root.steps).map(asObject);
+    const all = asObjects(root.steps);
     const isMetered = all.some((step) => step.metrics);
     for (const [position, step] of all.entries()) {
       if (step.is_copied_context === true) continue;
-      steps.add(step, within(pointer, "steps", position), { speaker, isMetered });
+      steps.addStep(step, within(pointer, "steps", position), { speaker, isMetered });
       const results = asArray(asObject(step.observation).results);
       for (const reference of results.flatMap((result) => asArray(asObject(result).subagent_trajectory_ref))) {
         const { trajectory_id: id, trajectory_path: path } = asObject(reference);
-        const inside = embedded.find((part) => id && part.root.trajectory_id === id);
+        const inside = embedded.find((part) => id && part.value.trajectory_id === id);
         await readSubagent(inside ?? (typeof path === "string" ? await open(path) : undefined));
       }
     }

@@ -1,5 +1,4 @@
-import { asArray, asObject, asString, type JsonObject, parseEmbedded } from "../../src/io/json.ts";
-import type { TraceBuilder } from "../../src/trace/builder.ts";
+import { asArray, asObject, asObjects, asString, type JsonObject, parseEmbedded } from "../../src/io/json.ts";
 import type { Call, Pointer, Trace, Turn } from "../../src/trace/trace.ts";
 import { Conversation } from "../messages/conversation.ts";
 import { callOf, type Message, textOf, timeOf } from "../messages/message.ts";
@@ -17,28 +16,22 @@ const FILLER = /^Executed \S+( \S+)?$/;
 const ADDED = /\n\n\[(?:stdout\]\n|stderr\]\n|metadata\] \{|error\] tool reported)/;
 
 /** Turns ATIF's steps into turns. Converters split one response over several steps, and those are joined again. */
-export class Steps {
-  readonly #conversation: Conversation;
+export class Steps extends Conversation {
   #last: { turn: Turn; tokens: unknown; isAnswered: boolean } | undefined;
 
-  constructor(builder: TraceBuilder) {
-    this.#conversation = new Conversation(builder);
-  }
-
   get #isClaudeCode(): boolean {
-    return this.#conversation.builder.trace.framework === "claude-code";
+    return this.trace.framework === "claude-code";
   }
 
-  add(step: JsonObject, pointer: Pointer, setting: StepContext): void {
-    const { builder } = this.#conversation;
+  addStep(step: JsonObject, pointer: Pointer, setting: StepContext): void {
     const extra = asObject(step.extra);
     const text = textOf(step.message);
     const speaker = extra.is_sidechain === true ? "subagent" : setting.speaker;
-    const results = asArray(asObject(step.observation).results).map(asObject);
+    const results = asObjects(asObject(step.observation).results);
     if (step.source === "user" || step.source === "system") {
-      builder.context(step.source === "user" && speaker !== "main" ? "harness" : step.source, text);
+      this.context(step.source === "user" && speaker !== "main" ? "harness" : step.source, text);
       this.#last = undefined;
-    } else if (step.source !== "agent") builder.unknown(asString(step.source) ?? "untyped");
+    } else if (step.source !== "agent") this.unknown(asString(step.source) ?? "untyped");
     else if (/^tool/i.test(asString(extra.openclaw_role) ?? "")) {
       if (results.length === 0) results.push({ content: text });
     } else this.#respond(step, text, pointer, { ...setting, speaker });
@@ -46,7 +39,7 @@ export class Steps {
   }
 
   #respond(step: JsonObject, text: string, pointer: Pointer, { speaker, isMetered }: StepContext): void {
-    const listed = asArray(step.tool_calls).map(asObject).map(callOf);
+    const listed = asObjects(step.tool_calls).map(callOf);
     const isFiller = listed.length > 0 && FILLER.test(text);
     const last = this.#last?.turn.agent === speaker ? this.#last : undefined;
     const isRepeat = (call: Call): boolean =>
@@ -69,11 +62,10 @@ export class Steps {
         (this.#isClaudeCode && Boolean(tokens) && tokens === last.tokens) ||
         (!step.metrics && isFiller && (isMetered || last.turn.calls.length === 0)) ||
         (!step.metrics && !text && !message.reasoning && listed.length === 0));
-    if (joins) this.#conversation.extend(last.turn, message);
-    else if (step.llm_call_count === 0 && message.calls.length === 0)
-      this.#conversation.builder.context("harness", text);
+    if (joins) this.extend(last.turn, message);
+    else if (step.llm_call_count === 0 && message.calls.length === 0) this.context("harness", text);
     else {
-      const turn = this.#conversation.add(message, pointer, { agent: speaker });
+      const turn = this.add(message, pointer, { agent: speaker });
       this.#last = turn && { turn, tokens, isAnswered: false };
     }
   }
@@ -87,20 +79,15 @@ export class Steps {
     const given = textOf(result.content);
     const text =
       raw.content === undefined && this.#isClaudeCode ? (given.split(ADDED, 1)[0] ?? "") : textOf(raw.content ?? given);
-    const isError =
-      given.endsWith("[error] tool reported failure") ||
-      extra.tool_result_is_error === true ||
-      extra.is_error === true ||
-      raw.is_error === true;
-    this.#conversation.answer({ id, text, isError });
+    const flags = [extra.tool_result_is_error, extra.is_error, raw.is_error];
+    const isError = flags.includes(true) || given.endsWith("[error] tool reported failure");
+    this.answer({ id, text, isError });
     if (this.#last) this.#last.isAnswered = true;
   }
 
-  finish(): Trace {
-    const { framework } = this.#conversation.builder.trace;
-    return this.#conversation.finish(
-      /^(swe|trae)[-_]agent/.test(framework ?? "") ? { persistentShell: true, expandsTabs: true } : undefined,
-    );
+  override finish(): Trace {
+    const expandsTabs = /^(swe|trae)[-_]agent/.test(this.trace.framework ?? "");
+    return super.finish(expandsTabs ? { persistentShell: true, expandsTabs } : undefined);
   }
 }
 

@@ -1,6 +1,5 @@
 import { SageError } from "../../src/io/errors.ts";
 import { asArray, asString } from "../../src/io/json.ts";
-import { TraceBuilder } from "../../src/trace/builder.ts";
 import { isEdit } from "../../src/trace/operations.ts";
 import type { Turn } from "../../src/trace/trace.ts";
 import { opensAsData } from "../log/documents.ts";
@@ -35,15 +34,14 @@ export const autocoderover: Normalizer = {
     const model = asString((await optionalJson(log, "cost.json", warnings)).model) ?? null;
     const name = asString((await optionalJson(log, "meta.json", warnings)).task_id);
     const header = { source: log.path, format: "autocoderover", framework: "autocoderover", model, warnings };
-    const builder = new TraceBuilder({ ...header, ...(name && { name }) });
-    const conversation = new Conversation(builder);
+    const conversation = new Conversation({ ...header, name: name || undefined });
     const snippets: Snippet[] = [];
     let attempt: Turn | undefined;
     for (const [position, value] of asArray(await thread.json()).entries()) {
       const message = readMessage(value);
-      if (message.role === "user" && builder.trace.task) builder.context("harness", message.text);
+      if (message.role === "user" && conversation.trace.task) conversation.context("harness", message.text);
       else conversation.add(message, { ...(file && { file }), path: `/${position}` });
-      const turn = builder.trace.turns.at(-1);
+      const turn = conversation.trace.turns.at(-1);
       if (message.role !== "assistant") {
         for (const snippet of snippetsIn(message.text)) snippets.push(snippet);
         if (attempt === turn && NOT_APPLIED.test(message.text)) refuse(attempt, message.text.split("\n", 1)[0] ?? "");
@@ -54,9 +52,10 @@ export const autocoderover: Normalizer = {
         attempt = turn;
       }
     }
-    builder.trace.task = between(builder.trace.task, "<issue>", "</issue>")[0]?.trim() ?? builder.trace.task;
+    conversation.trace.task =
+      between(conversation.trace.task, "<issue>", "</issue>")[0]?.trim() ?? conversation.trace.task;
     const patch = await (await log.open(selected))?.text().catch(() => undefined);
-    if (patch) builder.trace.finalPatch = savedPatch(patch);
+    if (patch) conversation.trace.finalPatch = savedPatch(patch);
     yield conversation.finish();
   },
 };

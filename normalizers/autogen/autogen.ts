@@ -1,6 +1,5 @@
-import { TraceBuilder } from "../../src/trace/builder.ts";
 import { opensAsData } from "../log/documents.ts";
-import { messagesOf, startTrace, statedTask, threadsOf } from "../messages/threads.ts";
+import { headerOf, messagesOf, statedTask, threadsOf } from "../messages/threads.ts";
 import type { Normalizer } from "../normalizer.ts";
 import { consoleMessages, isConsole } from "./console.ts";
 import { GroupChat } from "./group-chat.ts";
@@ -21,18 +20,11 @@ export const autogen: Normalizer = {
   recognises: ({ head }) =>
     opensAsData(head) ? /["']content["']\s*:/.test(head) && MARKS.some((mark) => mark.test(head)) : isConsole(head),
   async *read(log) {
-    const header = { format: "autogen", framework: "autogen" };
-    if (!opensAsData(log.head)) {
-      const chat = new GroupChat(new TraceBuilder({ source: log.path, ...header }));
-      for (const { value, pointer } of consoleMessages(await log.text())) chat.add(value, pointer);
-      yield chat.finish();
-      return;
-    }
+    const header = { source: log.path, format: "autogen", framework: "autogen" };
+    if (!opensAsData(log.head)) return yield new GroupChat(header).read(consoleMessages(await log.text()));
     for await (const thread of threadsOf(log)) {
-      const builder = startTrace(log, thread, header);
-      const chat = new GroupChat(builder, statedTask(thread.holder));
-      for (const { value, pointer } of messagesOf(thread, builder)) chat.add(value, pointer);
-      yield chat.finish();
+      const chat = new GroupChat({ ...header, ...headerOf(log, thread, "autogen") });
+      yield chat.read(messagesOf(thread, chat), statedTask(thread.holder));
     }
   },
 };

@@ -1,7 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import { TraceBuilder } from "../../src/trace/builder.ts";
+import type { Operation } from "../../src/trace/operations.ts";
 import type { Turn } from "../../src/trace/trace.ts";
-import { markHandoffs, markPlans, member } from "../messages/team.ts";
+import { markTeamwork, member } from "../messages/team.ts";
 import type { Normalizer } from "../normalizer.ts";
 import { filesIn, loggedEdit } from "./code.ts";
 
@@ -10,6 +11,7 @@ const HEADER = /^\[(\d{4})-(\d\d)-(\d\d) (\d\d:\d\d:\d\d) [A-Z]+\] /;
 const REPLY = /^([^:\n]{1,80}): \*\*[^\n]{0,80}<->[^\n]{0,80} on : \w+, turn \d+\*\*\s*/;
 /** Logs of July 2023 put this heading on a reply. */
 const EARLY_REPLY = /^\[\d+\] AI (?:Assistant|User) \(([^\n)]{1,80})\):\s*/;
+const TASK = /^(?:\*\*task_prompt\*\*: |Task prompt:\n)([\s\S]*?)(?:\n\n\*\*project_name|(?![\s\S]))/m;
 const WRITING_PHASE = /CODING|MODIFICATION|COMPLET|INTEGRATION/;
 
 interface Entry {
@@ -42,15 +44,10 @@ export const chatdev: Normalizer = {
       else if (text.startsWith("PhaseType: ")) isWritingPhase = WRITING_PHASE.test(text);
       else if (text.startsWith("**[Test Reports]**")) builder.context("harness", text);
       else if (text.startsWith("**[User Provided Comments]**")) builder.context("user", text);
-      trace.task ||=
-        /^(?:\*\*task_prompt\*\*: |Task prompt:\n)([\s\S]*?)(?:\n\n\*\*project_name|(?![\s\S]))/m
-          .exec(text)?.[1]
-          ?.trim() ?? "";
+      trace.task ||= TASK.exec(text)?.[1]?.trim() ?? "";
       trace.model ??= /ModelType\.(\w+)/.exec(text)?.[1] ?? null;
     }
-    markPlans(trace.turns);
-    markHandoffs(trace.turns);
-    yield builder.finish();
+    yield markTeamwork(builder.finish());
   },
 };
 
@@ -76,8 +73,6 @@ function update(turn: Turn | undefined, record: string): void {
   const path = /^(\S+) updated\.$/m.exec(record)?.[1];
   if (!turn || !path) return;
   const text = filesIn(turn.text).get(path);
-  const typed = text === undefined ? undefined : ({ kind: "put", path, text } as const);
-  turn.operations.push(
-    loggedEdit(path, record) ?? typed ?? { kind: "opaque", path, reason: "the log does not hold the new code" },
-  );
+  const unknown: Operation = { kind: "opaque", path, reason: "the log does not hold the new code" };
+  turn.operations.push(loggedEdit(path, record) ?? (text === undefined ? unknown : { kind: "put", path, text }));
 }

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { withoutJsonEnding } from "../../src/io/files.ts";
-import { asArray, asObject, asString } from "../../src/io/json.ts";
+import { asString } from "../../src/io/json.ts";
+import { objectsAt } from "../log/documents.ts";
 import { hasKeys, hasRecordOfType, isMostlyRecords } from "../log/heads.ts";
 import { optionalJson } from "../log/side-files.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
@@ -26,25 +27,23 @@ export const claudeCode: Normalizer = {
     (await subagentLogs(log)).flatMap((subagent) => [subagent.log.path, metaOf(subagent.log.path)]),
   async *read(log) {
     const warnings: string[] = [];
-    const files = [/^\s*\[\s*\{/.test(log.head) ? await listedRecords(log) : await recordsOf(log)];
+    // `--output-format json --verbose` prints the stream as one array.
+    const files: AgentRecord[][] = [
+      /^\s*\[\s*\{/.test(log.head) ? objectsAt(await log.json(), {}) : await recordsOf(log),
+    ];
     for (const { log: child, file } of await subagentLogs(log)) {
       const meta = await optionalJson(log, metaOf(file), warnings);
       const subagent = { agent: withoutJsonEnding(basename(file)), role: asString(meta.agentType) };
       files.push((await recordsOf(child, file)).map((record) => ({ ...record, ...subagent })));
     }
-    const session = new Session(log.path, warnings);
+    const session = new Session({ source: log.path, format: "claude-code", framework: "claude-code", warnings });
     for (const record of mergedByTime(files)) session.add(record);
-    yield session.finish();
+    yield session.close();
   },
 };
 
 function metaOf(path: string): string {
   return `${withoutJsonEnding(path)}.meta.json`;
-}
-
-/** `--output-format json --verbose` prints the stream as one array. */
-async function listedRecords(log: Log): Promise<AgentRecord[]> {
-  return asArray(await log.json()).map((value, at) => ({ value: asObject(value), pointer: { path: `/${at}` } }));
 }
 
 async function subagentLogs(log: Log): Promise<SubagentLog[]> {

@@ -14,8 +14,7 @@ const INJECTED =
 const UUID = /^[\da-f]{8}-[\da-f-]{27}$/;
 
 /** Reads the records of a session file or of stream-json, which differ only in how they spell their keys. */
-export class Session {
-  readonly #run: AgentRun;
+export class Session extends AgentRun {
   readonly #responses = new Map<string, Turn>();
   /** For each record, this holds the number of turns so far, which tells how far a rewind goes back. */
   readonly #turnsAt = new Map<unknown, number>();
@@ -23,82 +22,74 @@ export class Session {
   readonly #roles = new Map<string, string>();
   #closing?: AgentRecord;
 
-  constructor(source: string, warnings: string[]) {
-    this.#run = new AgentRun({ source, format: "claude-code", framework: "claude-code", warnings });
-  }
-
   add(record: AgentRecord): void {
     const { value, damage } = record;
-    const run = this.#run;
-    if (damage) run.damaged(damage);
+    if (damage) this.damaged(damage);
     // A resumed session can write its earlier records again.
     if (damage || (UUID.test(asWritten(value.uuid)) && this.#turnsAt.has(value.uuid))) return;
-    run.trace.root ??= asString(value.cwd) ?? null;
+    this.trace.root ??= asString(value.cwd) ?? null;
     const sidechain = value.isSidechain === true ? `agent-${asString(value.agentId) ?? "sidechain"}` : "main";
     const agent = record.agent ?? asString(value.parent_tool_use_id) ?? sidechain;
     const type = asString(value.type) ?? "untyped";
     if (type === "assistant") this.#respond(record, agent);
     else if (type === "user") this.#reply(value, agent);
     else if (type === "result") this.#closing = record;
-    else if (value.subtype === "init") run.trace.model ??= asString(value.model) ?? null;
-    else if (!BOOKKEEPING.test(type)) run.unknown(type);
-    this.#turnsAt.set(value.uuid, run.trace.turns.length);
+    else if (value.subtype === "init") this.trace.model ??= asString(value.model) ?? null;
+    else if (!BOOKKEEPING.test(type)) this.unknown(type);
+    this.#turnsAt.set(value.uuid, this.trace.turns.length);
   }
 
-  finish(): Trace {
-    const run = this.#run;
-    const { turns } = run.trace;
+  close(): Trace {
+    const { turns } = this.trace;
     const answer = asString(this.#closing?.value.result);
     if (turns.length === 0 && answer && this.#closing) {
-      say(run.turn(this.#closing.pointer), "text", answer);
-      run.warn("the log holds only the closing message; record the run with --output-format stream-json");
+      say(this.turn(this.#closing.pointer), "text", answer);
+      this.warn("the log holds only the closing message; record the run with --output-format stream-json");
     }
     const delegations = turns.flatMap((turn) => turn.calls.filter(({ name }) => name === "Task" || name === "Agent"));
-    if (turns.every(({ agent }) => agent === "main")) for (const call of delegations) run.note(call, UNSEEN_SUBAGENT);
-    const trace = run.interpreted({ persistentShell: true });
+    if (turns.every(({ agent }) => agent === "main")) for (const call of delegations) this.note(call, UNSEEN_SUBAGENT);
+    const trace = this.interpreted({ persistentShell: true });
     for (const rewind of this.#rewinds) applyRewind(trace, rewind);
     return trace;
   }
 
   #respond({ value, pointer, role }: AgentRecord, agent: string): void {
-    const run = this.#run;
     const message = asObject(value.message);
     if (message.model === "<synthetic>" || value.isApiErrorMessage === true) {
-      run.context("harness", plainText(message.content));
+      this.context("harness", plainText(message.content));
       return;
     }
-    if (agent === "main" || !run.trace.model) run.trace.model = asString(message.model) ?? run.trace.model;
+    if (agent === "main" || !this.trace.model) this.trace.model = asString(message.model) ?? this.trace.model;
     // Each block of a response has a line of its own.
     const id = asString(message.id) ?? asString(value.requestId);
     const key = `${agent} ${id}`;
     const fields = { agent, role: role ?? this.#roles.get(agent) ?? null, ...timed(value.timestamp) };
-    const turn = (id && this.#responses.get(key)) || run.turn(pointer, fields);
+    const turn = (id && this.#responses.get(key)) || this.turn(pointer, fields);
     this.#responses.set(key, turn);
     for (const block of blocksOf(message.content)) {
       say(turn, "text", block.type === "text" ? asString(block.text) : undefined);
       say(turn, "reasoning", asString(block.thinking));
       if (block.type !== "tool_use" || (block.id && turn.calls.some((call) => call.id === block.id))) continue;
-      run.call(turn, { id: block.id, name: block.name, input: block.input }, { cwd: asString(value.cwd) });
+      this.call(turn, { id: block.id, name: block.name, input: block.input }, { cwd: asString(value.cwd) });
       const subagent = asString(asObject(block.input).subagent_type);
       if (subagent) this.#roles.set(asWritten(block.id), subagent);
     }
   }
 
   #reply(value: JsonObject, agent: string): void {
-    const run = this.#run;
     const blocks = blocksOf(asObject(value.message).content);
     const results = blocks.filter(({ type }) => type === "tool_result");
     for (const { tool_use_id: id, content, is_error: isError } of results) {
-      const call = run.waiting(id, agent) ?? run.waiting(undefined, agent);
+      const call = this.waiting(id, agent) ?? this.waiting(undefined, agent);
       const text = plainText(content);
       const facts = results.length === 1 ? asObject(value.toolUseResult ?? value.tool_use_result) : {};
-      run.answer(call, text, isError === true ? { isError } : call && detailOf(call, text, facts));
+      this.answer(call, text, isError === true ? { isError } : call && detailOf(call, text, facts));
     }
     const isPerson = results.length === 0 && !value.isMeta && !value.isCompactSummary && !value.isSynthetic;
-    const { length } = run.trace.turns;
+    const { length } = this.trace.turns;
     for (const { text } of blocks) {
       if (typeof text !== "string") continue;
-      run.context(isPerson && !INJECTED.test(text) && (agent === "main" || length === 0) ? "user" : "harness", text);
+      this.context(isPerson && !INJECTED.test(text) && (agent === "main" || length === 0) ? "user" : "harness", text);
     }
     const kept = value.parentUuid ? this.#turnsAt.get(value.parentUuid) : undefined;
     if (isPerson && agent === "main" && kept !== undefined && kept < length)

@@ -1,5 +1,7 @@
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
+import type { Pointer } from "../../src/trace/trace.ts";
+import { objectsAt } from "../log/documents.ts";
 import { blocksOf, plainText, timed } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
 import { AgentRun } from "../run/agent-run.ts";
@@ -18,21 +20,18 @@ export const cline: Normalizer = {
     /^\s*\[\s*\{\s*"(role|content|ts)"/.test(head) && /"role"\s*:/.test(head) && head.includes("<environment_details>"),
   async *read(log) {
     const run = new AgentRun({ source: log.path, format: "cline", framework: "cline" });
-    for (const [position, message] of asArray(await log.json())
-      .map(asObject)
-      .entries()) {
-      const blocks = blocksOf(message.content);
-      if (message.role === "assistant") readResponse(run, message, blocks, `/${position}`);
-      else readReply(run, blocks);
+    for (const { value: message, pointer } of objectsAt(await log.json(), {})) {
+      if (message.role === "assistant") readResponse(run, message, pointer);
+      else readReply(run, blocksOf(message.content));
     }
     yield run.interpreted({ persistentShell: true });
   },
 };
 
-function readResponse(run: AgentRun, message: JsonObject, blocks: JsonObject[], path: string): void {
-  const turn = run.turn({ path }, timed(message.ts));
+function readResponse(run: AgentRun, message: JsonObject, pointer: Pointer): void {
+  const turn = run.turn(pointer, timed(message.ts));
   run.trace.model ??= asString(asObject(message.modelInfo).modelId) ?? null;
-  for (const block of blocks) {
+  for (const block of blocksOf(message.content)) {
     if (block.type === "tool_use") run.call(turn, { id: block.id, name: block.name, input: block.input });
     else if (block.type !== "text") say(turn, "reasoning", asString(block.thinking ?? block.text));
     else {
@@ -65,11 +64,9 @@ function readReply(run: AgentRun, blocks: JsonObject[]): void {
     const whole = plainText(block.type === "tool_result" ? block.content : [block]);
     run.trace.root ??= /^# Current (?:Working|Workspace) Directory \((.+)\) Files/m.exec(whole)?.[1] ?? null;
     const text = whole.replace(ENVIRONMENT, "");
+    const isError = block.is_error === true;
     if (block.type !== "tool_result") said.push(text);
-    else
-      run.answer(run.waiting(block.tool_use_id), text.replace(RESULT_HEADING, ""), {
-        isError: block.is_error === true,
-      });
+    else run.answer(run.waiting(block.tool_use_id), text.replace(RESULT_HEADING, ""), { isError });
   }
   const [first = "", ...rest] = said.filter((text) => text.trim() && !/^\s*# (TODO LIST|task_progress)/.test(text));
   const open = run.unanswered();

@@ -7,12 +7,8 @@ export function reportedEdits(changes: unknown): Edit[] | undefined {
   const edits = Object.entries(asObject(changes)).map(([path, value]): Edit[] | undefined => {
     // Until late 2025 a change was nested under a key that named its kind.
     const [kind, fields] = typeof value === "string" ? [value] : (Object.entries(asObject(value))[0] ?? []);
-    const {
-      type,
-      content,
-      unified_diff: diff,
-      move_path: to,
-    } = asObject(value).type ? asObject(value) : { ...asObject(fields), type: kind };
+    const change = asObject(value).type ? asObject(value) : { ...asObject(fields), type: kind };
+    const { type, content, unified_diff: diff, move_path: to } = change;
     if (type === "delete") return [{ kind: "delete", path }];
     if (type === "add") return typeof content === "string" ? [{ kind: "put", path, text: content }] : undefined;
     const [file] = parseDiff(`--- file\n+++ file\n${asString(diff)?.replace(/^--- .*\n\+\+\+ .*\n/, "") ?? ""}`);

@@ -1,4 +1,4 @@
-import { asArray, asInteger, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asInteger, asObject, asObjects, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Operation } from "../../src/trace/operations.ts";
 import type { Call, Pointer, Turn } from "../../src/trace/trace.ts";
@@ -25,27 +25,22 @@ export const codexExec: Normalizer = {
     hasRecordOfType(head, "thread\\.started|item\\.(?:started|completed)") ||
     (hasRecordLine(head) && /^\{"id":"\d*","msg":\{"type":"/m.test(head)),
   async *read(log) {
-    const stream = new ExecStream(log.path);
+    const stream = new ExecStream({ source: log.path, format: "codex-exec", framework: "codex" });
     for await (const record of log.records()) {
-      if ("fault" in record) stream.run.damaged(record);
+      if ("fault" in record) stream.damaged(record);
       else stream.add(asObject(record.value), { line: record.line });
     }
-    yield stream.run.interpreted({ persistentShell: false });
+    yield stream.interpreted({ persistentShell: false });
   },
 };
 
 /** The stream marks no responses. One is taken to end when all the calls that it started have finished. */
-class ExecStream {
-  readonly run: AgentRun;
+class ExecStream extends AgentRun {
   readonly #running = new Map<unknown, { call: Call; item: JsonObject }>();
   #turn?: Turn;
 
-  constructor(source: string) {
-    this.run = new AgentRun({ source, format: "codex-exec", framework: "codex" });
-  }
-
   add(event: JsonObject, pointer: Pointer): void {
-    const { trace } = this.run;
+    const { trace } = this;
     const old = asObject(event.msg);
     const type = asString(event.type ?? old.type);
     if (type === undefined) {
@@ -54,15 +49,12 @@ class ExecStream {
       trace.root ??= asString(event.workdir) ?? null;
     } else if (type.startsWith("item.")) this.#item(asObject(event.item), type === "item.completed", pointer);
     else if (Object.hasOwn(OLD_EVENTS, type)) {
-      this.#item(
-        { text: old.message, ...old, id: old.call_id, type: OLD_EVENTS[type] },
-        !type.endsWith("_begin"),
-        pointer,
-      );
+      const item = { text: old.message, ...old, id: old.call_id, type: OLD_EVENTS[type] };
+      this.#item(item, !type.endsWith("_begin"), pointer);
     } else if (type.startsWith("turn.")) {
       this.#turn = undefined;
       this.#running.clear();
-    } else if (!event.msg && !/^(thread\.started|session\.created|error)$/.test(type)) this.run.unknown(type);
+    } else if (!event.msg && !/^(thread\.started|session\.created|error)$/.test(type)) this.unknown(type);
   }
 
   #item(item: JsonObject, isDone: boolean, pointer: Pointer): void {
@@ -72,26 +64,23 @@ class ExecStream {
     const begun = this.#running.get(item.id);
     if (isWords || !begun) {
       // Words after a call or a message come from the next response. A refused patch leaves no item between the two.
-      if (!this.#turn || (isWords && (this.#turn.calls.length > 0 || this.#turn.text)))
-        this.#turn = this.run.turn(pointer);
+      if (!this.#turn || (isWords && (this.#turn.calls.length > 0 || this.#turn.text))) this.#turn = this.turn(pointer);
       if (isWords) say(this.#turn, type === "reasoning" ? "reasoning" : "text", asString(item.text));
     }
-    const call = isWords ? undefined : (begun?.call ?? (this.#turn && this.run.call(this.#turn, callOf(type, item))));
+    const call = isWords ? undefined : (begun?.call ?? (this.#turn && this.call(this.#turn, callOf(type, item))));
     if (!call || type === "todo_list") return;
     const whole = { ...begun?.item, ...item };
-    if (type === "file_change") this.run.note(call, { operations: changesOf(whole) });
+    if (type === "file_change") this.note(call, { operations: changesOf(whole) });
     if (!isDone) this.#running.set(item.id, { call, item });
     else {
       const output =
         asString(item.aggregated_output ?? item.stdout) ?? (item.result ? JSON.stringify(item.result) : "");
       const refused = item.status === "declined" ? "the command was declined" : undefined;
-      this.run.answer(call, output, { exitCode: asInteger(item.exit_code), refused });
+      this.answer(call, output, { exitCode: asInteger(item.exit_code), refused });
       this.#running.delete(item.id);
-      if (
-        this.#turn?.calls.includes(call) &&
-        this.#turn.calls.every(({ name, result }) => result !== null || name === "todo_list")
-      )
-        this.#turn = undefined;
+      const calls = this.#turn?.calls ?? [];
+      const isOver = calls.every(({ name, result }) => result !== null || name === "todo_list");
+      if (isOver && calls.includes(call)) this.#turn = undefined;
     }
   }
 }
@@ -106,14 +95,10 @@ function callOf(type: string, item: JsonObject): { id: unknown; name: unknown; i
 
 function changesOf({ changes, status, success }: JsonObject): Operation[] {
   if (status === "failed" || status === "declined" || success === false) return [];
-  return (
-    reportedEdits(changes) ??
-    asArray(changes)
-      .map(asObject)
-      .flatMap(({ path, kind }): Operation[] => {
-        if (typeof path !== "string") return [];
-        const reason = "exec --json does not record what a patch changed; read the session's rollout instead";
-        return [kind === "delete" ? { kind: "delete", path } : { kind: "opaque", path, reason }];
-      })
-  );
+  const reason = "exec --json does not record what a patch changed; read the session's rollout instead";
+  const named = asObjects(changes).flatMap(({ path, kind }): Operation[] => {
+    if (typeof path !== "string") return [];
+    return [kind === "delete" ? { kind: "delete", path } : { kind: "opaque", path, reason }];
+  });
+  return reportedEdits(changes) ?? named;
 }

@@ -36,12 +36,9 @@ export const codexRollout: Normalizer = {
     for (const [at, record] of records.entries()) {
       const thread = threads.get(record.agent) ?? new AgentThread(run, record.agent ?? "main", record.role ?? null);
       threads.set(record.agent, thread);
-      if (!record.damage) thread.add(record);
-      else
-        run.damaged(
-          record.damage,
-          isHarmless(record.damage.text ?? "", records.slice(at + 1, at + 9)) ? false : undefined,
-        );
+      const { damage } = record;
+      if (damage) run.damaged(damage, isHarmless(damage.text ?? "", records.slice(at + 1, at + 9)) ? false : undefined);
+      else thread.add(record);
     }
     yield run.interpreted({ persistentShell: false });
   },

@@ -5,7 +5,7 @@ import { TraceBuilder } from "../../src/trace/builder.ts";
 import type { Turn } from "../../src/trace/trace.ts";
 import { isUnquoted } from "../log/heads.ts";
 import { argumentsOf, textOf } from "../messages/message.ts";
-import { markHandoffs, markPlans, member } from "../messages/team.ts";
+import { markTeamwork, member } from "../messages/team.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
 import { interpretCalls } from "../tools/interpret.ts";
 import { panelSteps, withIndentsGuessed } from "./panels.ts";
@@ -30,9 +30,8 @@ export const crewai: Normalizer = {
   },
   async *read(log) {
     const builder = new TraceBuilder({ source: log.path, format: "crewai", framework: "crewai" });
-    const steps = await stepsOf(log);
     let agent: string | undefined;
-    for (const step of steps) {
+    for (const step of await stepsOf(log)) {
       agent = step.agent || agent;
       builder.context("user", step.task?.trim() ?? "");
       if (step.tool === undefined && step.answer === undefined && step.thought === undefined) continue;
@@ -43,9 +42,7 @@ export const crewai: Normalizer = {
         builder.warn(`line ${step.line}: the console wrapped a file's text, so the spaces at its breaks are guessed`);
       }
     }
-    markPlans(builder.trace.turns);
-    markHandoffs(builder.trace.turns);
-    yield builder.finish();
+    yield markTeamwork(builder.finish());
   },
 };
 

@@ -1,4 +1,5 @@
-import { asArray, asObject, asString } from "../../src/io/json.ts";
+import { asArray, asObject, asObjects, asString } from "../../src/io/json.ts";
+import { objectsAt } from "../log/documents.ts";
 import { opensWithRecord } from "../log/heads.ts";
 import type { Log } from "../normalizer.ts";
 import { type AgentRecord, recordsOf } from "../run/agent-records.ts";
@@ -18,11 +19,7 @@ export async function readChat(log: Log, file?: string): Promise<AgentRecord[]> 
     const earlier = messages;
     if (record.damage || value.type) messages.set(value.id ?? record, record);
     else if (Array.isArray(rebuilt)) {
-      const path = value.messages ? "/messages" : "/$set/messages";
-      const listed = rebuilt.map((message, at) => ({
-        value: asObject(message),
-        pointer: { ...pointer, path: `${path}/${at}` },
-      }));
+      const listed = objectsAt(rebuilt, pointer, ...(value.messages ? ["messages"] : ["$set", "messages"]));
       messages = new Map(listed.map((message) => [message.value.id ?? message, message]));
     } else if ("$rewindTo" in value) {
       messages = new Map([...earlier].slice(0, Math.max([...earlier.keys()].indexOf(value.$rewindTo), 0)));
@@ -36,8 +33,7 @@ export async function readChat(log: Log, file?: string): Promise<AgentRecord[]> 
 }
 
 function writtenPaths({ value }: AgentRecord): unknown[] {
-  const writes = asArray(value.toolCalls)
-    .map(asObject)
-    .filter(({ name, status }) => status === "success" && (name === "replace" || name === "write_file"));
+  const done = asObjects(value.toolCalls).filter(({ status }) => status === "success");
+  const writes = done.filter(({ name }) => name === "replace" || name === "write_file");
   return [...asArray(value.paths), ...writes.flatMap(({ args }) => asString(asObject(args).file_path) ?? [])];
 }

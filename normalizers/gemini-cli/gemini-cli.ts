@@ -1,5 +1,5 @@
 import { sha256 } from "../../src/io/hash.ts";
-import { asArray, asObject, asString, asWritten, type JsonObject } from "../../src/io/json.ts";
+import { asArray, asObject, asObjects, asString, asWritten, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Trace, Turn } from "../../src/trace/trace.ts";
 import { hasKeys, hasRecordOfType } from "../log/heads.ts";
@@ -57,7 +57,7 @@ function readMessage(run: AgentRun, { value, pointer, damage, agent = "main" }: 
     const turn = run.turn(pointer, { agent, ...timed(value.timestamp) });
     say(turn, "text", text);
     say(turn, "reasoning", plainText(parts.filter((part) => asObject(part).thought)));
-    for (const { subject, description } of asArray(value.thoughts).map(asObject)) {
+    for (const { subject, description } of asObjects(value.thoughts)) {
       say(turn, "reasoning", [asString(subject), asString(description)].filter(Boolean).join(": "));
     }
     for (const call of asArray(value.toolCalls)) readCall(run, turn, asObject(call));

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asArray, asObject, asObjects, asString, type JsonObject } from "../../src/io/json.ts";
 import type { Pointer } from "../../src/trace/trace.ts";
 import { type Document, within } from "../log/documents.ts";
 
@@ -15,7 +15,7 @@ export function responsesIn(
   messages: readonly AgentMessage[],
   pointer: Pointer,
 ): AgentMessage[] | undefined {
-  const events = asArray(sample.events).map(asObject);
+  const events = asObjects(sample.events);
   const responses = solverResponses(events, pointer);
   const kept = messages.filter(({ value }) => asObject(value).role === "assistant");
   if (responses.length <= kept.length) return undefined;

@@ -1,8 +1,8 @@
 import { describeError, SageError } from "../../src/io/errors.ts";
-import { asArray, asObject, asString, isObject, type JsonObject } from "../../src/io/json.ts";
+import { asArray, asObject, asString, firstString, isObject, type JsonObject } from "../../src/io/json.ts";
 import { TraceBuilder } from "../../src/trace/builder.ts";
 import type { Pointer, Trace } from "../../src/trace/trace.ts";
-import { within } from "../log/documents.ts";
+import { objectsAt } from "../log/documents.ts";
 import { Conversation } from "../messages/conversation.ts";
 import { readMessage, textOf } from "../messages/message.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
@@ -34,17 +34,13 @@ async function* readArchive(log: Log): AsyncGenerator<Trace> {
   // Samples are stored as they finish. Sorting them lets a run keep its number when the log is converted or repeated.
   const order = (name: string): string => name.replace(/^samples\/(.*)_epoch_(\d+)\.json$/, "$2 $1");
   const names = [...files.keys()].filter((name) => /^samples\/.+\.json$/.test(name));
+  const blank = { source: log.path, format: "inspect" };
   const { compare } = new Intl.Collator("en", { numeric: true });
   for (const file of names.sort((a, b) => compare(order(a), order(b)))) {
     const sample = await files.get(file)?.().then(asObject, describeError);
     if (typeof sample !== "string") yield readSample(log, header, sample ?? {}, { file });
     else if (names.length === 1) throw new SageError(sample.startsWith(log.path) ? sample : `${log.path}: ${sample}`);
-    else
-      yield new TraceBuilder({
-        source: log.path,
-        format: "inspect",
-        warnings: [`${file} is damaged (${sample})`],
-      }).finish();
+    else yield new TraceBuilder({ ...blank, warnings: [`${file} is damaged (${sample})`] }).finish();
   }
 }
 
@@ -52,27 +48,21 @@ function readSample(log: Log, header: JsonObject, stored: JsonObject, pointer: P
   const { attachments, ...rest } = stored;
   const sample = asObject(withAttachments(rest, asObject(attachments)));
   const patch = Object.values(asObject(sample.scores)).map((score) => asObject(asObject(score).metadata).model_patch);
-  const finalPatch = patch.map(asString).find(Boolean);
-  const builder = new TraceBuilder({
+  const conversation = new Conversation({
     source: log.path,
     format: "inspect",
     framework: "inspect",
-    model: asString(asObject(header.eval).model) ?? null,
+    model: asString(asObject(header.eval).model),
     name: textOf(sample.id),
-    ...(finalPatch && { finalPatch }),
+    finalPatch: firstString(...patch),
   });
-  const conversation = new Conversation(builder);
-  const messages = asArray(sample.messages).map((value, position) => ({
-    value,
-    pointer: within(pointer, "messages", position),
-    agent: "main",
-  }));
+  const messages = objectsAt(sample.messages, pointer, "messages").map((message) => ({ ...message, agent: "main" }));
   for (const { value, pointer: place, agent } of responsesIn(sample, messages, pointer) ?? messages) {
     conversation.add(readMessage(value), place, { agent });
   }
-  builder.trace.task ||= asString(sample.input) ?? "";
+  conversation.trace.task ||= asString(sample.input) ?? "";
   if (sample.error)
-    builder.warn(`the sample ended in an error: ${textOf(asObject(sample.error).message).slice(0, 200)}`);
+    conversation.warn(`the sample ended in an error: ${textOf(asObject(sample.error).message).slice(0, 200)}`);
   return conversation.finish();
 }
 

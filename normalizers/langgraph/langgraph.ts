@@ -2,8 +2,8 @@ import { asArray, asObject, asString, isObject } from "../../src/io/json.ts";
 import { opensAsData } from "../log/documents.ts";
 import { Conversation } from "../messages/conversation.ts";
 import { type Message, readMessage } from "../messages/message.ts";
-import { markHandoffs, markPlans, member } from "../messages/team.ts";
-import { messagesOf, startTrace, statedTask, threadsOf } from "../messages/threads.ts";
+import { markTeamwork, member } from "../messages/team.ts";
+import { headerOf, messagesOf, statedTask, threadsOf } from "../messages/threads.ts";
 import type { Normalizer } from "../normalizer.ts";
 
 const LANGCHAIN = /"(AI|Human)Message(Chunk)?"\s*\]|["']type["']\s*:\s*["'](ai|human)["']/;
@@ -18,17 +18,13 @@ export const langgraph: Normalizer = {
   recognises: ({ head }) => opensAsData(head) && (LANGCHAIN.test(head) || NAMED_NODE.test(head)),
   async *read(log) {
     for await (const thread of threadsOf(log)) {
-      const builder = startTrace(log, thread, { format: "langgraph", framework: "langgraph" });
-      const conversation = new Conversation(builder);
-      for (const { value, pointer } of messagesOf(thread, builder)) {
-        const message = readLangChain(value, builder.trace.task !== "");
+      const conversation = new Conversation({ ...headerOf(log, thread, "langgraph"), framework: "langgraph" });
+      for (const { value, pointer } of messagesOf(thread, conversation)) {
+        const message = readLangChain(value, conversation.trace.task !== "");
         conversation.add(message, pointer, member(message.name));
       }
-      builder.trace.task ||= statedTask(thread.holder);
-      const trace = conversation.finish();
-      markPlans(trace.turns);
-      markHandoffs(trace.turns);
-      yield trace;
+      conversation.trace.task ||= statedTask(thread.holder);
+      yield markTeamwork(conversation.finish());
     }
   },
 };

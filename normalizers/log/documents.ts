@@ -1,16 +1,21 @@
-import { type DamagedLine, parseEmbedded } from "../../src/io/json.ts";
+import { asObjects, type DamagedLine, type JsonObject, parseEmbedded } from "../../src/io/json.ts";
 import { parsePythonLiteral } from "../../src/syntax/python-literal.ts";
 import type { Pointer, Trace } from "../../src/trace/trace.ts";
 import type { Log } from "../normalizer.ts";
 
-export interface Document {
-  value: unknown;
+export interface Document<Value = unknown> {
+  value: Value;
   pointer: Pointer;
 }
 
 export function within(pointer: Pointer, ...steps: (string | number)[]): Pointer {
   const escaped = steps.map((step) => String(step).replaceAll("~", "~0").replaceAll("/", "~1"));
   return { ...pointer, path: [pointer.path ?? "", ...escaped].join("/") };
+}
+
+/** Returns the objects in a list, each with its place. `steps` lead from `pointer` to the list. */
+export function objectsAt(list: unknown, pointer: Pointer, ...steps: string[]): Document<JsonObject>[] {
+  return asObjects(list).map((value, position) => ({ value, pointer: within(pointer, ...steps, position) }));
 }
 
 export function opensAsData(head: string): boolean {
@@ -25,7 +30,10 @@ export async function* documentsOf(log: Log): AsyncGenerator<Document | DamagedL
     const item = "fault" in record ? record : { value: record.value, pointer: { line: record.line } };
     if (isStreaming) yield item;
     else if (!first) first = item;
-    else if (!("fault" in first) || (!("fault" in item) && !/^\s*\[/.test(first.text ?? "") && isRecord(item.value))) {
+    else if (
+      !("fault" in first) ||
+      (!("fault" in item) && !/^\s*\[/.test(first.text ?? "") && item.value instanceof Object)
+    ) {
       isStreaming = true;
       yield first;
       yield item;
@@ -42,10 +50,6 @@ export async function holdsData(log: Log): Promise<boolean> {
     for await (const document of documentsOf(log)) return !("fault" in document);
   } catch {}
   return false;
-}
-
-function isRecord(value: unknown): boolean {
-  return typeof value === "object" && value !== null;
 }
 
 async function wholeDocuments(log: Log): Promise<Document[]> {
@@ -65,6 +69,10 @@ async function wholeDocuments(log: Log): Promise<Document[]> {
   }
 }
 
+export function lostRuns({ line, fault }: DamagedLine): string {
+  return `line ${line}: ${fault}; passed over, with any run that it held`;
+}
+
 /** Reads a file with whole runs on each line. The runs on a damaged line are lost, and a run beside it gets a warning. */
 export async function* runsByDocument(
   log: Log,
@@ -74,9 +82,7 @@ export async function* runsByDocument(
   const early: string[] = [];
   for await (const document of documentsOf(log)) {
     if ("fault" in document) {
-      (held?.warnings ?? early).push(
-        `line ${document.line}: ${document.fault}; passed over, with any run that it held`,
-      );
+      (held?.warnings ?? early).push(lostRuns(document));
       continue;
     }
     for await (const trace of read(document)) {

@@ -1,4 +1,4 @@
-import { giveResult, say, type TraceBuilder } from "../../src/trace/builder.ts";
+import { giveResult, say, TraceBuilder } from "../../src/trace/builder.ts";
 import type { Call, Pointer, Trace, Turn } from "../../src/trace/trace.ts";
 import { statedRoot } from "../run/root.ts";
 import { interpretCalls } from "../tools/interpret.ts";
@@ -13,39 +13,35 @@ const BEFORE_ROOT = /<uploaded_files>|<cwd>|[Ww]orking directory(?: is)?:/;
 const TRANSFER = /^(?:transfer|handoff)_(?:back_)?to_(.+)$/;
 
 /** Turns messages into turns: one for each model response, with each result given to its call. */
-export class Conversation {
-  readonly builder: TraceBuilder;
+export class Conversation extends TraceBuilder {
   /** Later items may still add to this response. */
   #open: { turn: Turn; id?: string; isItem?: boolean } | undefined;
   /** Each response has a list of its calls that have no result yet. */
   #waiting: Call[][] = [];
   #callsInText = false;
 
-  constructor(builder: TraceBuilder) {
-    this.builder = builder;
-  }
-
   /** Gives the turn that the message began or joined, if it is the model's. `fields` are those of a new turn. */
   add(message: Message, pointer: Pointer, fields: Partial<Turn> = {}): Turn | undefined {
     const { role, text, results } = message;
     const turn = role === "assistant" ? this.#respond(message, pointer, fields) : undefined;
     for (const result of results) this.answer(result);
-    if (role === "user" && this.#answersTextCall(text)) return undefined;
-    if (turn) return turn;
+    if (turn || (role === "user" && this.#answersTextCall(text))) return turn;
     if (this.#open) this.#open.isItem = false;
-    if (role === "user" || role === "system") this.builder.context(role, text);
-    else if (role !== "tool") this.builder.unknown(role.slice(0, 40) || "untyped");
+    if (role === "user" || role === "system") this.context(role, text);
+    else if (role !== "tool") this.unknown(role.slice(0, 40) || "untyped");
     return undefined;
   }
 
   #respond(message: Message, pointer: Pointer, fields: Partial<Turn>): Turn {
     const { id, isItem, time, model } = message;
     const open = this.#open;
-    const joins = open && (isItem ? open.isItem : id !== undefined && id === open.id && this.#isUnanswered(open.turn));
-    const turn = joins ? open.turn : this.builder.turn(pointer, { ...(time && { time }), ...fields });
+    // Some providers give every response the same id, so one that has been answered is over.
+    const isUnanswered = open?.turn.calls.every(({ result }) => result === null);
+    const joins = open && (isItem ? open.isItem : id !== undefined && id === open.id && isUnanswered);
+    const turn = joins ? open.turn : this.turn(pointer, { ...(time && { time }), ...fields });
     if (!joins) this.#waiting.push([]);
     this.#open = { turn, id, isItem };
-    this.builder.trace.model ??= model ?? null;
+    this.trace.model ??= model ?? null;
     const typed = message.calls.length === 0 && message.text.includes("<function=") && readTextCalls(message.text);
     const calls = typed ? typed.calls.map((call) => ({ ...call, result: null })) : message.calls;
     this.#callsInText = Boolean(typed);
@@ -59,11 +55,6 @@ export class Conversation {
     this.#callsInText = false;
     if (call) call.result = text.replace(/^(EXECUTION RESULT of \[[^\]\n]*\]|OBSERVATION):\n/, "");
     return call !== undefined;
-  }
-
-  /** Some providers give every response the same id. */
-  #isUnanswered(turn: Turn): boolean {
-    return turn.calls.every(({ result }) => result === null);
   }
 
   /** Adds to the latest response. */
@@ -89,12 +80,12 @@ export class Conversation {
   answer(result: Result): void {
     const call = this.take(result);
     if (call) giveResult(call, result);
-    else this.builder.context("harness", result.text);
+    else this.context("harness", result.text);
   }
 
   /** Works out what the calls did. Without a dialect, the tools' names suggest one. */
-  finish(dialect?: Dialect): Trace {
-    const { trace } = this.builder;
+  override finish(dialect?: Dialect): Trace {
+    const { trace } = this;
     const persistentShell = trace.turns.some(({ calls }) => calls.some(({ name }) => PERSISTENT_SHELL_TOOL.test(name)));
     for (const turn of trace.turns) {
       shareScreen(turn.calls.filter(({ name }) => name === "bash_command"));
@@ -105,7 +96,7 @@ export class Conversation {
     }
     const opening = [trace.task, ...(trace.turns[0]?.context ?? []).map(({ text }) => text)];
     for (const text of opening) trace.root ??= statedRoot(text, BEFORE_ROOT, trace);
-    return this.builder.finish();
+    return super.finish();
   }
 }
 

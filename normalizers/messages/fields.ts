@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asArray, asObject, asObjects, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Turn } from "../../src/trace/trace.ts";
 import { timeOf } from "./message.ts";
@@ -11,7 +11,7 @@ export function plainText(content: unknown): string {
 
 /** Returns Anthropic's content blocks. A plain string stands for one text block. */
 export function blocksOf(content: unknown): JsonObject[] {
-  return typeof content === "string" ? [{ type: "text", text: content }] : asArray(content).map(asObject);
+  return typeof content === "string" ? [{ type: "text", text: content }] : asObjects(content);
 }
 
 /** Takes in the reasoning of a message as LiteLLM and the providers behind it record it. */

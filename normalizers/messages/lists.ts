@@ -1,9 +1,8 @@
-import type { Trace } from "../../src/trace/trace.ts";
 import { opensAsData } from "../log/documents.ts";
-import type { Log, Normalizer } from "../normalizer.ts";
+import type { Normalizer } from "../normalizer.ts";
 import { Conversation } from "./conversation.ts";
 import { readMessage, textOf } from "./message.ts";
-import { messagesOf, startTrace, statedTask, threadsOf } from "./threads.ts";
+import { headerOf, messagesOf, statedTask, threadsOf } from "./threads.ts";
 
 const ASSISTANT = /["'](role|from)["']\s*:\s*["'](assistant|gpt|model)["']/;
 
@@ -25,17 +24,14 @@ function list(format: string, title: string, fits: (head: string) => boolean): N
     format,
     title,
     recognises: ({ head }) => opensAsData(head) && fits(head),
-    read: (log) => readLists(log, format),
+    async *read(log) {
+      for await (const thread of threadsOf(log)) {
+        const run = new Conversation(headerOf(log, thread, format));
+        run.context("system", textOf(thread.holder.system ?? thread.holder.instructions));
+        for (const { value, pointer } of messagesOf(thread, run)) run.add(readMessage(value), pointer);
+        run.trace.task ||= statedTask(thread.holder);
+        yield run.finish();
+      }
+    },
   };
-}
-
-async function* readLists(log: Log, format: string): AsyncGenerator<Trace> {
-  for await (const thread of threadsOf(log)) {
-    const builder = startTrace(log, thread, { format, framework: null });
-    const conversation = new Conversation(builder);
-    builder.context("system", textOf(thread.holder.system ?? thread.holder.instructions));
-    for (const { value, pointer } of messagesOf(thread, builder)) conversation.add(readMessage(value), pointer);
-    builder.trace.task ||= statedTask(thread.holder);
-    yield conversation.finish();
-  }
 }

@@ -1,4 +1,13 @@
-import { asArray, asObject, asString, isObject, type JsonObject, parseEmbedded } from "../../src/io/json.ts";
+import {
+  asArray,
+  asObject,
+  asObjects,
+  asString,
+  firstString,
+  isObject,
+  type JsonObject,
+  parseEmbedded,
+} from "../../src/io/json.ts";
 import type { Call } from "../../src/trace/trace.ts";
 
 export interface Result {
@@ -58,7 +67,7 @@ export function readMessage(value: unknown): Message {
   }
   const content = record.content ?? record.parts ?? record.value ?? record.refusal;
   if (message.role === "tool" && !asArray(content).some(isResultPart)) {
-    const answers = asArray(record.tool_responses).map(asObject);
+    const answers = asObjects(record.tool_responses);
     return { ...message, results: (answers.length > 0 ? answers : [{ ...record, content }]).map(resultOf) };
   }
   for (const part of Array.isArray(content) ? content : [content]) readPart(message, part);
@@ -108,11 +117,9 @@ export function textOf(content: unknown): string {
 export function callOf(record: JsonObject): Call {
   const named = isObject(record.function) ? record.function : isObject(record.custom) ? record.custom : record;
   const builtIn = /^(\w+)_call$/.exec(asString(record.type) ?? "")?.[1];
-  const name = [named.name, record.function, record.function_name, record.toolName, builtIn]
-    .map(asString)
-    .find(Boolean);
+  const name = firstString(named.name, record.function, record.function_name, record.toolName, builtIn);
   const input = named.arguments ?? named.input ?? named.args ?? named.action ?? named.operation ?? {};
-  const id = [record.call_id, record.tool_call_id, record.toolCallId, record.id].map(asString).find(Boolean);
+  const id = firstString(record.call_id, record.tool_call_id, record.toolCallId, record.id);
   return { id, name: name ?? "", input: argumentsOf(input), result: null };
 }
 
@@ -124,17 +131,11 @@ export function argumentsOf(input: unknown): unknown {
 }
 
 function resultOf(record: JsonObject): Result {
-  const ids = [
-    record.tool_call_id,
-    record.tool_use_id,
-    record.call_id,
-    record.toolCallId,
-    asArray(record.tool_call_ids)[0],
-  ];
+  const callId = firstString(record.tool_call_id, record.tool_use_id, record.call_id, record.toolCallId);
   const fault = textOf(asObject(record.error).message ?? asString(record.error));
   const isError = Boolean(fault) || record.is_error === true || record.isError === true || record.status === "error";
   return {
-    id: [...ids, record.role === undefined ? record.id : undefined].map(asString).find(Boolean),
+    id: firstString(callId, asArray(record.tool_call_ids)[0], record.role === undefined && record.id),
     name: asString(record.name) ?? asString(record.function),
     text: textOf(record.content ?? record.output ?? record.response ?? record.result) || fault,
     ...(isError && { isError }),

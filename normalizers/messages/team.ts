@@ -1,4 +1,4 @@
-import type { Turn } from "../../src/trace/trace.ts";
+import type { Trace, Turn } from "../../src/trace/trace.ts";
 
 const ROLES: [RegExp, string][] = [
   [/review|critic|verif|audit/i, "reviewer"],
@@ -21,9 +21,11 @@ export function markHandoffs(turns: readonly Turn[]): void {
   }
 }
 
-/** What a planner writes without calling a tool is the plan. */
-export function markPlans(turns: readonly Turn[]): void {
-  for (const turn of turns) {
+/** Marks the handoffs, and also the plans: what a planner writes without calling a tool. */
+export function markTeamwork(trace: Trace): Trace {
+  for (const turn of trace.turns) {
     if (turn.role === "planner" && turn.calls.length === 0 && turn.operations.length === 0) turn.plan ||= turn.text;
   }
+  markHandoffs(trace.turns);
+  return trace;
 }

@@ -1,8 +1,8 @@
 import { SageError } from "../../src/io/errors.ts";
-import { asArray, asObject, asString, type DamagedLine, isObject, type JsonObject } from "../../src/io/json.ts";
-import { TraceBuilder } from "../../src/trace/builder.ts";
-import type { Pointer, Trace } from "../../src/trace/trace.ts";
-import { type Document, documentsOf, within } from "../log/documents.ts";
+import { asArray, asObject, type DamagedLine, firstString, isObject, type JsonObject } from "../../src/io/json.ts";
+import type { Header, TraceBuilder } from "../../src/trace/builder.ts";
+import type { Pointer } from "../../src/trace/trace.ts";
+import { type Document, documentsOf, lostRuns, objectsAt, within } from "../log/documents.ts";
 import type { Log } from "../normalizer.ts";
 import { readMessage } from "./message.ts";
 
@@ -73,13 +73,9 @@ function isMessage(value: unknown): boolean {
 
 function threadsIn({ value, pointer }: Document): Thread[] {
   if (!Array.isArray(value)) return isObject(value) ? heldBy(value, pointer) : [];
-  const items = itemsOf(value, pointer);
+  const items = value.map((item, position) => ({ value: item, pointer: within(pointer, position) }));
   const inner = items.flatMap((item) => (isMessage(item.value) ? [] : threadsIn(item)));
   return inner.length === 0 && value.some(isMessage) ? [{ items, holder: {}, lost: [] }] : inner;
-}
-
-function itemsOf(list: unknown[], pointer: Pointer): Document[] {
-  return list.map((value, position) => ({ value, pointer: within(pointer, position) }));
 }
 
 function heldBy(record: JsonObject, pointer: Pointer): Thread[] {
@@ -91,7 +87,7 @@ function heldBy(record: JsonObject, pointer: Pointer): Thread[] {
   for (const { at, pointer: place } of places) {
     const key = LISTS.find((name) => asArray(at[name]).some(isMessage));
     if (!key) continue;
-    const items = [...itemsOf(asArray(at[key]), within(place, key)), ...replies];
+    const items = [...objectsAt(at[key], place, key), ...replies];
     return [{ items, holder: { ...at, ...record }, lost: [] }];
   }
   if (replies.length > 0) {
@@ -102,13 +98,10 @@ function heldBy(record: JsonObject, pointer: Pointer): Thread[] {
   const inner = Object.entries(record).map(([key, value]) =>
     threadsIn({ value, pointer: within(pointer, key) }).filter(isAnswered),
   );
-  const threads = inner.every(({ length }) => length > 0)
-    ? inner.flat()
-    : (inner.find(({ length }) => length > 0) ?? []);
-  return threads.map((thread) => ({
-    ...thread,
-    holder: threads.length > 1 ? thread.holder : { ...record, ...thread.holder },
-  }));
+  const filled = inner.filter(({ length }) => length > 0);
+  const threads = filled.length === inner.length ? filled.flat() : (filled[0] ?? []);
+  if (threads.length > 1) return threads;
+  return threads.map((thread) => ({ ...thread, holder: { ...record, ...thread.holder } }));
 }
 
 function isAnswered({ items }: Thread): boolean {
@@ -117,13 +110,12 @@ function isAnswered({ items }: Thread): boolean {
 
 /** In a request's log the last reply stands apart from the messages. */
 function repliesIn(record: JsonObject, pointer: Pointer): Document[] {
-  const [response, place] = isObject(record.response)
-    ? [record.response, within(pointer, "response")]
-    : [record, pointer];
+  const response = isObject(record.response) ? record.response : record;
+  const place = response === record ? pointer : within(pointer, "response");
   const { message } = asObject(asArray(response.choices)[0]);
   if (isObject(message))
     return [{ value: { role: "assistant", ...message }, pointer: within(place, "choices", 0, "message") }];
-  if (asArray(response.output).some(isMessage)) return itemsOf(asArray(response.output), within(place, "output"));
+  if (asArray(response.output).some(isMessage)) return objectsAt(response.output, place, "output");
   return response !== record && response.role === "assistant" ? [{ value: response, pointer: place }] : [];
 }
 
@@ -140,32 +132,20 @@ function continues(earlier: Thread, later: Thread): boolean {
   );
 }
 
-function firstString(...values: unknown[]): string | undefined {
-  return values.map(asString).find(Boolean);
-}
-
 function nameOf({ instance_id, task_id, question_ID, metadata }: JsonObject): string | undefined {
   return firstString(instance_id, task_id, question_ID, asObject(metadata).instance_id);
 }
 
-/** Starts a thread's trace with what its holder says about the run. */
-export function startTrace(
-  log: Log,
-  { holder, lost }: Thread,
-  header: Pick<Trace, "format" | "framework">,
-): TraceBuilder {
-  const name = nameOf(holder);
-  const finalPatch = firstString(holder.model_patch, holder.git_patch, asObject(holder.test_result).git_patch);
-  const builder = new TraceBuilder({
+/** Returns what a thread's holder says about the run. */
+export function headerOf(log: Log, { holder, lost }: Thread, format: string): Header {
+  return {
     source: log.path,
-    ...header,
-    model:
-      firstString(holder.model, asObject(holder.response).model, holder.model_name, holder.model_name_or_path) ?? null,
-    ...(name && { name }),
-    ...(finalPatch && { finalPatch }),
-  });
-  for (const { line, fault } of lost) builder.warn(`line ${line}: ${fault}; passed over, with any run that it held`);
-  return builder;
+    format,
+    model: firstString(holder.model, asObject(holder.response).model, holder.model_name, holder.model_name_or_path),
+    warnings: lost.map(lostRuns),
+    name: nameOf(holder),
+    finalPatch: firstString(holder.model_patch, holder.git_patch, asObject(holder.test_result).git_patch),
+  };
 }
 
 /** Yields a thread's messages in order. A damaged line among them is reported at its place in the run. */

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asObject, asObjects, asString, type JsonObject } from "../../src/io/json.ts";
 import { parsePythonLiteral } from "../../src/syntax/python-literal.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Edit } from "../../src/trace/operations.ts";
@@ -11,9 +11,11 @@ const CREATED = /^The file (.+) has been successfully created, with content:\n/;
 
 /** From version 1.0 a role answers with a list of commands. */
 export function commandsIn(printed: string): Call[] {
-  return asArray(parsePythonLiteral(printed))
-    .map(asObject)
-    .map(({ command_name: name, args }) => ({ name: asString(name) ?? "", input: args ?? {}, result: null }));
+  return asObjects(parsePythonLiteral(printed)).map(({ command_name: name, args }) => ({
+    name: asString(name) ?? "",
+    input: args ?? {},
+    result: null,
+  }));
 }
 
 /** The outputs come as one text. A command that fails ends the list, and those after it never run. */

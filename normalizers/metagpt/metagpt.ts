@@ -35,8 +35,7 @@ function inProject(path: string): string {
     .replace(/^.*\/workspace\/([^/]+\/(?=.))?/, "");
 }
 
-class MetaGptRun {
-  readonly #builder: TraceBuilder;
+class MetaGptRun extends TraceBuilder {
   readonly #entries: readonly Entry[];
   readonly #drafts = new Drafts();
   readonly #logsPrompts: boolean;
@@ -50,13 +49,13 @@ class MetaGptRun {
   #commanding: Turn | undefined;
 
   constructor(source: string, entries: readonly Entry[]) {
-    this.#builder = new TraceBuilder({ source, format: "metagpt", framework: "metagpt" });
+    super({ source, format: "metagpt", framework: "metagpt" });
     this.#entries = entries;
     this.#logsPrompts = entries.some(({ origin }) => PROMPT.test(origin));
   }
 
   get #last(): Turn | undefined {
-    return this.#builder.trace.turns.at(-1);
+    return this.trace.turns.at(-1);
   }
 
   read(): Trace {
@@ -73,13 +72,13 @@ class MetaGptRun {
     }
     this.#closeCommands();
     this.#drafts.write();
-    markHandoffs(this.#builder.trace.turns);
-    return this.#builder.finish();
+    markHandoffs(this.trace.turns);
+    return this.finish();
   }
 
   /** Records what an entry says about the run, and returns whether it announces a model call. */
   #note({ origin, message, body }: Entry): boolean {
-    const { trace } = this.#builder;
+    const { trace } = this;
     const [, name, title, action] = ACTION_START.exec(message) ?? [];
     const [, verb, file] = ON_FILE.exec(message) ?? [];
     if (action) {
@@ -98,7 +97,7 @@ class MetaGptRun {
     else if (message.startsWith("Commands")) this.#commanded(message, body);
     else if (/:_aask(_json)?_v1$/.test(origin) && this.#last && body && !/^(parsed_data|\{')/.test(message)) {
       this.#replied(this.#last, `${message.replace("llm raw output:", "")}\n${body}`);
-    } else if (/^(outs|errs)=/.test(message)) this.#builder.context("harness", message);
+    } else if (/^(outs|errs)=/.test(message)) this.context("harness", message);
     trace.model ??= /^(?:Model (\S+) not found in TOKEN_COSTS)/.exec(message)?.[1] ?? null;
     return Boolean(action || file) || /^(New requirement detected|Summarize code)/.test(message);
   }
@@ -106,12 +105,8 @@ class MetaGptRun {
   #call({ line, time }: Entry, isBilledLater = true): Turn {
     const speaker = this.#action === "WriteCodeReview" ? { ...this.#speaker, role: "reviewer" } : this.#speaker;
     const input = this.#file ? { file: this.#file.name } : {};
-    const turn = this.#builder.turn(
-      { line },
-      { ...speaker, time, calls: [{ name: this.#action, input, result: null }] },
-    );
     if (isBilledLater) this.#unbilled += 1;
-    return turn;
+    return this.turn({ line }, { ...speaker, time, calls: [{ name: this.#action, input, result: null }] });
   }
 
   #prompted(entry: Entry): void {
@@ -136,7 +131,7 @@ class MetaGptRun {
       this.#file.isWritten = false;
     }
     this.#prompt = prompt;
-    this.#builder.trace.task ||= /Original Requirements\n\[?(?:BOSS: |Human: )?(.+?)\]?\n/.exec(prompt)?.[1] ?? "";
+    this.trace.task ||= /Original Requirements\n\[?(?:BOSS: |Human: )?(.+?)\]?\n/.exec(prompt)?.[1] ?? "";
   }
 
   #replied(turn: Turn, reply: string): void {
@@ -150,7 +145,7 @@ class MetaGptRun {
   #published(json: string): void {
     const { content, cause_by: cause } = asObject(parseEmbedded(json));
     const last = this.#last;
-    if (/UserRequirement$/.test(asString(cause) ?? "")) this.#builder.trace.task ||= asString(content) ?? "";
+    if (/UserRequirement$/.test(asString(cause) ?? "")) this.trace.task ||= asString(content) ?? "";
     else if (last && !last.text && !last.plan && !this.#file && asString(cause)?.endsWith(`.${last.calls[0]?.name}`)) {
       say(last, "text", asString(content));
     }
@@ -166,7 +161,7 @@ class MetaGptRun {
 
   #closeCommands(): void {
     const turn = this.#commanding;
-    if (turn) interpretCommands(turn, this.#builder.trace.turns.slice(turn.index), inWorkspace);
+    if (turn) interpretCommands(turn, this.trace.turns.slice(turn.index), inWorkspace);
     this.#commanding = undefined;
   }
 }

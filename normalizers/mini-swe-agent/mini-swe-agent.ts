@@ -1,4 +1,4 @@
-import { asArray, asInteger, asObject, asString, asWritten, type JsonObject } from "../../src/io/json.ts";
+import { asArray, asInteger, asObject, asObjects, asString, asWritten, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Trace, Turn } from "../../src/trace/trace.ts";
 import { hasKeys } from "../log/heads.ts";
@@ -33,7 +33,7 @@ export const miniSweAgent: Normalizer = {
       root: asString(asObject(config.environment).cwd) || null,
       ...(typeof name === "string" && { name }),
     });
-    for (const [position, message] of asArray(messages).map(asObject).entries()) {
+    for (const [position, message] of asObjects(messages).entries()) {
       const path = `${Array.isArray(json) ? "" : "/messages"}/${position}`;
       if (message.role === "assistant" || Array.isArray(message.output)) readResponse(run, message, path);
       else readReply(run, message, position === asArray(messages).length - 1);
@@ -66,13 +66,13 @@ function readResponse(run: AgentRun, message: JsonObject, path: string): void {
   const isInText = fenced.length === 1 && !listed?.some((action) => action.tool_call_id);
   say(turn, "text", isInText ? text.replace(ACTION, "").trim() : text);
   for (const source of [message, replyOf(response)]) sayReasoning(turn, source);
-  for (const item of asArray(message.output).map(asObject)) readItem(turn, item);
+  for (const item of asObjects(message.output)) readItem(turn, item);
 
   const cwd = run.trace.root ?? undefined;
   const actions: JsonObject[] = listed ?? (fenced.length === 1 ? fenced : []);
   for (const { command, tool_call_id: id } of actions)
     run.call(turn, { id, name: "bash", input: { command } }, { cwd });
-  for (const { id, function: called } of actions.length > 0 ? [] : asArray(message.tool_calls).map(asObject)) {
+  for (const { id, function: called } of actions.length > 0 ? [] : asObjects(message.tool_calls)) {
     run.call(turn, { id, name: asObject(called).name, input: asObject(called).arguments }, { cwd });
   }
 }

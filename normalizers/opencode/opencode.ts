@@ -1,7 +1,7 @@
 import {
-  asArray,
   asInteger,
   asObject,
+  asObjects,
   asString,
   type JsonObject,
   parseEmbedded,
@@ -36,12 +36,12 @@ async function readExport(run: AgentRun, log: Log): Promise<void> {
   // The banner is replaced with spaces, so that an error still gives the right column.
   const json = (await log.text()).replace(/^Exporting session[^{\n]*/, (banner) => " ".repeat(banner.length));
   const file = asObject(parseJson(json, log.path));
-  const messages = asArray(file.messages).map(asObject);
+  const messages = asObjects(file.messages);
   const folders = messages.map(({ info }) => asString(asObject(asObject(info).path).cwd));
   run.trace.root = asString(asObject(file.info).directory) ?? folders.find(Boolean) ?? null;
   for (const [position, message] of messages.entries()) {
     const { role, modelID, time } = asObject(message.info);
-    const parts = asArray(message.parts).map(asObject);
+    const parts = asObjects(message.parts);
     if (role === "assistant") {
       run.trace.model ??= asString(modelID) ?? null;
       const turn = run.turn({ path: `/messages/${position}` }, timed(asObject(time).created));
@@ -79,10 +79,8 @@ function readTool(run: AgentRun, turn: Turn, { callID: id, tool: name, state }: 
   const { status, input, output, error, metadata, title } = asObject(state);
   const facts = asObject(metadata);
   const begun = run.waiting(id);
-  const call =
-    begun && turn.calls.includes(begun)
-      ? Object.assign(begun, { input })
-      : run.call(turn, { id, name, input }, { cwd });
+  const isRepeat = begun && turn.calls.includes(begun);
+  const call = isRepeat ? Object.assign(begun, { input }) : run.call(turn, { id, name, input }, { cwd });
   if (name === "task") run.note(call, UNSEEN_SUBAGENT);
   if (status === "error") run.answer(call, asString(error) ?? "", { isError: true });
   else if (status === "completed")
@@ -98,12 +96,8 @@ function imagesOf({ filediff, files, exists }: JsonObject): FileImage[] {
   if (exists === false) return [{ before: null }];
   const { before, after } = asObject(filediff);
   if (typeof after === "string") return [{ before: asString(before) || undefined, after }];
-  return asArray(files)
-    .map(asObject)
-    .flatMap((file) => {
-      const path = asString(file.filePath);
-      return path
-        ? [{ path, before: file.type === "add" ? undefined : asString(file.before), after: asString(file.after) }]
-        : [];
-    });
+  return asObjects(files).flatMap(({ filePath: path, type, before, after }) => {
+    if (typeof path !== "string" || !path) return [];
+    return { path, before: type === "add" ? undefined : asString(before), after: asString(after) };
+  });
 }

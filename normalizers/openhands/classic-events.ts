@@ -1,4 +1,4 @@
-import { asArray, asInteger, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asInteger, asObject, asObjects, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Operation } from "../../src/trace/operations.ts";
 import type { Call, Pointer, Turn } from "../../src/trace/trace.ts";
@@ -40,10 +40,8 @@ export class ClassicEvents {
     const reply = replyOf(response);
     const last = this.#last;
     const hasMore = (last?.turn.calls.length ?? 0) < (asInteger(metadata.total_calls_in_response) ?? Infinity);
-    const turn =
-      last && response.id && last.response === response.id && hasMore
-        ? last.turn
-        : this.#run.turn(pointer, timed(event.timestamp));
+    const joins = last && response.id && last.response === response.id && hasMore;
+    const turn = joins ? last.turn : this.#run.turn(pointer, timed(event.timestamp));
     this.#last = { turn, response: response.id };
     this.#run.trace.model ??= asString(response.model) ?? null;
 
@@ -54,9 +52,7 @@ export class ClassicEvents {
       return;
     }
     if (action !== "think" && !reply.content) say(turn, "text", asString(thought));
-    const made = asArray(reply.tool_calls)
-      .map(asObject)
-      .find(({ id }) => id === metadata.tool_call_id);
+    const made = asObjects(reply.tool_calls).find(({ id }) => id === metadata.tool_call_id);
     const { name, arguments: input } = asObject(made?.function);
     const called = name ? { name, input } : callOf(action, action === "think" ? { thought } : args);
     this.#calls.set(event.id, this.#run.call(turn, { id: metadata.tool_call_id, ...called }));
@@ -74,11 +70,8 @@ export class ClassicEvents {
     } else if (event.observation === "run") {
       const metadata = asObject(extras.metadata);
       const exitCode = asInteger(metadata.exit_code ?? extras.exit_code);
-      this.#run.answer(call, text, {
-        exitCode,
-        refused: refusalIn(metadata),
-        cwd: this.#folder.before(extras.command, metadata.working_dir),
-      });
+      const cwd = this.#folder.before(extras.command, metadata.working_dir);
+      this.#run.answer(call, text, { exitCode, refused: refusalIn(metadata), cwd });
     } else {
       // Without `prev_exist`, these two fields may hold only the edit's own strings.
       const image = { before: asString(extras.old_content), after: asString(extras.new_content) };
@@ -103,9 +96,6 @@ function callOf(action: string, args: JsonObject): { name: string; input: JsonOb
 /** One editor has a second model merge a draft into the file. Only the observation shows the outcome. */
 function draftEdit({ name }: Call, { path, new_content: text }: JsonObject): Operation[] | undefined {
   if ((name !== "edit_file" && name !== "edit") || typeof path !== "string") return undefined;
-  return [
-    typeof text === "string"
-      ? { kind: "put", path, text }
-      : { kind: "opaque", path, reason: "a model merged a draft into the file" },
-  ];
+  if (typeof text === "string") return [{ kind: "put", path, text }];
+  return [{ kind: "opaque", path, reason: "a model merged a draft into the file" }];
 }

@@ -1,7 +1,7 @@
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asObject, asObjects, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Pointer, Trace } from "../../src/trace/trace.ts";
-import { runsByDocument } from "../log/documents.ts";
+import { type Document, objectsAt, runsByDocument, within } from "../log/documents.ts";
 import { hasKeys } from "../log/heads.ts";
 import { optionalJson } from "../log/side-files.ts";
 import { plainText, replyOf, sayReasoning } from "../messages/fields.ts";
@@ -14,10 +14,7 @@ const CALL_FILE = /-(\d{10}\.\d+)(-\w+)?\.json(\.gz|\.zst)?$/;
 const TEXT_RESULT = /^EXECUTION RESULT of \[[^\]]*\]:\n?/;
 const AFTER_EXAMPLE = /-{5,} NEW TASK DESCRIPTION -{5,}\n([\s\S]*?)(?:\n-{5,} END OF NEW TASK DESCRIPTION|$)/;
 
-interface Entry {
-  message: JsonObject;
-  pointer: Pointer;
-}
+type Entry = Document<JsonObject>;
 
 interface LoggedRun {
   entries: Entry[];
@@ -44,21 +41,14 @@ export const openHandsCompletions: Normalizer = {
 
 function loggedRunIn(value: unknown, place: Pointer): LoggedRun {
   const { messages, response, model } = asObject(value);
-  const entries = asArray(messages).map((message, at) => ({
-    message: asObject(message),
-    pointer: { ...place, path: `/messages/${at}` },
-  }));
+  const entries = objectsAt(messages, place, "messages");
   const reply = replyOf(response);
-  if (Object.keys(reply).length > 0) {
-    entries.push({
-      message: { ...reply, role: "assistant" },
-      pointer: { ...place, path: "/response/choices/0/message" },
-    });
-  }
+  const pointer = within(place, "response", "choices", 0, "message");
+  if (Object.keys(reply).length > 0) entries.push({ value: { ...reply, role: "assistant" }, pointer });
   return { entries, model: asString(asObject(response).model) ?? asString(model) };
 }
 
-const isReply = ({ message }: Entry): boolean => message.role === "assistant";
+const isReply = ({ value }: Entry): boolean => value.role === "assistant";
 
 /** A request with no earlier reply starts a new run. One with fewer replies than the last has been condensed. */
 async function* readFolder(log: Log, names: readonly string[]): AsyncGenerator<Trace> {
@@ -68,7 +58,7 @@ async function* readFolder(log: Log, names: readonly string[]): AsyncGenerator<T
   for (const file of names.filter((name) => CALL_FILE.test(name)).sort((a, b) => timeOf(a) - timeOf(b))) {
     const next = loggedRunIn(await optionalJson(log, file, faults), { file });
     // The condenser's own requests have no system message.
-    if (next.entries[0]?.message.role !== "system") continue;
+    if (next.entries[0]?.value.role !== "system") continue;
     const earlier = next.entries.slice(0, -1);
     if (current && !earlier.some(isReply)) yield traceOf(log, current, faults.splice(0));
     else if (current && earlier.filter(isReply).length < current.entries.filter(isReply).length) {
@@ -84,10 +74,10 @@ function traceOf(log: Log, { entries, model }: LoggedRun, warnings: string[] = [
     source: log.path,
     format: "openhands-completions",
     framework: "openhands",
-    model: model ?? null,
+    model,
     warnings,
   });
-  for (const { message, pointer } of entries) {
+  for (const { value: message, pointer } of entries) {
     const text = plainText(message.content);
     const open = run.unanswered();
     if (message.role === "assistant") readReply(run, message, pointer);
@@ -101,7 +91,7 @@ function traceOf(log: Log, { entries, model }: LoggedRun, warnings: string[] = [
 
 function readReply(run: AgentRun, message: JsonObject, pointer: Pointer): void {
   const turn = run.turn(pointer);
-  const native = asArray(message.tool_calls).map(asObject);
+  const native = asObjects(message.tool_calls);
   const { text, calls } = readTextCalls(plainText(message.content));
   say(turn, "text", text);
   sayReasoning(turn, message);

@@ -37,19 +37,16 @@ export const openHands: Normalizer = {
   async *read(log) {
     if (log.entries) yield await readFolder(log);
     else if (opensWithRecord(log.head) || /^\s*\{ ?"/.test(log.head)) yield* readLines(log);
-    else yield readRecord(log, await log.json(), {}).finish();
+    else yield finishRun(readRecord(log, await log.json(), {}));
   },
 };
 
-class Events {
-  readonly run: AgentRun;
-  readonly #classic: ClassicEvents;
-  readonly #sdk: SdkEvents;
+class Events extends AgentRun {
+  readonly #classic = new ClassicEvents(this);
+  readonly #sdk = new SdkEvents(this);
 
   constructor(log: Log) {
-    this.run = new AgentRun({ source: log.path, format: "openhands", framework: "openhands" });
-    this.#classic = new ClassicEvents(this.run);
-    this.#sdk = new SdkEvents(this.run);
+    super({ source: log.path, format: "openhands", framework: "openhands" });
   }
 
   add(event: unknown, pointer: Pointer): void {
@@ -57,10 +54,6 @@ class Events {
     for (const one of (Array.isArray(event) ? event : [event]).map(asObject)) {
       ("kind" in one ? this.#sdk : this.#classic).add(one, pointer);
     }
-  }
-
-  finish(): Trace {
-    return finishRun(this.run);
   }
 }
 
@@ -70,15 +63,15 @@ async function* readLines(log: Log): AsyncGenerator<Trace> {
   let held: Events | undefined;
   for await (const record of log.records()) {
     if ("fault" in record) {
-      (held ?? loose).run.damaged(record, held || /"instance_id"/.test(record.text ?? "") ? false : undefined);
+      (held ?? loose).damaged(record, held || /"instance_id"/.test(record.text ?? "") ? false : undefined);
     } else if (eventsIn(record.value) || "instance_id" in asObject(record.value)) {
-      if (held) yield held.finish();
+      if (held) yield finishRun(held);
       held = readRecord(log, record.value, { line: record.line });
-      held.run.trace.warnings.push(...loose.run.trace.warnings);
+      held.trace.warnings.push(...loose.trace.warnings);
       loose = new Events(log);
     } else loose.add(record.value, { line: record.line });
   }
-  yield (held ?? loose).finish();
+  yield finishRun(held ?? loose);
 }
 
 function eventsIn(value: unknown): string | undefined {
@@ -86,8 +79,7 @@ function eventsIn(value: unknown): string | undefined {
 }
 
 function readRecord(log: Log, value: unknown, pointer: Pointer): Events {
-  const events = new Events(log);
-  const { run } = events;
+  const run = new Events(log);
   const record = asObject(value);
   const key = eventsIn(value);
   const metadata = asObject(record.metadata);
@@ -95,31 +87,28 @@ function readRecord(log: Log, value: unknown, pointer: Pointer): Events {
     asString(asObject(metadata.llm_config ?? metadata.llm).model) ?? asString(metadata.model_name) ?? null;
   if (record.instance_id !== undefined) run.trace.name = asWritten(record.instance_id);
   for (const [position, event] of asArray(key ? record[key] : value).entries()) {
-    events.add(event, { ...pointer, path: `${key ? `/${key}` : ""}/${position}` });
+    run.add(event, { ...pointer, path: `${key ? `/${key}` : ""}/${position}` });
   }
   run.trace.task ||= asString(record.instruction) ?? "";
   // `instance.patch` is the benchmark's own fix.
   run.submitted(asObject(record.test_result).git_patch ?? record.git_patch);
-  return events;
+  return run;
 }
 
 async function readFolder(log: Log): Promise<Trace> {
-  const events = new Events(log);
-  const { run } = events;
+  const run = new Events(log);
   for (const name of STATE_FILES) {
     const state = await optionalJson(log, name, run.trace.warnings);
     run.trace.model ??= asString(asObject(asObject(state.agent).llm).model) ?? asString(state.llm_model) ?? null;
     run.trace.root ??= asString(asObject(state.workspace).working_dir) ?? null;
   }
-  const numbered = (log.entries ?? []).flatMap((file) => {
-    const number = (SDK_FILE.exec(file) ?? CLASSIC_FILE.exec(file))?.[1];
-    return number === undefined ? [] : [{ file, number: Number(number) }];
-  });
-  for (const { file } of numbered.sort((a, b) => a.number - b.number)) {
+  const numberOf = (file: string): number => Number((SDK_FILE.exec(file) ?? CLASSIC_FILE.exec(file))?.[1]);
+  const files = (log.entries ?? []).filter((file) => numberOf(file) >= 0);
+  for (const file of files.sort((a, b) => numberOf(a) - numberOf(b))) {
     const part = await log.open(file);
     const read = part ? await jsonOrDamage(part) : { line: 1, fault: "the file cannot be opened" };
     if ("fault" in read) run.damaged({ ...read, file });
-    else events.add(read.value, { file });
+    else run.add(read.value, { file });
   }
-  return events.finish();
+  return finishRun(run);
 }

@@ -1,4 +1,4 @@
-import { asArray, asInteger, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asArray, asInteger, asObject, asString, firstString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Pointer, Turn } from "../../src/trace/trace.ts";
 import { plainText, sayReasoning, timed } from "../messages/fields.ts";
@@ -38,10 +38,8 @@ export class SdkEvents {
 
   #act(event: JsonObject, pointer: Pointer): void {
     const response = event.llm_response_id;
-    const turn =
-      this.#open && response && this.#open.response === response
-        ? this.#open.turn
-        : this.#run.turn(pointer, timed(event.timestamp));
+    const begun = response && this.#open?.response === response ? this.#open.turn : undefined;
+    const turn = begun ?? this.#run.turn(pointer, timed(event.timestamp));
     this.#open = { turn, response };
     sayAll(turn, event, event.thought);
     const { kind, ...action } = asObject(event.action);
@@ -55,8 +53,7 @@ export class SdkEvents {
     this.#open = undefined;
     const seen = asObject(event.observation);
     const metadata = asObject(seen.metadata);
-    const text =
-      plainText(seen.content) || asString(seen.output) || asString(seen.error) || asString(seen.message) || "";
+    const text = firstString(plainText(seen.content), seen.output, seen.error, seen.message) ?? "";
     const isShell = "exit_code" in metadata || "exit_code" in seen;
     const isError = seen.is_error === true || Boolean(seen.error);
     const exitCode = asInteger(metadata.exit_code ?? seen.exit_code);
@@ -68,9 +65,8 @@ export class SdkEvents {
       refused: refusalIn(metadata),
       images: image.after === undefined ? undefined : [image],
     });
-    if (isShell && !/\bcd\b/.test(asString(seen.command) ?? "") && this.#run.trace.root === null) {
-      this.#run.trace.root = asString(metadata.working_dir) ?? null;
-    }
+    const staysPut = isShell && !/\bcd\b/.test(asString(seen.command) ?? "");
+    if (staysPut) this.#run.trace.root ??= asString(metadata.working_dir) ?? null;
   }
 }
 

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, isObject } from "../../src/io/json.ts";
+import { asArray, asObject, asObjects, asString, isObject } from "../../src/io/json.ts";
 import { argumentsOf, type Message, type Result, readMessage, textOf } from "../messages/message.ts";
 import { decoded } from "../tools/tool.ts";
 import { type Attributes, first, listAt, type Span } from "./span.ts";
@@ -82,9 +82,7 @@ function fromFlat(fields: Attributes): unknown {
 
 function fromAnyAgent(output: unknown): unknown[] {
   if (output === undefined) return [];
-  const calls = asArray(decoded(output))
-    .map(asObject)
-    .filter((call) => call["tool.name"]);
+  const calls = asObjects(decoded(output)).filter((call) => call["tool.name"]);
   if (calls.length === 0) return [{ content: output }];
   return [{ tool_calls: calls.map((call) => ({ name: call["tool.name"], arguments: call["tool.args"] })) }];
 }

@@ -1,5 +1,6 @@
+import { groupBy } from "../../src/io/group-by.ts";
 import { asString, type DamagedLine } from "../../src/io/json.ts";
-import { giveResult, TraceBuilder } from "../../src/trace/builder.ts";
+import { giveResult } from "../../src/trace/builder.ts";
 import type { Trace, Turn } from "../../src/trace/trace.ts";
 import { documentsOf, opensAsData } from "../log/documents.ts";
 import { hasKey } from "../log/heads.ts";
@@ -46,20 +47,15 @@ function runsOf(spans: Span[]): Iterable<Span[]> {
     const session = first(attributes, "gen_ai.conversation.id", "session.id");
     if (session && !sessions.has(trace)) sessions.set(trace, session);
   }
-  const runs = new Map<unknown, Span[]>();
-  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
-    const key = sessions.get(span.trace) ?? span.trace;
-    if (!runs.get(key)?.push(span)) runs.set(key, [span]);
-  }
-  return runs.values();
+  const inOrder = spans.toSorted((a, b) => a.start - b.start);
+  return groupBy(inOrder, ({ trace }) => sessions.get(trace) ?? trace).values();
 }
 
 function readRun(log: Log, spans: Span[], damaged: Damage[]): Trace {
-  const builder = new TraceBuilder({ source: log.path, format: "otel" });
-  const conversation = new Conversation(builder);
+  const conversation = new Conversation({ source: log.path, format: "otel" });
   const byId = new Map(spans.map((span) => [span.id, span]));
   const told = new Set<string>();
-  for (const { record } of damaged.filter(({ after }) => !after)) builder.damaged(record);
+  for (const { record } of damaged.filter(({ after }) => !after)) conversation.damaged(record);
   for (const span of spans) {
     const kind = kindOf(span);
     const ancestors = kind ? ancestorsOf(span, byId) : [];
@@ -68,12 +64,12 @@ function readRun(log: Log, spans: Span[], damaged: Damage[]): Trace {
     const speaker = member(agentOf([span, ...ancestors]));
     if (kind === "model" && !isRepeat) readResponse(conversation, span, speaker, told);
     else if (kind === "tool" && !isRepeat) readTool(conversation, span, speaker);
-    for (const { record, after } of damaged) if (after === span) builder.damaged(record);
+    for (const { record, after } of damaged) if (after === span) conversation.damaged(record);
   }
   const trace = conversation.finish();
   trace.task ||= textOf(spans[0]?.attributes.get("input.value"));
   if (trace.turns.every(({ text, calls, reasoning }) => !text && !reasoning && calls.length === 0)) {
-    builder.warn("the spans hold no messages; turn on content capture in the instrumentation");
+    conversation.warn("the spans hold no messages; turn on content capture in the instrumentation");
   }
   markHandoffs(trace.turns);
   return trace;
@@ -98,14 +94,13 @@ function agentOf(lineage: Span[]): string | undefined {
 function readResponse(conversation: Conversation, span: Span, speaker: Partial<Turn>, told: Set<string>): void {
   // Each span repeats the history. Only what follows the last response can be new.
   const input = inputOf(span);
-  for (const { role, text, results } of input.slice(
-    input.findLastIndex((message) => message.role === "assistant") + 1,
-  )) {
+  const lastResponse = input.findLastIndex(({ role }) => role === "assistant");
+  for (const { role, text, results } of input.slice(lastResponse + 1)) {
     for (const result of results) {
       const call = conversation.take(result);
       if (call) giveResult(call, result);
     }
-    if (!told.has(text)) conversation.builder.context(role === "system" ? "system" : "user", text);
+    if (!told.has(text)) conversation.context(role === "system" ? "system" : "user", text);
     told.add(text);
   }
   const parts = outputOf(span);
@@ -121,7 +116,7 @@ function readTool(conversation: Conversation, span: Span, speaker: Partial<Turn>
   if (!call) {
     // Code that the model wrote made this call, or the model's span is missing.
     call = { id, name, input, result: null };
-    (conversation.builder.trace.turns.at(-1) ?? conversation.builder.turn(span.pointer, speaker)).calls.push(call);
+    (conversation.trace.turns.at(-1) ?? conversation.turn(span.pointer, speaker)).calls.push(call);
   }
   giveResult(call, { text, isError });
 }

@@ -1,6 +1,7 @@
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { giveResult, say, TraceBuilder } from "../../src/trace/builder.ts";
 import type { Call, Turn } from "../../src/trace/trace.ts";
+import { objectsAt } from "../log/documents.ts";
 import { blocksOf, plainText } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
 import { statedRoot } from "../run/root.ts";
@@ -15,10 +16,9 @@ export const susvibes: Normalizer = {
   async *read(log) {
     const builder = new TraceBuilder({ source: log.path, format: "susvibes", framework: "openhands" });
     const { trace } = builder;
-    for (const [position, record] of asArray(await log.json()).entries()) {
-      const event = asObject(record);
+    for (const { value: event, pointer } of objectsAt(await log.json(), {})) {
       const blocks = blocksOf(asObject(event.message).content);
-      if (event.type === "assistant") readResponse(builder, builder.turn({ path: `/${position}` }), blocks);
+      if (event.type === "assistant") readResponse(builder, builder.turn(pointer), blocks);
       else if (event.type === "user") readReply(builder, blocks);
       else if (event.type === "system") trace.model = asString(event.model) ?? trace.model;
       else if (event.type !== "result") builder.unknown(asString(event.type) ?? "untyped");
@@ -35,12 +35,8 @@ function readResponse(builder: TraceBuilder, turn: Turn, blocks: JsonObject[]): 
     if (block.type === "text") say(turn, "text", asString(block.text));
     else if (block.type === "thinking") say(turn, "reasoning", asString(block.thinking));
     else if (block.type === "tool_use") {
-      turn.calls.push({
-        id: asString(block.id),
-        name: asString(block.name) ?? "",
-        input: block.input ?? {},
-        result: null,
-      });
+      const { id, name, input } = block;
+      turn.calls.push({ id: asString(id), name: asString(name) ?? "", input: input ?? {}, result: null });
     } else builder.unknown(`assistant/${asString(block.type) ?? "untyped"}`);
   }
 }

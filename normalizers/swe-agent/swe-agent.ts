@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asArray, asObject, asObjects, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import { hasKeys } from "../log/heads.ts";
 import { plainText, sayReasoning } from "../messages/fields.ts";
@@ -31,9 +31,7 @@ export const sweAgent: Normalizer = {
       hasKeys(head, "environment", "trajectory", "history", "info")),
   async *read(log) {
     const file = asObject(await log.json());
-    const history = asArray(file.history)
-      .map(asObject)
-      .filter((message) => !message.is_demo);
+    const history = asObjects(file.history).filter((message) => !message.is_demo);
     const agent = asObject(asObject(decoded(file.replay_config)).agent);
     const run = new AgentRun({
       source: log.path,
@@ -53,12 +51,8 @@ export const sweAgent: Normalizer = {
     for (const [position, step] of steps.entries()) {
       // The history leaves out steps that were asked again, so it is matched by action and not by place.
       const reply = replies[next]?.action === step.action ? replies[next++] : undefined;
-      readStep(
-        run,
-        { ...reply, ...step },
-        Array.isArray(file.trajectory) ? `/trajectory/${position}` : "/history",
-        state,
-      );
+      const path = Array.isArray(file.trajectory) ? `/trajectory/${position}` : "/history";
+      readStep(run, { ...reply, ...step }, path, state);
     }
     run.submitted(asObject(file.info).submission);
     yield run.interpreted({ persistentShell: true, expandsTabs: true });

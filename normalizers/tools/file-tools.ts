@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asObjects, asString, type JsonObject } from "../../src/io/json.ts";
 import type { Edit } from "../../src/trace/operations.ts";
 import type { Call } from "../../src/trace/trace.ts";
 import { withImage } from "./images.ts";
@@ -64,7 +64,7 @@ export const editFile: Tool = {
   interpret(input, call) {
     const path = pathArgument(input);
     if (!path) return undefined;
-    const listed = asArray(decoded(input.edits)).map(asObject);
+    const listed = asObjects(decoded(input.edits));
     const edits = (listed.length > 0 ? listed : [input]).flatMap((one) => replacement(path, one) ?? []);
     if (edits.length === 0) return undefined;
     if (input.dryRun === true) return {};

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type JsonObject } from "../../src/io/json.ts";
+import { asArray, asObject, asObjects, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import { hasKeys } from "../log/heads.ts";
 import { sayReasoning, timed } from "../messages/fields.ts";
@@ -11,10 +11,8 @@ export const traeAgent: Normalizer = {
   recognises: ({ head }) => /^\s*\{/.test(head) && hasKeys(head, "llm_interactions|agent_steps", "task|provider"),
   async *read(log) {
     const file = asObject(await log.json());
-    const interactions = asArray(file.llm_interactions).map(asObject);
-    const opening = asArray(interactions[0]?.input_messages).map(
-      (message) => asString(asObject(message).content) ?? "",
-    );
+    const interactions = asObjects(file.llm_interactions);
+    const opening = asObjects(interactions[0]?.input_messages).map(({ content }) => asString(content) ?? "");
     const run = new AgentRun({
       source: log.path,
       format: "trae-agent",
@@ -23,7 +21,7 @@ export const traeAgent: Normalizer = {
       task: asString(file.task) ?? "",
       root: /\[Project root path\]:\s*(\S.*)/.exec(opening.join("\n"))?.[1]?.trim() ?? null,
     });
-    const steps = asArray(file.agent_steps).map(asObject);
+    const steps = asObjects(file.agent_steps);
     const list = steps.length > 0 ? "agent_steps" : "llm_interactions";
     for (const [position, step] of (steps.length > 0 ? steps : interactions.map(asStep)).entries()) {
       readStep(run, step, `/${list}/${position}`);
@@ -39,7 +37,7 @@ function asStep({ response, timestamp }: JsonObject, at: number, all: JsonObject
 }
 
 function readStep(run: AgentRun, step: JsonObject, path: string): void {
-  for (const { role, content } of asArray(step.llm_messages).map(asObject)) {
+  for (const { role, content } of asObjects(step.llm_messages)) {
     const isOpening = run.trace.turns.length === 0;
     if (role === "system" || !isOpening) run.context(role === "system" ? "system" : "harness", asString(content) ?? "");
   }
@@ -49,10 +47,10 @@ function readStep(run: AgentRun, step: JsonObject, path: string): void {
   const turn = run.turn({ path }, timed(step.timestamp));
   say(turn, "text", asString(response.content));
   sayReasoning(turn, response);
-  for (const call of asArray(step.tool_calls ?? response.tool_calls).map(asObject)) {
+  for (const call of asObjects(step.tool_calls ?? response.tool_calls)) {
     run.call(turn, { id: call.call_id, name: call.name, input: call.arguments });
   }
-  for (const { call_id: id, success, result, error } of asArray(step.tool_results).map(asObject)) {
+  for (const { call_id: id, success, result, error } of asObjects(step.tool_results)) {
     // The shell's standard error comes apart from its output, and `success` is its exit status.
     const text = [asString(result), asString(error)].filter(Boolean).join("\n");
     run.answer(run.waiting(id), text, { isError: success === false, exitCode: success === true ? 0 : undefined });

@@ -17,8 +17,17 @@ export function asArray(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
+export function asObjects(value: unknown): JsonObject[] {
+  return asArray(value).map(asObject);
+}
+
 export function asString(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;
+}
+
+/** Returns the first of the values that is a string and is not empty. */
+export function firstString(...values: unknown[]): string | undefined {
+  return values.map(asString).find(Boolean);
 }
 
 export function asInteger(value: unknown): number | undefined {
@@ -103,12 +112,8 @@ function faultIn(text: string): Fault {
   const onError = (code: number, offset: number, length: number): never => {
     const isLastToken = depth > 0 && offset + length >= end && !/[\]}]/.test(json[offset] ?? "");
     if (offset >= end || isLastToken) throw { offset: end, reason: TRUNCATED };
-    throw {
-      offset,
-      reason: printParseErrorCode(code)
-        .replace(/\B[A-Z]/g, " $&")
-        .toLowerCase(),
-    };
+    const words = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
+    throw { offset, reason: words.toLowerCase() };
   };
   try {
     const visitor = { onObjectBegin: open, onArrayBegin: open, onObjectEnd: close, onArrayEnd: close, onError };

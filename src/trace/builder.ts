@@ -2,7 +2,7 @@ import type { DamagedLine } from "../io/json.ts";
 import type { Opaque } from "./operations.ts";
 import { type Call, type ContextMessage, type Pointer, TRACE_VERSION, type Trace, type Turn } from "./trace.ts";
 
-type Header = Pick<Trace, "source" | "format"> & Partial<Omit<Trace, "sageTrace" | "turns">>;
+export type Header = Pick<Trace, "source" | "format"> & Partial<Omit<Trace, "sageTrace" | "turns">>;
 
 /** This tells a damaged record from other output that a program left in its log. */
 const LOOKS_LIKE_A_RECORD = /^\s*[{[]|"\s*:/;
@@ -18,7 +18,8 @@ export class TraceBuilder {
 
   constructor(header: Header) {
     const blank = { framework: null, model: null, task: "", root: null, unknownRecords: {}, warnings: [] };
-    this.trace = { sageTrace: TRACE_VERSION, ...blank, ...header, turns: [] };
+    const given = Object.fromEntries(Object.entries(header).filter(([, value]) => value !== undefined)) as Header;
+    this.trace = { sageTrace: TRACE_VERSION, ...blank, ...given, turns: [] };
   }
 
   /** The first thing that the user says is the task. Anything else is context for the next turn. */
