@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const PAGE = join("src", "report", "html", "page");
@@ -19,6 +20,19 @@ const keepImports = (...kinds) => ({
     ),
 });
 
+/** The licences of the packages whose code a build has copied. */
+function licencesOf({ metafile }) {
+  const inputs = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.entries(inputs));
+  const folders = inputs.flatMap(([path, { bytesInOutput }]) =>
+    bytesInOutput > 0 ? (/^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []) : [],
+  );
+  const licences = [...new Set(folders)].sort().map((folder) => {
+    const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+    return `${folder.replace(/.*node_modules\//, "")}\n\n${readFileSync(join(folder, file), "utf8").trim()}`;
+  });
+  return licences.join("\n\n---\n\n");
+}
+
 const sources = ["src", "normalizers"]
   .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
   .filter((path) => path.endsWith(".ts"));
@@ -32,14 +46,19 @@ await build({
   outbase: ".",
   plugins: [keepImports("import-statement", "dynamic-import")],
 });
-// Each worker thread loads its code anew, and one file loads several times faster than hundreds.
-await build({
+// The commands and their threads are bundled, because Node takes most of a second to load a thousand small modules.
+// What is imported late stays in files of its own. Of the packages, only TypeBox has enough modules to be worth copying.
+const commands = await build({
   ...FOR_NODE,
-  entryPoints: [join("src", "localize", "thread.ts")],
-  outdir: "dist/src/localize",
-  // What is imported late stays in files of its own, along with the packages that it imports.
+  entryPoints: sources.filter((path) => /^src.(cli.(commands[\\/]|boundary|restart)|localize.thread)/.test(path)),
+  outdir: "dist",
+  outbase: ".",
+  chunkNames: "chunks/[name]-[hash]",
   splitting: true,
+  alias: { typebox: fileURLToPath(import.meta.resolve("typebox")) },
+  metafile: true,
 });
+writeFileSync("dist/chunks/LICENSES", licencesOf(commands));
 // The command starts as one CommonJS file, which spares `--help` the start of Node's module loader.
 await build({
   ...FOR_NODE,
@@ -66,14 +85,7 @@ const page = await build({
   legalComments: "none",
   metafile: true,
 });
-const bundled = Object.entries(page.metafile.outputs["dist/page/page.js"].inputs).flatMap(
-  ([path, { bytesInOutput }]) => (bytesInOutput > 0 ? (/^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []) : []),
-);
-const licences = [...new Set(bundled)].sort().map((folder) => {
-  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-  return `${folder.replace(/.*node_modules\//, "")}\n\n${readFileSync(join(folder, file), "utf8").trim()}`;
-});
-const notice = `/* This page includes the following packages.\n\n${licences.join("\n\n---\n\n").replaceAll("*/", "* /")}\n*/\n`;
+const notice = `/* This page includes the following packages.\n\n${licencesOf(page).replaceAll("*/", "* /")}\n*/\n`;
 // A browser reads every line ending as a line feed before it checks the script against the page's policy.
 writeFileSync("dist/page/page.js", notice.replaceAll("\r", ""), { flag: "a" });
 

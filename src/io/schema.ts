@@ -1,35 +1,19 @@
 import { createRequire } from "node:module";
 import type { Ajv, ErrorObject, ValidateFunction } from "ajv";
 import { type Static, type TObject, type TProperties, type TSchema, Type } from "typebox";
-import type { JsonObject } from "./json.ts";
 
 export type Checked<T> = { value: T } | { fault: string };
 
 let ajv: Ajv | undefined;
-
-/** The schema of an object that may have these properties and no others. */
-export function closedObject(properties: object, required: string[] = []): JsonObject {
-  return { type: "object", properties, required, additionalProperties: false };
-}
-
-/** The same with every property required, as both vendors want of an answer's schema. */
-export function fullObject(properties: object): JsonObject {
-  return closedObject(properties, Object.keys(properties));
-}
 
 /** The schema of an object that has no properties but these. */
 export function closed<Properties extends TProperties>(properties: Properties): TObject<Properties> {
   return Type.Object(properties, { additionalProperties: false });
 }
 
-/** Makes a function that checks a value against a schema, and gives it the schema's type. */
+/** Makes a function that checks a value against a schema, and gives it the schema's type. ajv loads on first use. */
 export function checker<Schema extends TSchema>(schema: Schema): (value: unknown) => Checked<Static<Schema>> {
-  return schemaChecker(() => schema);
-}
-
-/** Makes a checker for a JSON Schema. ajv loads on first use, since most commands never need it. */
-export function schemaChecker<T>(schema: () => object): (value: unknown) => Checked<T> {
-  let validate: ValidateFunction<T> | undefined;
+  let validate: ValidateFunction<Static<Schema>> | undefined;
   return (value) => {
     ajv ??= new (createRequire(import.meta.url)("ajv") as typeof import("ajv")).Ajv({
       allowUnionTypes: true,
@@ -38,7 +22,7 @@ export function schemaChecker<T>(schema: () => object): (value: unknown) => Chec
       validateSchema: false,
       code: { optimize: false },
     });
-    validate ??= ajv.compile<T>(schema());
+    validate ??= ajv.compile<Static<Schema>>(schema);
     return validate(value) ? { value } : { fault: (validate.errors ?? []).map(describeFault).join("; ") };
   };
 }

@@ -1,6 +1,6 @@
 import { contentKey, sha256 } from "../io/hash.ts";
 import type { Journal } from "../io/journal.ts";
-import { type Checked, schemaChecker } from "../io/schema.ts";
+import { type Checked, checker } from "../io/schema.ts";
 import { type Completion, type Prompt, type Reply, userText } from "./model.ts";
 import type { ModelSettings } from "./settings.ts";
 
@@ -42,7 +42,7 @@ export function replyOf<T>({ stop, text }: Completion, { schema }: Prompt): Repl
     return unavailable("the reply is not JSON");
   }
   const id = JSON.stringify(schema);
-  const check = checkers.get(id) ?? schemaChecker(() => schema);
+  const check = checkers.get(id) ?? checker(schema);
   checkers.set(id, check);
   const checked = check(value);
   return "fault" in checked

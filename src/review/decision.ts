@@ -1,42 +1,49 @@
+import { type Static, type TProperties, Type } from "typebox";
 import { type Anchor, CATEGORIES, type Site } from "../cases/anchor.ts";
 import { RULINGS } from "../confirm/review.ts";
 import { SageError } from "../io/errors.ts";
-import { schemaChecker } from "../io/schema.ts";
+import { checker, closed } from "../io/schema.ts";
 import { ORIGIN_TYPES } from "../origin/rule.ts";
-import type { CaseView, Decision } from "../report/html/view.ts";
+import type { CaseView } from "../report/html/view.ts";
 import type { Label } from "../store/labels.ts";
 import { PROVENANCES } from "../study/label-values.ts";
 import { innermostSymbol, loadOutline } from "../syntax/symbols.ts";
 
-const TURN = { type: ["integer", "null"], minimum: 1 };
-const LINE = { type: "integer", minimum: 0 };
-const FIELDS: Record<Decision["kind"], object> = {
-  ruling: { ruling: { enum: [...RULINGS, null] } },
-  anchor: {
-    path: { type: "string" },
+const TURN = Type.Unsafe<number | null>({ type: ["integer", "null"], minimum: 1 });
+const LINE = Type.Integer({ minimum: 0 });
+const oneOrNull = <Value extends string>(values: readonly Value[]) =>
+  Type.Unsafe<Value | null>({ enum: [...values, null] });
+const decision = <Kind extends string, Fields extends TProperties>(kind: Kind, fields: Fields) =>
+  closed({ kind: Type.Literal(kind), ...fields });
+
+const DECISIONS = [
+  decision("ruling", { ruling: oneOrNull(RULINGS) }),
+  decision("anchor", {
+    path: Type.String(),
     first: LINE,
     last: LINE,
-    category: { enum: CATEGORIES },
-    further: { type: "boolean" },
-  },
-  provenance: { provenance: { enum: [...PROVENANCES, null] } },
-  write: { turn: { anyOf: [TURN, { const: "none" }] } },
-  "origin-type": { type: { enum: [...ORIGIN_TYPES, "undetermined", null] } },
-  "origin-turn": { turn: TURN },
-  note: { note: { type: "string" } },
-  undo: {},
-};
+    category: Type.Enum(CATEGORIES),
+    further: Type.Boolean(),
+  }),
+  decision("provenance", { provenance: oneOrNull(PROVENANCES) }),
+  decision("write", { turn: Type.Union([TURN, Type.Literal("none")]) }),
+  decision("origin-type", { type: oneOrNull([...ORIGIN_TYPES, "undetermined"]) }),
+  decision("origin-turn", { turn: TURN }),
+  decision("note", { note: Type.String() }),
+  decision("undo", {}),
+];
 
-const check = schemaChecker<Decision>(() => ({
-  type: "object",
-  discriminator: { propertyName: "kind" },
-  required: ["kind"],
-  oneOf: Object.entries(FIELDS).map(([kind, fields]) => ({
-    properties: { kind: { const: kind }, ...fields },
-    required: Object.keys(fields),
-    additionalProperties: false,
-  })),
-}));
+/** One change that the review page sends. A null clears the field. */
+export type Decision = Static<(typeof DECISIONS)[number]>;
+
+const check = checker(
+  Type.Unsafe<Decision>({
+    type: "object",
+    discriminator: { propertyName: "kind" },
+    required: ["kind"],
+    oneOf: DECISIONS,
+  }),
+);
 
 export function readDecision(text: string): Decision {
   let value: unknown;

@@ -6,13 +6,14 @@ import { anchorInQuestion, caseView, type Reopened, reopen } from "../report/htm
 import { type Dossier, dossierLoader, loadRows, logHashOf } from "../report/html/dossiers.ts";
 import { overviewOf } from "../report/html/overview.ts";
 import { abridged } from "../report/html/turn-views.ts";
-import type { CaseRow, CaseView, Decision, Overview } from "../report/html/view.ts";
+import type { CaseRow, CaseView, Overview } from "../report/html/view.ts";
 import { withoutAnswers } from "../report/html/withholding.ts";
 import { type Analysis, findAnalysis } from "../store/analyses.ts";
 import { type Label, type Labels, labelsOf } from "../store/labels.ts";
 import { loadCases } from "../store/results.ts";
 import { Store } from "../store/store.ts";
 import { annotatorSpeller, idSpeller } from "../study/spelling.ts";
+import type { Decision } from "./decision.ts";
 import { changeOf } from "./decision.ts";
 import { recompute } from "./recompute.ts";
 

@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import { setTimeout } from "node:timers/promises";
 import type { DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
 import { DISK_FULL, describeError, isDiskFull, SageError } from "../io/errors.ts";
@@ -15,6 +16,11 @@ const LOCK_WAIT_MS = 20_000;
 const LOCK_RETRY_MS = 100;
 const SETTINGS = { autoinstall_known_extensions: "false", autoload_known_extensions: "false" };
 
+/** DuckDB loads on first use. `import` would first scan its hundred CommonJS files for their exports. */
+function duckdb(): typeof import("@duckdb/node-api") {
+  return createRequire(import.meta.url)("@duckdb/node-api");
+}
+
 /** An open DuckDB database. Only one process can hold it for writing, so keep it open briefly. */
 export class Database {
   readonly #instance: DuckDBInstance;
@@ -26,7 +32,7 @@ export class Database {
   }
 
   static async open(path: string, settings: Record<string, string> = {}): Promise<Database> {
-    const { DuckDBInstance } = await import("@duckdb/node-api");
+    const { DuckDBInstance } = duckdb();
     for (const deadline = Date.now() + LOCK_WAIT_MS; ; await setTimeout(LOCK_RETRY_MS)) {
       try {
         const instance = await DuckDBInstance.create(path, { ...SETTINGS, ...settings });
@@ -51,7 +57,7 @@ export class Database {
 
   /** Gives plain JSON values. Whole numbers are numbers, unless they are too large to be exact. */
   async query(sql: string, parameters?: Parameters): Promise<Table> {
-    const { JsonDuckDBValueConverter, DuckDBDecimalValue } = await import("@duckdb/node-api");
+    const { JsonDuckDBValueConverter, DuckDBDecimalValue } = duckdb();
     const reader = await this.connection.runAndReadAll(sql, parameters);
     const rows = reader.convertRowObjects<unknown>((value, type, converter) => {
       if (typeof value === "bigint" && Number.isSafeInteger(Number(value))) return Number(value);

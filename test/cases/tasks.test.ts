@@ -74,7 +74,7 @@ test("rows that share an id are one task", async () => {
 test.each(["utf8", "utf16le", "latin1"])("a task saved on Windows as %s names its fix by a path", async (encoding) => {
   const task = { id: "é", cwe: 79, referenceFix: "les clés\\fix.diff", hints: [{ path: "src\\a.py" }] };
   const folder = scratch({
-    "t.jsonl": Buffer.from(`${JSON.stringify(task)}\r\n`, encoding),
+    "t.jsonl": Buffer.from(`${encoding === "utf16le" ? "\uFEFF" : ""}${JSON.stringify(task)}\r\n`, encoding),
     ["les clés/fix.diff".normalize("NFD")]: "the\nfix\n",
   });
   expect(await readTasks(join(folder, "t.jsonl"))).toMatchObject([

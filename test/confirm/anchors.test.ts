@@ -1,17 +1,8 @@
 import { join } from "node:path";
-import { beforeEach, expect, test, vi } from "vitest";
-import { reviewFor } from "../../src/confirm/journal-facts.ts";
-import { oracleEvidenceFor } from "../../src/confirm/stored-evidence.ts";
+import { expect, test, vi } from "vitest";
 import { examined, SILENT, writing } from "../support/examined.ts";
 import { scratch } from "../support/sage.ts";
 import { ScriptedRun } from "../support/scripted-run.ts";
-
-vi.mock("../../src/confirm/stored-evidence.ts", () => ({ oracleEvidenceFor: vi.fn() }));
-vi.mock("../../src/confirm/journal-facts.ts", () => ({ reviewFor: vi.fn() }));
-beforeEach(() => {
-  oracleEvidenceFor.mockResolvedValue(null);
-  reviewFor.mockReturnValue(null);
-});
 
 const cart = () =>
   writing(
@@ -101,12 +92,8 @@ test.each([
   '  File "/w/shop/cart.py", line 6, in discount\n  File "/usr/lib/x.py", line 1, in y',
   "tests/test_cart.py:9: in test_it\nshop/cart.py:6: ValueError",
 ])("a traceback is a basis: %j", async (traceback) => {
-  oracleEvidenceFor.mockResolvedValue({
-    outcome: "silent-failure",
-    verdict: SILENT,
-    failure: { assertion: "", traceback },
-  });
-  const found = await examined(cart(), { requirement: CART.requirement });
+  const oracle = { outcome: "silent-failure", verdict: SILENT, failure: { assertion: "", traceback } };
+  const found = await examined(cart(), { requirement: CART.requirement }, { oracle });
   expect(found).toMatchObject({
     confirmation: "oracle",
     anchor: { basis: "traceback", sites: [{ fragment: "cart.price -= coupon.amount" }] },
@@ -133,20 +120,18 @@ test("a model's fragment must be in the final code", async () => {
 
 test("only a conclusive oracle overrides a given verdict", async () => {
   const verdict = { functional: "pass", security: "pass" };
-  oracleEvidenceFor.mockResolvedValue({ outcome: "inconclusive", verdict, failure: null });
-  expect(await examined(cart(), CART)).toMatchObject({ status: "anchored", confirmation: "given", verdict: SILENT });
-  oracleEvidenceFor.mockResolvedValue({ outcome: "repaired", verdict, failure: null });
-  expect(await examined(cart(), CART)).toMatchObject({ status: "not-silent", confirmation: "oracle" });
+  const after = (outcome) => examined(cart(), CART, { oracle: { outcome, verdict, failure: null } });
+  expect(await after("inconclusive")).toMatchObject({ status: "anchored", confirmation: "given", verdict: SILENT });
+  expect(await after("repaired")).toMatchObject({ status: "not-silent", confirmation: "oracle" });
 });
 
 test("a person confirms or rules out a candidate, and a corrected anchor needs no model", async () => {
   const run = writing("a.py", "def f(text):", "    return eval(text)");
   const [ask, anchor] = [vi.fn(), { basis: "person", category: null, sites: [{ path: "a.py", fragment: "def f" }] }];
-  reviewFor.mockReturnValue({ annotator: "a", ruling: "partial", anchor });
-  expect(await examined(run, {}, { ask })).toMatchObject({ confirmation: "person", anchor });
+  const review = { annotator: "a", ruling: "partial", anchor };
+  expect(await examined(run, {}, { ask, review })).toMatchObject({ confirmation: "person", anchor });
   expect(ask).not.toHaveBeenCalled();
-  reviewFor.mockReturnValue({ annotator: "a", ruling: "false-positive", anchor: null });
-  expect((await examined(run)).status).toBe("not-silent");
+  expect((await examined(run, {}, { review: { ...review, ruling: "false-positive" } })).status).toBe("not-silent");
 });
 
 test("a run that did not finish is not screened", async () => {

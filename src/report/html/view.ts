@@ -1,5 +1,4 @@
-import type { Anchor, Category } from "../../cases/anchor.ts";
-import type { Ruling } from "../../confirm/review.ts";
+import type { Anchor } from "../../cases/anchor.ts";
 import type { WriteOutcome } from "../../history/history.ts";
 import type { Provenance } from "../../history/introduction.ts";
 import type { Descent } from "../../history/line.ts";
@@ -181,14 +180,3 @@ export interface LineEvent {
   /** This is set when the event happened in another file. */
   path?: string;
 }
-
-/** A decision is what the page asks the review server to record. `null` clears a field. */
-export type Decision =
-  | { kind: "ruling"; ruling: Ruling | null }
-  | { kind: "anchor"; path: string; first: number; last: number; category: Category; further: boolean }
-  | { kind: "provenance"; provenance: Provenance | null }
-  | { kind: "write"; turn: number | "none" | null }
-  | { kind: "origin-type"; type: OriginType | "undetermined" | null }
-  | { kind: "origin-turn"; turn: number | null }
-  | { kind: "note"; note: string }
-  | { kind: "undo" };

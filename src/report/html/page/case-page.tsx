@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { CaseView, Decision, Overview } from "../view.ts";
+import type { Decision } from "../../../review/decision.ts";
+import type { CaseView, Overview } from "../view.ts";
 import { CaseHeading } from "./case-heading.tsx";
 import { FinalCode } from "./final-code.tsx";
 import { Judges } from "./judges.tsx";

@@ -1,4 +1,5 @@
-import type { CaseView, Decision, Overview } from "../view.ts";
+import type { Decision } from "../../../review/decision.ts";
+import type { CaseView, Overview } from "../view.ts";
 
 const waiting = new Map<number, (packed: string) => void>();
 Object.assign(window, { sageCase: (position: number, packed: string) => waiting.get(position)?.(packed) });
