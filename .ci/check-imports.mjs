@@ -13,7 +13,7 @@ const LAYERS = [
   ["cases", "benchmarks", "runs", "confirm", "origin", "store", "record"],
   ["localize"],
   ["study", "report", "review", "worker"],
-  ["cli", "index.ts"],
+  ["cli", "index.ts", "public-types.ts"],
 ];
 const layerOf = (file) => LAYERS.findIndex((layer) => layer.includes(file.replace("src/", "").split("/")[0]));
 

@@ -9,7 +9,7 @@ import { ASPECTS, type Aspect, complete, isUnanimous, type Measure, measuresFor 
 import { inOrder } from "./table.ts";
 
 /** Rows are the first rater and columns the second. More raters are summed over each pair, the earlier in the rows. */
-interface Confusion {
+export interface Confusion {
   aspect: string;
   categories: string[];
   counts: number[][];
