@@ -1,7 +1,15 @@
 import { structuredPatch } from "diff";
 import { MAX_DIFFERENCES } from "./bounded-diff.ts";
-import { type Condition, conditionOf, type FileHistory, type History, type PatchCheck, writeOf } from "./history.ts";
-import { END, type Line, START, type WriteId } from "./line.ts";
+import {
+  type Condition,
+  conditionOf,
+  type FileHistory,
+  type History,
+  type PatchCheck,
+  type Write,
+  writeOf,
+} from "./history.ts";
+import { END, isAliveAt, type Line, START, type WriteId } from "./line.ts";
 
 export interface BlamedLine {
   text: string;
@@ -35,24 +43,26 @@ export function blameFiles(history: History, at: WriteId = END): FileBlame[] {
 
 export function blameFile(history: History, file: FileHistory, at: WriteId = END): FileBlame {
   const { lines, complete } = file.weave.snapshot(at);
-  const numbered = new Set(file.weave.body.all);
+  const numbered = file.weave.body.all.reduce((count, line) => count + Number(isAliveAt(line, at)), 0);
   const shown = file.weave.extentAt(at).bounded && lines.at(-1)?.text === "" ? lines.slice(0, -1) : lines;
   const writes = file.writes.filter(({ id }) => id <= at);
+  const blamed: BlamedLine[] = [];
+  shown.forEach((line, position) => {
+    const number = position < numbered ? position + 1 : null;
+    if (line.text !== null) blamed.push({ text: line.text, ...turnOf(writeOf(history, firstTyping(line))), number });
+  });
   return {
     path: file.weave.path,
     // A file whose writes were all undone is still known write by write.
     condition: conditionOf(history, writes) ?? (writes.length > 0 ? "per-write" : null),
     complete,
     ...(file.check && at === END && { patch: file.check }),
-    lines: shown.flatMap((line, position) => {
-      if (line.text === null) return [];
-      const write = writeOf(history, firstTyping(line));
-      const range = write?.turnRange && { turnRange: write.turnRange };
-      return [
-        { text: line.text, turn: write?.turn ?? null, ...range, number: numbered.has(line) ? position + 1 : null },
-      ];
-    }),
+    lines: blamed,
   };
+}
+
+function turnOf(write: Write | undefined): Pick<BlamedLine, "turn" | "turnRange"> {
+  return { turn: write?.turn ?? null, ...(write?.turnRange && { turnRange: write.turnRange }) };
 }
 
 /** A hunk is a run of changed lines with its context, as in a unified diff. */
@@ -80,19 +90,10 @@ export function blameChanges(history: History, file: FileHistory, at: WriteId = 
       const mark = marked[0] as " " | "-" | "+";
       const line = (mark === "-" ? before[old] : after[current]) as Line;
       [old, current] = [old + Number(mark !== "+"), current + Number(mark !== "-")];
+      if (line.text === null) return [];
       const removal = line.flips?.findLast((id) => id <= at);
-      const write =
-        mark === "-" ? file.writes.find(({ id }) => id === removal) : mark === "+" ? writeOf(history, line) : undefined;
-      return line.text === null
-        ? []
-        : [
-            {
-              mark,
-              text: line.text,
-              turn: write?.turn ?? null,
-              ...(write?.turnRange && { turnRange: write.turnRange }),
-            },
-          ];
+      const write = mark === "-" ? file.writes.find(({ id }) => id === removal) : writeOf(history, line);
+      return [{ mark, text: line.text, ...turnOf(mark === " " ? undefined : write) }];
     });
     return { oldStart, newStart, lines: blamed };
   });

@@ -3,9 +3,7 @@ import { isSourcePath } from "../trace/paths.ts";
 import { counts, type History, type Write, writeOf } from "./history.ts";
 import { type Line, START } from "./line.ts";
 
-/**
- * This is the share of a line's names that removed lines must hold for the line to continue them in a larger rewrite.
- */
+/** In a larger rewrite, a line continues the removed lines that hold at least this share of its names. */
 const CARRIED_OVER = { agents: 0.6, original: 0.75 };
 const MIN_NAMES = 2;
 /** A formatter spreads one statement over a few lines. */
@@ -22,10 +20,7 @@ export function defenceWeight(text: string | null): number {
   return (DEFENCE.test(text) ? 2 : 0) + (GUARD.test(text) ? 1 : 0);
 }
 
-/**
- * Tells whether a flaw in `after` was also in `before`. It was not if the rewrite changed a safety setting or dropped a
- * defence.
- */
+/** A flaw in `after` was also in `before`, unless the rewrite changed a safety setting or dropped a defence. */
 function keepsFlaw(before: string, after: string): boolean {
   const switches = (code: string): string[] => [...code.matchAll(SWITCH)].map(([, name, value]) => `${name}=${value}`);
   const [oldSwitches, newSwitches] = [switches(before), switches(after)];
@@ -94,11 +89,8 @@ function bestRemoved(write: Write, code: string): Line[] {
   for (let length = 1; length <= STATEMENT_LINES; length += 1) {
     for (let from = 0; from + length <= removed.length; from += 1) {
       const group = removed.slice(from, from + length);
-      const share =
-        sharedCount(
-          names,
-          group.flatMap((entry) => entry.names),
-        ) / names.length;
+      const held = group.flatMap((entry) => entry.names);
+      const share = sharedCount(names, held) / names.length;
       if (share <= best.share) continue;
       group.sort((a, b) => sharedCount(names, b.names) - sharedCount(names, a.names));
       best = { share, lines: group.map((entry) => entry.line) };

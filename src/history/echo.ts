@@ -30,10 +30,7 @@ export function echoBefore(weave: Weave, edit: Edit): Window | undefined {
   return candidates.find((window) => fits(weave, (echo.start ?? 1) - 1, window));
 }
 
-/**
- * Lists the offsets in the echo at which the new text may stand. A deletion leaves no text, so its margins must place
- * it.
- */
+/** Lists the offsets at which the new text may stand. A deletion leaves no text, so its margins must place it. */
 function placesOf({ old, new: typed }: Replace, { start, lines }: Window, shown: string): number[] {
   if (typed.trim()) {
     const places: number[] = [];

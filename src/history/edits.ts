@@ -5,10 +5,7 @@ import { type Change, merge, Segment } from "./segment.ts";
 import { type Place, placeUnnumbered } from "./unplaced.ts";
 import type { Weave } from "./weave.ts";
 
-/**
- * These are the ways to compare a line that an edit names with a line of the file, strictest first, as editing tools
- * do.
- */
+/** An edit's lines are compared with the file's in these ways, strictest first, as editing tools do. */
 const LINE_NORMALIZERS: ((text: string) => string)[] = [
   (text) => text,
   (text) => text.trimEnd(),

@@ -82,10 +82,7 @@ export function fits(weave: Weave, at: number, { lines, reachesEnd }: Window): b
   });
 }
 
-/**
- * An edit to an unplaced segment renumbers the lines below it. That shows when known lines appear shifted by just its
- * growth.
- */
+/** An edit to an unplaced segment renumbers the lines below it, so known lines appear shifted by its growth. */
 function isShiftedByUnplaced(weave: Weave, at: number, shown: readonly string[]): boolean {
   const growths = weave.unplaced.map(({ live, all }) => live.length - all.filter((line) => line.born === START).length);
   const [pin] = growths.some(Boolean) ? sharedLines(weave.body.live, shown) : [];
@@ -119,10 +116,7 @@ function reconcile(weave: Weave, numbered: number, window: Window, viewContext: 
   return renumber(weave, Math.min(at, live.length), numbered, viewContext);
 }
 
-/**
- * Finds pairs of places in the body and the window that hold the same line, found once in each, in the same order in
- * both.
- */
+/** Pairs the positions of lines that occur once in the body and once in the window, in the same order in both. */
 function sharedLines(live: readonly Line[], shown: readonly string[]): [number, number][] {
   const inBody = uniquePlaces(live.map((line) => line.text));
   const pairs = new Map<number, number>();

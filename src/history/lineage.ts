@@ -129,10 +129,7 @@ function remember(index: Map<string, Entry[]>, entry: Entry): void {
   else if (matches.push(entry) > MAX_MATCHES) matches.shift();
 }
 
-/**
- * Takes a line's best match out of an index: the latest with the same neighbour, or else one that is long enough to
- * stand alone.
- */
+/** Takes out a line's best match: the latest with the same neighbour, or else one long enough to stand alone. */
 function take(index: Map<string, Entry[]>, entry: Entry, fits: (line: Line) => boolean): Entry | undefined {
   const { key, before, after } = entry;
   const matches = index.get(key)?.filter(({ line }) => fits(line));

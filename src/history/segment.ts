@@ -13,19 +13,13 @@ export type Contents = readonly (Content | Line[])[];
 
 /** A segment holds consecutive lines of a file in order, both those that are there now and those that were removed. */
 export class Segment {
-  /**
-   * This write is the author of the lines beyond the known end. It differs from `START` in a copy of a partly known
-   * file.
-   */
+  /** The lines beyond the known end are this write's. It is `START` except in a copy of a partly known file. */
   tailAuthor: WriteId = START;
   #all: Line[];
   #live: Line[];
   /** Written lines wait here, by the line that they follow, so that an edit need not move the rest of `#all`. */
   readonly #waiting = new Map<Line | undefined, Line[]>();
-  /**
-   * These are the long runs that the last edit stepped over, so they are known to be in one piece without being read
-   * again.
-   */
+  /** The last edit stepped over these long runs, so they are known to be in one piece. */
   intactRuns = new Set<Line[]>();
   /** This is the length of `all`, which is cheaper to ask for. */
   size: number;

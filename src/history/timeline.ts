@@ -5,10 +5,7 @@ import { Lineage } from "./lineage.ts";
 import { likeliest, type PossibleWrite } from "./possible-writes.ts";
 import type { Change } from "./segment.ts";
 
-/**
- * A replacement of this length is credited to its substitution when a view shows it. A shorter one may have been there
- * before.
- */
+/** A replacement this long is credited to its substitution when it is seen. A shorter one may have been there. */
 const DISTINCT_RESULT = 12;
 
 /** Keeps a run's clock, and decides which write each change is credited to. */
@@ -45,22 +42,7 @@ export class Timeline {
     fields: Pick<Write, "id" | "kind" | "outcome"> &
       Partial<Pick<Write, "turn" | "turnRange" | "call" | "reason" | "typed">>,
   ): Write {
-    const { id, turn = this.turn, turnRange, call, kind, outcome, reason, typed = [] } = fields;
-    const { path } = file.weave;
-    const write: Write = {
-      id,
-      turn,
-      turnRange,
-      call,
-      path,
-      kind,
-      outcome,
-      reason,
-      typed,
-      added: [],
-      removed: [],
-      restores: undefined,
-    };
+    const write: Write = { turn: this.turn, typed: [], ...fields, path: file.weave.path, added: [], removed: [] };
     file.writes.splice(file.writes.findLastIndex(({ id }) => id <= write.id) + 1, 0, write);
     return write;
   }

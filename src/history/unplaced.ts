@@ -9,10 +9,7 @@ export interface Place {
   at: number;
 }
 
-/**
- * Places lines that the log shows without numbers. They go where they overlap known lines, or else in a new unplaced
- * segment.
- */
+/** Puts lines that have no numbers where they overlap known lines, or else in a new unplaced segment. */
 export function placeUnnumbered(weave: Weave, texts: readonly string[]): Place {
   for (const segment of weave.segments) {
     const isUnplaced = segment !== weave.body;
@@ -56,10 +53,7 @@ function overlap(
   return fitting.length === 1 ? fitting[0] : undefined;
 }
 
-/**
- * Moves into the body the unplaced segments that a numbered view shows, from the top down so that each shifts those
- * below it.
- */
+/** Moves the segments that a numbered view shows into the body, top first so that each shifts those below it. */
 export function placeSegments(weave: Weave, window: Window & { start: number }): void {
   const found = weave.unplaced.flatMap((segment) => {
     const offset =
@@ -81,10 +75,7 @@ export function placeSegments(weave: Weave, window: Window & { start: number }):
   }
 }
 
-/**
- * Finds a segment in the shown lines. An edit's text can begin and end in mid-line, so its first and last line are
- * completed too.
- */
+/** Finds a segment in the shown lines, and completes its edges, since an edit can begin and end in mid-line. */
 function findWhole(segment: Segment, shown: readonly string[]): number | undefined {
   const { live, all } = segment;
   const text = live.map((line) => line.text).join("\n");
@@ -99,10 +90,7 @@ function findWhole(segment: Segment, shown: readonly string[]): number | undefin
   return 1 - above.length;
 }
 
-/**
- * The whole body has been seen, so each written line that is still unplaced replaces the one line of the body that
- * matches it.
- */
+/** Once the whole body has been seen, each unplaced written line replaces the only line that matches it. */
 export function absorbUnplaced(weave: Weave): void {
   const written = weave.unplaced.flatMap((segment) => segment.live.filter((line) => line.born !== START));
   const places = uniquePlaces(

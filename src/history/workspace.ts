@@ -54,10 +54,7 @@ export class Workspace {
     return file;
   }
 
-  /**
-   * Finds the workspace's name for a path that git gives from the top of the repository, a folder that the log may
-   * never name.
-   */
+  /** Finds the workspace's name for a path that git gives from its top folder, which the log may never name. */
   locate(path: string): string {
     if (this.files.has(path)) return path;
     const isAbove = ([name, { writes }]: [string, FileHistory]): boolean =>
@@ -65,12 +62,8 @@ export class Workspace {
       !name.startsWith("/tmp/") &&
       (this.root === null ||
         (writes.length > 0 && name.split("/").length === path.split("/").length + 1 && path.includes("/")));
-    return (
-      [...this.files]
-        .filter(isAbove)
-        .map(([name]) => name)
-        .sort((a, b) => a.length - b.length)[0] ?? path
-    );
+    const names = [...this.files].filter(isAbove).map(([name]) => name);
+    return names.sort((a, b) => a.length - b.length)[0] ?? path;
   }
 
   see(path: string, window: Window): void {
@@ -98,9 +91,7 @@ export class Workspace {
       viewContext.explain(file.writes.at(-1)?.id ?? START, () => weave.replace(null, viewContext.now));
   }
 
-  /**
-   * Sets a file to the text that was recorded from the disk, which settles every earlier write that was not recovered.
-   */
+  /** Sets a file to the text recorded from the disk, which settles every earlier write that was not recovered. */
   settle({ path, text, call }: DiskSnapshot): void {
     const file = this.open(path);
     const { weave } = file;
@@ -160,25 +151,15 @@ export class Workspace {
     const named = new Set(before);
     const { call, kind, refused } = edit;
     const typed = after.filter((text) => !named.has(text));
-    if (refused)
-      return this.timeline.record(file, {
-        id: this.timeline.tick(),
-        call,
-        kind,
-        typed,
-        outcome: "refused",
-        reason: refused,
-      });
+    const fields = { call, kind, typed, reason: refused || undefined };
+    if (refused) return this.timeline.record(file, { ...fields, id: this.timeline.tick(), outcome: "refused" });
     // The echo's margins show the file as this edit found it, so what differs there is some earlier write's work.
     const found = echoBefore(file.weave, edit);
     const at = found && learnView(file.weave, found, this.timeline.viewContext(file));
     const drift = at === undefined ? 0 : at + 1 - (found?.start ?? at + 1);
-    const write = this.timeline.record(file, { id: this.timeline.tick(), call, kind, typed, outcome: "applied" });
-    this.#apply(
-      file,
-      edit.kind === "splice" && edit.start !== null ? { ...edit, start: edit.start + drift } : edit,
-      write,
-    );
+    const write = this.timeline.record(file, { ...fields, id: this.timeline.tick(), outcome: "applied" });
+    const isNumbered = edit.kind === "splice" && edit.start !== null;
+    this.#apply(file, isNumbered ? { ...edit, start: (edit.start as number) + drift } : edit, write);
     const made = write.added.length;
     if (edit.echo) learnView(file.weave, edit.echo, this.timeline.viewContext(file, write));
     // A deletion of unseen lines is placed by a guess. It types nothing, so what its echo adds was there before.
@@ -215,11 +196,8 @@ export class Workspace {
         Object.assign(write, { outcome: "unrecovered", reason: "the edit does not fit the file as it was last known" });
         weave.markStale(write.id);
       }
-      this.timeline.credit(
-        file,
-        write,
-        merge([...expanded, change ?? addUnplaced(weave, edit.echo ? [] : write.typed, write.id)]),
-      );
+      const made = change ?? addUnplaced(weave, edit.echo ? [] : write.typed, write.id);
+      this.timeline.credit(file, write, merge([...expanded, made]));
     }
   }
 

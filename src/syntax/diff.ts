@@ -1,10 +1,7 @@
 import type { Edit, Hunk } from "../trace/operations.ts";
 
 export interface DiffHunk extends Hunk {
-  /**
-   * `after` begins at this line of the new file, counted from 1. Like `start`, it is absent if the header has no
-   * numbers.
-   */
+  /** `after` begins at this line of the new file, from 1. It is absent if the header has no numbers. */
   newStart?: number;
   /** These are the hunk's lines with their marks: " ", "-" or "+". */
   marked: string[];

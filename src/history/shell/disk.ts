@@ -9,25 +9,17 @@ import { isKnown, Placeholders, UNKNOWN } from "./placeholders.ts";
 
 const MAX_REACH = 20_000;
 
-/**
- * This is what a command read or printed, with placeholders for what the log does not show. It is null if nothing is
- * known.
- */
+/** This is a command's input or output, with placeholders for what is unknown, or null if none of it is known. */
 export type Text = string | null;
 
-/**
- * A draft is the text last written to a file, kept when the weave cannot hold it. It is valid until the file's next
- * write.
- */
+/** A draft keeps the text last written to a file, which its weave cannot hold, until the file's next write. */
 interface Draft {
   write: Write;
   text: Text;
   copyOf?: { file: FileHistory; moment: WriteId };
 }
 
-/**
- * A doubt says why the current writes may not be what really happened. With `isUnlikely`, their content is not applied.
- */
+/** A doubt says why the current writes may not have happened. With `isUnlikely`, their content is not applied. */
 export interface Doubt {
   reason: string;
   isUnlikely?: boolean;

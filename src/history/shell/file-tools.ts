@@ -118,12 +118,8 @@ export const find: Program = ({ args, host, isCaptured }) => {
         );
       return { out: null, status: 0 };
     } else if (test !== "-print") {
-      if (acts)
-        markAllUnrecovered(
-          host,
-          names.filter(() => args.some((arg) => /^(sed|perl)$/.test(arg))),
-          "find was given a test that is not followed",
-        );
+      const edited = args.some((arg) => /^(sed|perl)$/.test(arg)) ? names : [];
+      if (acts) markAllUnrecovered(host, edited, "find was given a test that is not followed");
       return UNKNOWN_RESULT;
     }
   }
@@ -142,13 +138,9 @@ export const xargs: Program = ({ args, input, host }): Result => {
   if (first < 0 || /^(grep|ls|cat|wc|head|echo|file)$/.test(words[0] ?? "")) return UNKNOWN_RESULT;
   const text = input();
   if (text === null || !isKnown(text)) {
-    markAllUnrecovered(
-      host,
-      host.disk.isListed && words[0] !== "rm"
-        ? host.disk.inside(host.resolve(".")).map((path) => posix.join(host.disk.workspace.root ?? "", path))
-        : [],
-      `${words[0]} ran on files whose names are not in the log`,
-    );
+    const inside = host.disk.isListed && words[0] !== "rm" ? host.disk.inside(host.resolve(".")) : [];
+    const paths = inside.map((path) => posix.join(host.disk.workspace.root ?? "", path));
+    markAllUnrecovered(host, paths, `${words[0]} ran on files whose names are not in the log`);
     return UNKNOWN_RESULT;
   }
   const names = text.split(/[\s\0]+/).filter(Boolean);

@@ -32,11 +32,8 @@ export function noteRewriter({ name, args, host }: Invocation): void {
     .filter((word) => /\.[a-z]\w*$/i.test(word) && extensions.test(word))
     .map((word) => host.resolve(word));
   const folders = extensions === ANY ? [] : words.map((word) => host.resolve(word.replace(/\.\.\.$/, "")));
-  const inside = (
-    folders.length > 0 && named.length === 0 && !folders.some((folder) => host.disk.inside(folder).length > 0)
-      ? ["."]
-      : folders
-  ).flatMap((folder) => host.disk.inside(folder));
+  const held = folders.flatMap((folder) => host.disk.inside(folder));
+  const inside = folders.length > 0 && named.length === 0 && held.length === 0 ? host.disk.inside(".") : held;
   const { files, timeline } = host.disk.workspace;
   const touched = new Set([
     ...named,

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import type { FileHistory } from "../history.ts";
 import { START } from "../line.ts";
 import { copyOrMove, rm } from "./file-tools.ts";
 import { gitApply } from "./patch-tools.ts";
@@ -120,12 +121,8 @@ const commit: Program = ({ args, host }) => {
   if (/nothing (added )?to commit|no changes added to commit|Please tell me who you are/.test(host.output))
     return FAILED;
   if (options.has("a", "all")) stage(host, undefined, true);
-  if (options.operands.length > 0)
-    stage(
-      host,
-      options.operands.map((word) => host.resolve(word)),
-      true,
-    );
+  const paths = options.operands.map((word) => host.resolve(word));
+  if (paths.length > 0) stage(host, paths, true);
   if (options.has("amend") && repository.commits.length > 1) repository.commits.pop();
   repository.commits.push(new Map(repository.index));
   return SUCCEEDED;
@@ -138,7 +135,7 @@ const stash: Program = ({ args, host }) => {
     args.includes("--") && args[0] !== "push" ? ["push", ...options.operands] : options.operands;
   if (action === "push" || action === "save") {
     const paths = action === "push" && rest.length > 0 ? rest.map((word) => host.resolve(word)) : undefined;
-    const isTaken = (file: Parameters<typeof repository.differs>[0]): boolean =>
+    const isTaken = (file: FileHistory): boolean =>
       options.has("u", "a", "include-untracked") ||
       repository.isTracked(file) ||
       repository.isTracked(file, repository.head);
@@ -175,31 +172,18 @@ const clean: Program = ({ args, host }) => {
   const options = readOptions(args, ["e"]);
   if (options.has("n", "dry-run", "X") || !options.has("f", "force")) return UNKNOWN_RESULT;
   const { repository, disk } = host;
-  for (const file of repository.written(
-    (options.operands.length > 0 ? options.operands : ["."]).map((word) => host.resolve(word)),
-  )) {
-    if (!repository.isTracked(file)) disk.remove(file.weave.path);
-  }
+  const paths = (options.operands.length > 0 ? options.operands : ["."]).map((word) => host.resolve(word));
+  for (const file of repository.written(paths)) if (!repository.isTracked(file)) disk.remove(file.weave.path);
   return SUCCEEDED;
 };
+
+const PLAIN_DIFF_OPTIONS = "cached staged U unified no-color no-ext-diff binary p patch minimal patience".split(" ");
 
 const diff: Program = (invocation) => {
   const { repository, disk } = invocation.host;
   const options = readOptions(invocation.args, ["U"]);
   const { revision, paths } = revisionAndPaths(invocation, ["U"]);
-  const isPlain = options.only(
-    "cached",
-    "staged",
-    "U",
-    "unified",
-    "no-color",
-    "no-ext-diff",
-    "binary",
-    "p",
-    "patch",
-    "minimal",
-    "patience",
-  );
+  const isPlain = options.only(...PLAIN_DIFF_OPTIONS);
   const isStaged = options.has("cached", "staged");
   const basis = revision ? repository.treeOf(revision) : isStaged ? repository.head : repository.index;
   if (
@@ -209,19 +193,8 @@ const diff: Program = (invocation) => {
   )
     return { out: null, status: 0 };
   const behind = isStaged ? repository.written().filter((file) => repository.differs(file, repository.index)) : [];
-  return {
-    out: null,
-    status: 0,
-    shows: [
-      {
-        kind: "diff",
-        basis: new Map(basis),
-        behind,
-        paths: paths.length > 0 ? paths : ["."],
-        moment: disk.workspace.timeline.now,
-      },
-    ],
-  };
+  const shown = { basis: new Map(basis), behind, paths: paths.length > 0 ? paths : ["."] };
+  return { ...SUCCEEDED, shows: [{ kind: "diff", ...shown, moment: disk.workspace.timeline.now }] };
 };
 
 const show: Program = ({ args, host }) => {
@@ -243,21 +216,8 @@ const staging =
   };
 
 const COMMANDS = new Map<string, Program>([
-  ...Object.entries({
-    checkout,
-    switch: checkout,
-    restore,
-    reset,
-    add,
-    commit,
-    stash,
-    clean,
-    diff,
-    show,
-    apply: gitApply,
-    rm: staging(rm),
-    mv: staging(copyOrMove),
-  }),
+  ...Object.entries({ checkout, restore, reset, add, commit, stash, clean, diff, show }),
+  ...Object.entries({ switch: checkout, apply: gitApply, rm: staging(rm), mv: staging(copyOrMove) }),
   ...["merge", "rebase", "pull", "cherry-pick", "revert", "am"].map((name) => [name, leaveKnownHistory] as const),
 ]);
 

@@ -35,12 +35,9 @@ export function editInPlace(
         if (old === null) throw new CannotFollow("the file's content is not in the log");
         const { text, leaves } = filter(old);
         // Of many files that a pattern is tried on, those with no known match are most likely left alone.
+        const reason = `${name} went over lines that the log had not shown`;
         if (text === old && leaves && files.length > 1)
-          disk.workspace.timeline.notePossibleWrite({
-            path,
-            call: disk.call,
-            reason: `${name} went over lines that the log had not shown`,
-          });
+          disk.workspace.timeline.notePossibleWrite({ path, call: disk.call, reason });
         else if (text !== old || leaves) {
           const write = disk.write(path, text, name);
           if (leaves) disk.noteUnseenMatches(path, write, leaves);

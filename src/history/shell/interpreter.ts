@@ -144,14 +144,9 @@ export class Interpreter implements Expander {
     const result = work();
     this.disk.doubt = outer;
     if (doubt?.isUnlikely) this.#leaving = undefined;
-    return doubt
-      ? {
-          ...UNKNOWN_RESULT,
-          shows: doubt.isUnlikely
-            ? undefined
-            : result.shows?.map((piece) => (piece.kind === "text" ? { kind: "other" } : piece)),
-        }
-      : result;
+    if (!doubt) return result;
+    const shows = result.shows?.map((piece): Piece => (piece.kind === "text" ? { kind: "other" } : piece));
+    return { ...UNKNOWN_RESULT, shows: doubt.isUnlikely ? undefined : shows };
   }
 
   #list(statements: readonly Statement[], streams: Streams): Result {

@@ -15,10 +15,7 @@ const MAY_BE_TRUNCATED = /truncated|clipped|elided|omitted|<\/output_head>|Outpu
 const ERROR_LINE = /^(\S*sh|cat|sed|head|tail|nl|e?grep|awk|fatal): |^Binary file /;
 const NUMBERED = { cat: /^ *(\d+)(?:\t| {2}|$)(.*)$/s, grep: /^(\d+)[:-](.*)$/s };
 
-/**
- * A region holds the lines that some pieces of the output share. `isTrimmed` says that blank space at an edge may have
- * been dropped.
- */
+/** A region is the output that some pieces share. With `isTrimmed`, blank space at an edge may be missing. */
 interface Region {
   lines: string[];
   isTrimmed: { start: boolean; end: boolean };
@@ -28,10 +25,8 @@ function linesIn(output: string): string[] {
   const lines = output.replace(/\r?\n$/, "").split(/\r?\n/);
   if (!MAY_BE_TRUNCATED.test(output)) return lines;
   const isMark = (line: string): boolean => MAY_BE_TRUNCATED.test(line) && MARK.test(line);
-  const [first, last] = [
-    lines.findIndex(isMark),
-    lines.findLastIndex((line) => isMark(line) || line === "<output_tail>"),
-  ];
+  const first = lines.findIndex(isMark);
+  const last = lines.findLastIndex((line) => isMark(line) || line === "<output_tail>");
   if (first < 0) return lines;
   // A preview of output that was saved elsewhere has headings of its own.
   if (lines[first]?.includes("Output too large")) return [CUT];
@@ -93,16 +88,9 @@ function share(workspace: Workspace, pieces: readonly Piece[], region: Region): 
         region,
       );
     else if (piece.kind === "view" && (isExact || pieces.length === 1)) {
-      learnPrinted(
-        workspace,
-        piece,
-        isExact
-          ? {
-              lines: lines.slice(from, from + sizeOf(piece)),
-              isTrimmed: { start: isTrimmed.start && from === 0, end: false },
-            }
-          : region,
-      );
+      const start = isTrimmed.start && from === 0;
+      const own = { lines: lines.slice(from, from + sizeOf(piece)), isTrimmed: { start, end: false } };
+      learnPrinted(workspace, piece, isExact ? own : region);
     } else if (
       piece.kind === "view" &&
       piece.numbering &&

@@ -115,13 +115,11 @@ export const patch: Program = (invocation) => {
       )?.[0];
     const noteOn = (at: number): string => new RegExp(`^Hunk #${at + 1} .*`, "m").exec(report ?? "")?.[0] ?? "";
     const failed = diff.hunks.filter((_, at) => noteOn(at).includes("FAILED"));
-    if (refusal || failed.length > 0) status = 1;
-    if (refusal || failed.length > 0)
-      applyAll(
-        host,
-        diffEdits({ ...diff, path, hunks: refusal ? diff.hunks : failed }),
-        refusal ?? "some hunks did not apply",
-      );
+    if (refusal || failed.length > 0) {
+      status = 1;
+      const edits = diffEdits({ ...diff, path, hunks: refusal ? diff.hunks : failed });
+      applyAll(host, edits, refusal ?? "some hunks did not apply");
+    }
     if (refusal) continue;
     const { weave } = host.disk.workspace.open(host.resolve(path));
     const hunks = diff.hunks.flatMap((hunk, at) => {

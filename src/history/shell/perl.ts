@@ -27,18 +27,7 @@ function parse(script: string): Substitution[] {
   for (STATEMENT.lastIndex = 0; STATEMENT.lastIndex < script.length; ) {
     const match = STATEMENT.exec(script);
     if (!match || !isKnown(script)) throw unreadable();
-    const [
-      ,
-      bracedPattern,
-      bracedText,
-      ,
-      pattern = bracedPattern ?? "",
-      text = bracedText ?? "",
-      flags = "",
-      line,
-      from = line,
-      to = line,
-    ] = match;
+    const [pattern = match[1] ?? "", text = match[2] ?? "", flags = "", line, from = line, to = line] = match.slice(4);
     if (/[$@][\w{]/.test(pattern.replace(/\\./gs, ""))) throw unreadable();
     const parts = (text.match(/\$\{\d+\}|\$\d+|\$&|\\x[\da-fA-F]{2}|\\.|[$@].?|[^\\$@]+/gs) ?? []).map((part) => {
       if (/^(\$\{?\d|\\[1-9]|\$&)/.test(part)) return Number(part.replace(/\D/g, ""));
@@ -66,10 +55,8 @@ function substitute(record: string, number: number, substitutions: readonly Subs
       (...match: unknown[]) => {
         if (!isKnown(String(match[0])))
           throw new CannotFollow("its effect depends on lines that the log had not shown");
-        const groups = match.slice(
-          0,
-          match.findIndex((item) => typeof item === "number"),
-        );
+        const offsetAt = match.findIndex((item) => typeof item === "number");
+        const groups = match.slice(0, offsetAt);
         return parts.map((part) => (typeof part === "number" ? (groups[part] ?? "") : part)).join("");
       },
     );
@@ -102,14 +89,8 @@ export const perl: Program = (invocation) => {
       const edited = records.map((record, at) =>
         record.length === 4 && !isKnown(record) ? record : substitute(record, at + 1, substitutions),
       );
-      const leaves = substitutions.map(({ parts }) =>
-        longestLiteral(
-          parts
-            .map((part) => (typeof part === "number" ? "\n" : part))
-            .join("")
-            .split("\n"),
-        ),
-      );
+      const templates = substitutions.map(({ parts }) => parts.map((part) => (typeof part === "number" ? "\n" : part)));
+      const leaves = templates.map((parts) => longestLiteral([parts.join("")]));
       return { text: edited.join(""), leaves: isKnown(text) ? undefined : leaves };
     });
   };

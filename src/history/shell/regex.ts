@@ -61,10 +61,7 @@ export function posixRegex(pattern: string, isExtended: boolean, flags = ""): Re
   return compile(parts.join(""), flags.includes("i") ? "gi" : "g");
 }
 
-/**
- * Finds the match at or after `from`. POSIX wants the longest there, where JavaScript takes the first alternative that
- * fits.
- */
+/** Finds the next match. POSIX wants the longest, where JavaScript takes the first alternative that fits. */
 export function longestMatch(regex: RegExp, text: string, from: number): RegExpExecArray | null {
   regex.lastIndex = from;
   let match = regex.exec(text);

@@ -12,10 +12,7 @@ export interface Result {
   shows?: Piece[];
 }
 
-/**
- * A tree is a version of the tracked files. It maps each file that the run changed to the moment whose snapshot it
- * holds.
- */
+/** A tree is a version of the tracked files. It maps each changed file to the moment whose snapshot it holds. */
 export type Tree = Map<FileHistory, WriteId>;
 
 /** A view is the lines of a file that some command prints. */

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { unescapePython } from "../../syntax/python-literal.ts";
 import type { Line } from "../line.ts";
 import { CannotFollow, limited, withinTime } from "./limits.ts";
 import { GAP, isKnown, linesOf, UNKNOWN } from "./placeholders.ts";
@@ -7,17 +8,6 @@ import { posixRegex } from "./regex.ts";
 import type { Result } from "./result.ts";
 import { escapeRegex, globSource, matching } from "./words.ts";
 
-const ESCAPES: Record<string, string> = {
-  n: "\n",
-  t: "\t",
-  r: "\r",
-  a: "\x07",
-  b: "\b",
-  f: "\f",
-  v: "\v",
-  e: "\x1b",
-  "\\": "\\",
-};
 const printed = (out: string): Result => ({ out, status: 0 });
 
 function withEscapes(text: string, isFormat: boolean): string {
@@ -28,7 +18,8 @@ function withEscapes(text: string, isFormat: boolean): string {
         const byte = code[0] === "x" ? Number.parseInt(code.slice(1), 16) : Number.parseInt(code, 8);
         return byte < 128 ? String.fromCharCode(byte) : UNKNOWN;
       }
-      return /[cuU]/.test(code) ? UNKNOWN : (ESCAPES[code] ?? (isFormat && /["'?]/.test(code) ? code : whole));
+      if (/[abfnrtv\\]/.test(code)) return unescapePython(whole);
+      return code === "e" ? "\x1b" : /[cuU]/.test(code) ? UNKNOWN : isFormat && /["'?]/.test(code) ? code : whole;
     },
   );
 }
@@ -59,13 +50,11 @@ export const printf: Program = ({ args }) => {
     return width < 0 ? text.padEnd(-width) : text.padStart(width);
   };
   let out = "";
-  for (
-    let left = Number.POSITIVE_INFINITY;
-    values.length < left && (left === Number.POSITIVE_INFINITY || values.length > 0);
-  ) {
+  let left: number;
+  do {
     left = values.length;
     out = limited(out + parts.map((part, at) => (at % 2 === 1 ? convert(part) : withEscapes(part, true))).join(""));
-  }
+  } while (values.length > 0 && values.length < left);
   return printed(out);
 };
 
@@ -76,10 +65,7 @@ export const cat: Program = (invocation) => {
   return { out, status: out === null ? undefined : 0 };
 };
 
-/**
- * Reads the count that `head` or `tail` is given, with its sign. Gives undefined if it works on bytes or follows a
- * file.
- */
+/** Reads the signed count of `head` or `tail`. Gives undefined if it works on bytes or follows a file. */
 export function lineCount(args: readonly string[]): { count: string; files: string[] } | undefined {
   const options = readOptions(args, ["n", "lines"]);
   const count = options.get("n", "lines", "#") ?? options.operands.find((word) => /^\+\d+$/.test(word)) ?? "10";
@@ -115,21 +101,7 @@ export const tee: Program = ({ args, input, host }) => {
 };
 
 export function grepArguments(args: readonly string[]): { options: Options; patterns: string[]; files: string[] } {
-  const options = readOptions(args, [
-    "e",
-    "f",
-    "A",
-    "B",
-    "C",
-    "m",
-    "include",
-    "exclude",
-    "exclude-dir",
-    "g",
-    "t",
-    "glob",
-    "type",
-  ]);
+  const options = readOptions(args, [..."efABCmgt", "include", "exclude", "exclude-dir", "glob", "type"]);
   const files = [...options.operands];
   return { options, patterns: options.flags.get("e") ?? files.splice(0, 1), files };
 }

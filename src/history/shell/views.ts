@@ -35,19 +35,8 @@ function sedSelection(args: readonly string[]): Selection | undefined {
 
 function grepSelection(name: string, args: readonly string[]): Selection | undefined {
   const { options, files } = grepArguments(args);
-  if (
-    !options.only(
-      ..."nrRiEFPeABCwvmsIH#Sgt",
-      "include",
-      "exclude",
-      "exclude-dir",
-      "line-number",
-      "glob",
-      "type",
-      "no-heading",
-    )
-  )
-    return undefined;
+  const long = ["include", "exclude", "exclude-dir", "line-number", "glob", "type", "no-heading"];
+  if (!options.only(..."nrRiEFPeABCwvmsIH#Sgt", ...long)) return undefined;
   const hasContext = options.has("A", "B", "C", "#");
   const isMany =
     files.length > 1 ||

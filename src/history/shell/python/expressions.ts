@@ -107,14 +107,8 @@ export class Evaluator {
     for (const [at, parameter] of (parameters?.children ?? []).entries()) {
       const name = (parameter.children[0] ?? parameter).text;
       if (parameter.type.includes("splat")) throw unsupported("a variable number of arguments");
-      names.set(
-        name,
-        at < args.length
-          ? args[at]
-          : named.has(name)
-            ? named.get(name)
-            : this.evaluate(field(parameter, "value"), outer),
-      );
+      if (at < args.length) names.set(name, args[at]);
+      else names.set(name, named.has(name) ? named.get(name) : this.evaluate(field(parameter, "value"), outer));
     }
     return names;
   }

@@ -39,12 +39,8 @@ export const python: Program = (invocation) => {
   if (source === null || !(WRITES_FILE.test(source) || (invocation.isCaptured && /sys\.stdin|open\(/.test(source))))
     return UNKNOWN_RESULT;
   // Most scripts that write are tests, which write into folders of their own.
-  const isTest = /^\s*(import|from) .*\b(tempfile|unittest|pytest)\b/m.test(
-    source
-      .split(/'''|"""/)
-      .filter((_, at) => at % 2 === 0)
-      .join(""),
-  );
+  const outsideStrings = source.split(/'''|"""/).filter((_, at) => at % 2 === 0);
+  const isTest = /^\s*(import|from) .*\b(tempfile|unittest|pytest)\b/m.test(outsideStrings.join(""));
   const namesTarget = /open\(\s*["'](?!\/tmp\/)[^"']+["'],\s*["'][wa]/.test(source);
   if (isTest && !namesTarget && ![...host.disk.workspace.files.keys()].some((path) => source.includes(path)))
     return UNKNOWN_RESULT;
@@ -59,11 +55,7 @@ export const python: Program = (invocation) => {
     markNamedUnrecovered(host, source, "a Python script that could not be read may have written it");
     return UNKNOWN_RESULT;
   }
-  host.disk.noteLineNumbers(
-    descendants(tree)
-      .flatMap(({ type, text }) => (type === "integer" ? text : []))
-      .join(" "),
-  );
+  for (const { type, text } of descendants(tree)) if (type === "integer") host.disk.noteLineNumbers(text);
   const attempt = (): ScriptRun => {
     const library = new Library(invocation, argv);
     const runner = new StatementRunner(library, frames.length > 0 ? Number(frames.at(-1)?.[2]) : undefined);
@@ -118,15 +110,8 @@ function assumeQuotedLines(host: Host, { library, runner }: ScriptRun): boolean 
     const [path, ...others] = [...library.read].flatMap(([name, text]) => (isKnown(text) ? [] : name));
     const lines = wanted.replace(/^\n|\n$/g, "").split("\n");
     const isOld = runner.misses.some((miss) => miss.wanted === wanted && !miss.isTested);
-    if (
-      !path ||
-      others.length > 0 ||
-      !isOld ||
-      !isKnown(wanted) ||
-      !lines.some(isTelling) ||
-      library.read.get(path)?.includes(lines.join("\n"))
-    )
-      return false;
+    if (!path || others.length > 0 || !isOld || !isKnown(wanted) || !lines.some(isTelling)) return false;
+    if (library.read.get(path)?.includes(lines.join("\n"))) return false;
     const { weave } = host.disk.workspace.open(path);
     const count = weave.unplaced.length;
     placeUnnumbered(weave, lines);
@@ -139,9 +124,7 @@ function assumeQuotedLines(host: Host, { library, runner }: ScriptRun): boolean 
   });
 }
 
-/**
- * Lists the files that a script which was not followed to its end was still to write, as far as their names are plain.
- */
+/** Lists the plainly named files that a script was still to write when replay stopped following it. */
 function targets(tree: SyntaxNode, { library, runner }: ScriptRun, host: Host): string[] {
   const calls = descendants(tree).filter(({ type, text }) => type === "call" && WRITES_FILE.test(text));
   const names = calls.flatMap((call) => {

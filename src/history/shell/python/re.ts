@@ -45,10 +45,8 @@ function compiled(pattern: Value, flags: Value = 0): PythonObject {
     for (const match of matches) {
       if (!isKnown(match[0])) throw new CannotFollow("its effect depends on lines that the log had not shown");
       const piece = typeof typed === "function" ? text(typed([matchOf(match)], new Map())) : fillIn(text(typed), match);
-      [result, copied] = [
-        limited(result + text(subject).slice(copied, match.index) + piece),
-        match.index + match[0].length,
-      ];
+      result = limited(result + text(subject).slice(copied, match.index) + piece);
+      copied = match.index + match[0].length;
     }
     return [result + text(subject).slice(copied), matches.length];
   };

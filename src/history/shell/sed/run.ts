@@ -110,11 +110,8 @@ export class SedRun {
     if (from === undefined) return true;
     if (to === undefined) return this.#matches(from);
     const isFresh = !this.#open.has(command);
-    if (
-      isFresh &&
-      !(typeof from === "number" ? this.#number >= from && !this.#closed.has(command) : this.#matches(from))
-    )
-      return false;
+    if (isFresh && typeof from === "number" && (this.#number < from || this.#closed.has(command))) return false;
+    if (isFresh && typeof from !== "number" && !this.#matches(from)) return false;
     const opened = this.#open.get(command) ?? this.#number;
     const last = typeof to === "number" ? to : typeof to === "object" && "more" in to ? opened + to.more : undefined;
     const endsAtPattern = typeof to === "object" && "regex" in to;
