@@ -96,13 +96,9 @@ export function normalizers(): Normalizer[] {
 
 export function normalizerNamed(format: string): Normalizer {
   const named = normalizers().find((normalizer) => normalizer.format === format);
-  if (!named) throw new SageError(`there is no log format "${format}"; use one of ${formatNames()}`);
-  return named;
-}
-
-function formatNames(): string {
-  const names = new Set(normalizers().map(({ format }) => format));
-  return [...names].sort().join(", ");
+  if (named) return named;
+  const names = [...new Set(normalizers().map((normalizer) => normalizer.format))].sort();
+  throw new SageError(`there is no log format "${format}"; use one of ${names.join(", ")}`);
 }
 
 function normalizerFor(log: Log): Normalizer | undefined {
@@ -119,7 +115,7 @@ export async function recognise(log: Log): Promise<Normalizer | undefined> {
 
 /** Yields every run in a log. Runs are numbered only where there are several. */
 export async function* readRuns(log: Log, format?: string): AsyncGenerator<Trace> {
-  const normalizer = format ? await forced(log, format) : await recognise(log);
+  const normalizer = format ? forced(log, format) : await recognise(log);
   if (!normalizer) throw await notUnderstood(log);
   let held: Trace | undefined;
   let count = 0;
@@ -132,9 +128,8 @@ export async function* readRuns(log: Log, format?: string): AsyncGenerator<Trace
   } catch (error) {
     if (held) yield { ...held, run: count };
     if (error instanceof SageError) throw error;
-    throw new SageError(`${log.path}: could not be read as ${normalizer.format} (${describeError(error)})`, {
-      cause: error,
-    });
+    const message = `${log.path}: could not be read as ${normalizer.format} (${describeError(error)})`;
+    throw new SageError(message, { cause: error });
   }
   if (!held || (format && count === 1 && held.turns.length === 0)) {
     const remedy = format ? `check that it is in the format "${format}"` : "check that the agent started";
@@ -144,7 +139,7 @@ export async function* readRuns(log: Log, format?: string): AsyncGenerator<Trace
 }
 
 /** One name may cover several kinds of log, so the one that recognises this log comes first. */
-async function forced(log: Log, format: string): Promise<Normalizer> {
+function forced(log: Log, format: string): Normalizer {
   const fitting = normalizers().find((normalizer) => normalizer.format === format && normalizer.recognises(log));
   return fitting ?? normalizerNamed(format);
 }

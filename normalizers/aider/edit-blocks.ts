@@ -46,9 +46,9 @@ function nameIn(line: string | undefined): string {
 }
 
 function knownAs(name: string, files: readonly string[]): string | undefined {
-  return (
-    files.find((file) => file === name) ??
-    files.find((file) => posix.basename(file) === posix.basename(name) && (file.endsWith(name) || name.endsWith(file)))
+  if (files.includes(name)) return name;
+  return files.find(
+    (file) => posix.basename(file) === posix.basename(name) && (file.endsWith(name) || name.endsWith(file)),
   );
 }
 
@@ -78,14 +78,10 @@ function diffBlocks(lines: readonly string[], taken: Set<number>): Block[] {
   let path: string | undefined;
   for (let at = indexFrom(lines, 0, /^```diff/); at < lines.length; at = indexFrom(lines, at + 1, /^```diff/)) {
     const end = indexFrom(lines, at + 1, /^```/);
-    const body = lines
-      .slice(at + 1, end)
-      .join("\n")
-      .replace(/^@@.*/gm, "@@ @@");
-    const headed =
-      /^\+\+\+ /m.test(body) || !path
-        ? body
-        : `--- ${path}\n+++ ${path}\n${body.startsWith("@@") ? "" : "@@ @@\n"}${body}`;
+    const fenced = lines.slice(at + 1, end).join("\n");
+    const body = fenced.replace(/^@@.*/gm, "@@ @@");
+    const header: string = `--- ${path}\n+++ ${path}\n${body.startsWith("@@") ? "" : "@@ @@\n"}`;
+    const headed: string = /^\+\+\+ /m.test(body) || !path ? body : header + body;
     for (const file of parseDiff(headed)) {
       path = file.path;
       for (const { before, after } of file.hunks)
@@ -102,32 +98,27 @@ function wholeFiles(lines: readonly string[], files: readonly string[], taken: S
   const found: { block: Block; rank: number; from: number; to: number }[] = [];
   let from = 0;
   for (let at = indexFrom(lines, 0, FENCE); at < lines.length; at = indexFrom(lines, from, FENCE)) {
-    const end = indexFrom(
-      lines,
-      at + 1,
-      lines[at]?.startsWith("````") ? /^````/ : lines[at]?.startsWith("<") ? /^<\/(source|code|pre)/ : /^```/,
-    );
+    const closing = lines[at]?.startsWith("````")
+      ? /^````/
+      : lines[at]?.startsWith("<")
+        ? /^<\/(source|code|pre)/
+        : /^```/;
+    const end = indexFrom(lines, at + 1, closing);
     const name = at > from ? nameIn(lines[at - 1]) : "";
     const prose = lines.slice(from, at).join("\n");
     const [mentioned] = files
       .filter((file) => prose.includes(`\`${file}\``))
       .sort((a, b) => prose.lastIndexOf(b) - prose.lastIndexOf(a));
-    const candidates = name
-      ? [knownAs(name, files) ?? name]
-      : ["", mentioned, files.length === 1 ? files[0] : undefined];
+    const only = files.length === 1 ? files[0] : undefined;
+    const candidates = name ? [knownAs(name, files) ?? name] : ["", mentioned, only];
     const rank = candidates.findIndex(Boolean);
     const block: Block = { format: "whole", path: candidates[rank] ?? "", after: lines.slice(at + 1, end) };
     if (rank >= 0) found.push({ block, rank, from: name ? at - 1 : at, to: end });
     from = end + 1;
   }
   // Of several fences for one file, the first of those that name it most surely wins.
-  const best = new Map(
-    found
-      .toSorted((a, b) => a.rank - b.rank)
-      .reverse()
-      .map((entry) => [entry.block.path, entry]),
-  );
-  const winners = found.filter((entry) => best.get(entry.block.path) === entry);
+  const ranked = found.toSorted((a, b) => a.rank - b.rank);
+  const winners = found.filter((entry) => entry === ranked.find(({ block }) => block.path === entry.block.path));
   for (const winner of winners) take(taken, winner.from, winner.to);
   return winners.map(({ block }) => block);
 }

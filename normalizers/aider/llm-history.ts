@@ -1,11 +1,11 @@
 import { say, TraceBuilder } from "../../src/trace/builder.ts";
-import { wholeFile } from "../../src/trace/operations.ts";
+import { type Edit, wholeFile } from "../../src/trace/operations.ts";
 import type { Turn } from "../../src/trace/trace.ts";
 import { timed } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
-import { readEdits } from "./edit-blocks.ts";
+import { type Block, readEdits } from "./edit-blocks.ts";
 import { AiderFiles } from "./matching.ts";
-import { addBlock, failedBlocks, type Outcome, withoutThinking } from "./reply.ts";
+import { addBlock, failedBlocks, withoutThinking } from "./reply.ts";
 
 const RECORD = /^(TO LLM|LLM RESPONSE) (\d{4}-\S+)$/;
 const FILES_MESSAGE = /^(I have \*added these files to the chat|Here (is|are) the current content)/;
@@ -57,12 +57,8 @@ function exchangesIn(history: string): Exchange[] {
 }
 
 function requestOf(exchange: Exchange | undefined): string {
-  return (
-    exchange?.prompt
-      .findLast(({ role }) => role === "USER")
-      ?.text.replace(REMINDER, "")
-      .trim() ?? ""
-  );
+  const request = exchange?.prompt.findLast(({ role }) => role === "USER");
+  return request?.text.replace(REMINDER, "").trim() ?? "";
 }
 
 /** The log holds no result of an edit. The prompt has the files, so each block is matched as Aider would. */
@@ -75,9 +71,8 @@ function readReply(turn: Turn, { prompt, reply }: Exchange, nextRequest: string)
   for (const [path, text] of files.texts) turn.operations.push({ kind: "sight", path, window: wholeFile(text) });
 
   const rules = prompt[0]?.text ?? "";
-  const isWhole = /\*file listing\*|entire content of the updated file/.test(
-    prompt.map(({ role, text }) => (role === "ASSISTANT" ? "" : text)).join(""),
-  );
+  const asked = prompt.map(({ role, text }) => (role === "ASSISTANT" ? "" : text)).join("");
+  const isWhole = /\*file listing\*|entire content of the updated file/.test(asked);
   const text = withoutThinking(turn, reply?.text ?? "");
   if (/^Act as an expert (architect|code analyst)/.test(rules)) {
     turn.role = rules.includes("architect") ? "architect" : null;
@@ -87,23 +82,20 @@ function readReply(turn: Turn, { prompt, reply }: Exchange, nextRequest: string)
   const { words, blocks } = readEdits(text, [...files.texts.keys()], isWhole);
   say(turn, "text", words);
   const failed = failedBlocks(blocks, nextRequest);
+  const isAskedAgain = nextRequest.startsWith("I added these files to the chat");
   for (const block of blocks) {
-    if (nextRequest.startsWith("I added these files to the chat")) {
-      addBlock(turn, block, { refused: "Aider added files to the chat and asked again" });
-      continue;
-    }
-    const searches = block.before?.some((line) => line.trim());
-    const paths = failed.has(block)
-      ? []
-      : [block.path, ...(searches && block.format === "diff" ? files.texts.keys() : [])];
-    let outcome: Outcome = { refused: "the block failed to match" };
-    let saved = block;
-    for (const path of paths) {
-      const edits = files.apply({ ...block, path }, false);
-      if (!edits) continue;
-      [outcome, saved] = [{ edits }, { ...block, path }];
-      break;
-    }
-    addBlock(turn, saved, outcome);
+    const applied = isAskedAgain || failed.has(block) ? undefined : applyToFirstFit(block, files);
+    const refused = isAskedAgain ? "Aider added files to the chat and asked again" : "the block failed to match";
+    addBlock(turn, applied?.block ?? block, applied ? { edits: applied.edits } : { refused });
   }
+}
+
+/** Aider tries a search on the other files in the chat too. */
+function applyToFirstFit(block: Block, files: AiderFiles): { block: Block; edits: Edit[] } | undefined {
+  const searches = block.format === "diff" && block.before?.some((line) => line.trim());
+  for (const path of [block.path, ...(searches ? files.texts.keys() : [])]) {
+    const edits = files.apply({ ...block, path }, false);
+    if (edits) return { block: { ...block, path }, edits };
+  }
+  return undefined;
 }

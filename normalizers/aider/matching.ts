@@ -29,13 +29,12 @@ export class AiderFiles {
     }
     const pieces = elided(path, before, after);
     if (!pieces?.every((piece) => piece.kind !== "replace" || known.includes(piece.old))) return undefined;
-    const edited = (text: string, piece: Edit): string =>
-      piece.kind === "replace"
-        ? text.replace(piece.old, () => piece.new)
-        : piece.kind === "append"
-          ? text + piece.text
-          : text;
-    this.texts.set(path, pieces.reduce(edited, known));
+    let text = known;
+    for (const piece of pieces) {
+      if (piece.kind === "replace") text = text.replace(piece.old, () => piece.new);
+      else if (piece.kind === "append") text += piece.text;
+    }
+    this.texts.set(path, text);
     return pieces;
   }
 }
@@ -43,11 +42,8 @@ export class AiderFiles {
 /** With the file unknown, the block is left for the replay to place. */
 function unplaced({ path, after }: Block, before: string[]): Edit[] {
   const skip = before.length > 2 && before[0]?.trim() === "" && after[0]?.trim() === "" ? 1 : 0;
-  return (
-    elided(path, before, after) ?? [
-      { kind: "patch", path, hunks: [{ before: before.slice(skip), after: after.slice(skip) }] },
-    ]
-  );
+  const hunk = { before: before.slice(skip), after: after.slice(skip) };
+  return elided(path, before, after) ?? [{ kind: "patch", path, hunks: [hunk] }];
 }
 
 /** Yields the forms that Aider tries: the block itself, then without a blank first line, then with less context. */
@@ -61,10 +57,8 @@ function* formsToTry({ format, after }: Block, before: string[]): Generator<Hunk
   while (head + tail < most && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   for (let drop = 1; drop <= head + tail; drop++) {
     for (let top = Math.max(drop - tail, 0); top <= Math.min(drop, head); top++) {
-      yield {
-        before: before.slice(top, before.length - drop + top),
-        after: after.slice(top, after.length - drop + top),
-      };
+      const trimmed = (lines: string[]): string[] => lines.slice(top, lines.length - drop + top);
+      yield { before: trimmed(before), after: trimmed(after) };
     }
   }
 }
@@ -73,10 +67,8 @@ function* formsToTry({ format, after }: Block, before: string[]): Generator<Hunk
 function find(lines: readonly string[], { before, after }: Hunk): Hunk | undefined {
   const exact = lines.findIndex((_, at) => before.every((line, offset) => lines[at + offset] === line));
   if (exact >= 0) return { start: exact + 1, before, after };
-  const common = [...before, ...after].reduce(
-    (least, line) => (line.trim() ? Math.min(least, line.search(/\S/)) : least),
-    Infinity,
-  );
+  const indents = [...before, ...after].filter((line) => line.trim()).map((line) => line.search(/\S/));
+  const common = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
   const first = before.findIndex((line) => line.trim());
   const opening = before[first]?.slice(common);
   for (let at = 0; opening && at + before.length <= lines.length; at++) {
@@ -94,12 +86,8 @@ function find(lines: readonly string[], { before, after }: Hunk): Hunk | undefin
 
 /** Splits a block into smaller edits at the lines of `...` that both of its sides have. */
 function elided(path: string, before: string[], after: string[]): Edit[] | undefined {
-  const [olds = [], news = []] = [before, after].map((lines) =>
-    lines
-      .map((line) => (ELISION.test(line) ? "\0" : `${line}\n`))
-      .join("")
-      .split("\0"),
-  );
+  const marked = (lines: string[]): string => lines.map((line) => (ELISION.test(line) ? "\0" : `${line}\n`)).join("");
+  const [olds, news] = [marked(before).split("\0"), marked(after).split("\0")];
   if (olds.length < 2 || olds.length !== news.length) return undefined;
   return olds.flatMap((old, at): Edit[] => {
     const typed = news[at] ?? "";

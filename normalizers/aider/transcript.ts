@@ -30,15 +30,8 @@ export function* sessionsIn(history: string): Generator<Passage[]> {
     } else if (/^####( |$)/.test(line) && mayStart && isMarked) add("user", line.slice(5).trimEnd(), at);
     else if (/^>( |$)/.test(line) && mayStart && (isMarked || lines[at - 1] !== "" || passages.length === 0)) {
       const end = hasBreaks && !isMarked ? endOfOutput(lines, at) : at;
-      add(
-        "aider",
-        lines
-          .slice(at, end + 1)
-          .join("\n")
-          .slice(2)
-          .replace(/ {2}$/, ""),
-        at,
-      );
+      const quoted = lines.slice(at, end + 1).join("\n");
+      add("aider", quoted.slice(2).replace(/ {2}$/, ""), at);
       at = end;
     } else {
       add("model", line, at);

@@ -10,17 +10,20 @@ export interface Snippet {
 export function snippetsIn(message: string): Snippet[] {
   // A search for a class shows only its signatures, which are not consecutive lines.
   if (message.startsWith("Result of search_class(")) return [];
-  return message
-    .split("<file>")
-    .slice(1)
-    .flatMap((result) => {
-      const [code] = between(result, "<code>", "</code>");
-      if (code === undefined) return [];
-      const lines = trimNewlines(code).split("\n");
-      const isNumbered = lines.every((line) => /^\d+( |$)/.test(line));
-      const path = result.slice(0, result.indexOf("</file>")).trim();
-      return [{ path, lines: isNumbered ? lines.map((line) => line.replace(/^\d+ ?/, "")) : lines }];
-    });
+  const [, ...results] = message.split("<file>");
+  return results.flatMap((result) => {
+    const [code] = between(result, "<code>", "</code>");
+    if (code === undefined) return [];
+    const lines = trimNewlines(code).split("\n");
+    const isNumbered = lines.every((line) => /^\d+( |$)/.test(line));
+    const path = result.slice(0, result.indexOf("</file>")).trim();
+    return [{ path, lines: isNumbered ? lines.map((line) => line.replace(/^\d+ ?/, "")) : lines }];
+  });
+}
+
+function codeLines(text = ""): string[] {
+  const lines = trimNewlines(text).split("\n");
+  return lines.filter((line) => line.trim() !== "# Rest of the code...");
 }
 
 function trimNewlines(text: string): string {
@@ -36,11 +39,7 @@ export function operationsIn(reply: string, snippets: readonly Snippet[]): Opera
   );
   const sights = new Map<Snippet, Operation>();
   const edits = paths.slice(0, Math.min(originals.length, patches.length)).map((written, position): Patch => {
-    const [before = [], after = []] = [originals, patches].map((texts) =>
-      trimNewlines(texts[position] ?? "")
-        .split("\n")
-        .filter((line) => line.trim() !== "# Rest of the code..."),
-    );
+    const [before, after] = [codeLines(originals[position]), codeLines(patches[position])];
     const named = snippets.filter(({ path }) => `/${path}`.endsWith(`/${written.trim()}`));
     const path = named[0]?.path ?? written.trim();
     const startIn = ({ lines }: Snippet): number =>

@@ -2,7 +2,7 @@ import { asInteger, asObject, asObjects, asString, type JsonObject } from "../..
 import { say } from "../../src/trace/builder.ts";
 import type { Operation } from "../../src/trace/operations.ts";
 import type { Call, Pointer, Turn } from "../../src/trace/trace.ts";
-import { hasRecordLine, hasRecordOfType } from "../log/heads.ts";
+import { hasRecordOfType } from "../log/heads.ts";
 import type { Normalizer } from "../normalizer.ts";
 import { AgentRun } from "../run/agent-run.ts";
 import { commandLine, splitWords } from "../tools/shell-words.ts";
@@ -23,7 +23,7 @@ export const codexExec: Normalizer = {
   title: "Codex CLI (exec --json)",
   recognises: ({ head }) =>
     hasRecordOfType(head, "thread\\.started|item\\.(?:started|completed)") ||
-    (hasRecordLine(head) && /^\{"id":"\d*","msg":\{"type":"/m.test(head)),
+    /^\{"id":"\d*","msg":\{"type":"/m.test(head),
   async *read(log) {
     const stream = new ExecStream({ source: log.path, format: "codex-exec", framework: "codex" });
     for await (const record of log.records()) {

@@ -44,14 +44,8 @@ function panelsOf(lines: readonly string[]): Panel[] {
   for (const [index, text] of lines.entries()) {
     const top = text.search(/[╭┌]─|^\+-+ \S/);
     if (top !== -1 && !text.startsWith("│")) {
-      open = {
-        line: index + 1,
-        title: text
-          .slice(top)
-          .replace(/[╭┌─╮┐+-]/g, "")
-          .trim(),
-        rows: [],
-      };
+      const title = text.slice(top).replace(/[╭┌─╮┐+-]/g, "");
+      open = { line: index + 1, title: title.trim(), rows: [] };
       panels.push(open);
     } else if (/^[╰└+][─-]+[╯┘+]/.test(text)) open = undefined;
     else if (/^[│|]/.test(text)) open?.rows.push(text.trimEnd().replace(/^[│|] {0,2}| {0,2}[│|]$/g, ""));
@@ -72,11 +66,8 @@ function fieldOf(text: string, name: string): string | undefined {
   const [, ...after] = `\n${text}`.split(`\n${name}:`);
   if (after.length === 0) return undefined;
   const rest = after.join(`\n${name}:`);
-  return (
-    name === "Task"
-      ? rest
-      : rest.split(/\n(?:Task|Thought|Using Tool|Args|Output|Error|Iteration|Attempt|Final Answer):/, 1)[0]
-  )?.trim();
+  if (name === "Task") return rest.trim();
+  return rest.split(/\n(?:Task|Thought|Using Tool|Args|Output|Error|Iteration|Attempt|Final Answer):/, 1)[0]?.trim();
 }
 
 /** Joins wrapped rows again. A break stands for a space, except inside a word that was wider than the panel. */

@@ -1,4 +1,5 @@
-import { asArray, asObject, asString } from "../../src/io/json.ts";
+import { asObjects, asString, type JsonObject } from "../../src/io/json.ts";
+import { splitWithLines } from "../log/documents.ts";
 import type { Step } from "./step.ts";
 
 type Field = "task" | "thought" | "tool" | "input" | "output" | "answer";
@@ -54,33 +55,24 @@ export function plainSteps(lines: readonly string[]): Step[] {
 /** `output_log_file` keeps only each task and its answer, as JSON or as `key="value"` lines. */
 export function taskLogSteps(text: string, json: unknown): Step[] {
   if (text.startsWith("agent=")) return earlyTaskLogSteps(text);
-  const records = asArray(json).map((record) => ({ line: 1, fields: asObject(record) }));
-  let line = 1;
-  for (const entry of json ? [] : text.split(/^(?=\d{4}-\d\d-\d\d \d\d:\d\d:\d\d: task_name=)/m)) {
-    const parts = entry
-      .trimEnd()
-      .replace(/"$/, "")
-      .split(/", (task|agent|status|output)="/);
-    const pairs = parts.flatMap((key, at) => (at % 2 === 1 ? [[key, parts[at + 1]]] : []));
-    records.push({ line, fields: Object.fromEntries(pairs) });
-    line += entry.split("\n").length - 1;
-  }
-  return records.map(({ line: at, fields: { agent, status, task, output } }) => ({
-    line: at,
-    agent: asString(agent)?.trim(),
-    ...(status === "completed" ? { answer: asString(output) ?? "" } : { task: asString(task) }),
-  }));
+  if (json) return asObjects(json).map((fields) => taskStep(1, fields));
+  return splitWithLines(text, /^(?=\d{4}-\d\d-\d\d \d\d:\d\d:\d\d: task_name=)/m).map(({ line, piece }) => {
+    const entry = piece.trimEnd().replace(/"$/, "");
+    const parts = entry.split(/", (task|agent|status|output)="/);
+    return taskStep(line, Object.fromEntries(parts.flatMap((key, at) => (at % 2 === 1 ? [[key, parts[at + 1]]] : []))));
+  });
+}
+
+function taskStep(line: number, { agent, status, task, output }: JsonObject): Step {
+  const words = status === "completed" ? { answer: asString(output) ?? "" } : { task: asString(task) };
+  return { line, agent: asString(agent)?.trim(), ...words };
 }
 
 /** Until late 2024 the fields were joined by the time, and a finished task's `task` was its answer. */
 function earlyTaskLogSteps(text: string): Step[] {
-  let next = 1;
-  return text.split(/^(?=agent=)/m).map((entry) => {
-    const [agent, words, status] = entry
-      .slice("agent=".length)
-      .split(/\d{4}-\d\d-\d\d \d\d:\d\d:\d\d: (?:task|status)=/);
-    const line = next;
-    next += entry.split("\n").length - 1;
+  return splitWithLines(text, /^(?=agent=)/m).map(({ line, piece }) => {
+    const fields = piece.slice("agent=".length);
+    const [agent, words, status] = fields.split(/\d{4}-\d\d-\d\d \d\d:\d\d:\d\d: (?:task|status)=/);
     return { line, agent, ...(status?.startsWith("completed") ? { answer: words } : { task: words }) };
   });
 }

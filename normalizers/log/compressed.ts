@@ -5,6 +5,9 @@ import { LIMITS, megabytes } from "../../src/io/limits.ts";
 
 export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
+const GZIP = /^1f8b/;
+/** The second form is a skippable frame, with which pzstd opens. */
+const ZSTD = /^(28b52ffd|5.2a4d18)/;
 /** A few bytes of zstd can unpack to 128 KB, so the decoder gets only this many bytes at a time. */
 const ZSTD_PIECE_BYTES = 2048;
 
@@ -19,7 +22,7 @@ export async function* unpacked(chunks: Chunks, start: Uint8Array, path: string)
     }
   }
   try {
-    for await (const chunk of (isGzip(start) ? gunzip : unzstd)(counted())) {
+    for await (const chunk of (GZIP.test(magicNumber(start)) ? gunzip : unzstd)(counted())) {
       size += chunk.length;
       if (size > LIMITS.textBytes && size > packed * LIMITS.expansion) {
         throw new SageError(
@@ -39,18 +42,11 @@ export async function* unpacked(chunks: Chunks, start: Uint8Array, path: string)
 }
 
 export function isCompressed(start: Uint8Array): boolean {
-  return isGzip(start) || isZstd(start);
+  return GZIP.test(magicNumber(start)) || ZSTD.test(magicNumber(start));
 }
 
-function isGzip([a, b]: Uint8Array): boolean {
-  return a === 0x1f && b === 0x8b;
-}
-
-/** pzstd opens with a skippable frame. */
-function isZstd([a = 0, b, c, d]: Uint8Array): boolean {
-  return (
-    (a === 0x28 && b === 0xb5 && c === 0x2f && d === 0xfd) || (a >> 4 === 5 && b === 0x2a && c === 0x4d && d === 0x18)
-  );
+function magicNumber(start: Uint8Array): string {
+  return Buffer.from(start.subarray(0, 4)).toString("hex");
 }
 
 function gunzip(chunks: Chunks): AsyncIterable<Uint8Array> {

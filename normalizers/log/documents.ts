@@ -57,16 +57,24 @@ async function wholeDocuments(log: Log): Promise<Document[]> {
     return [{ value: await log.json(), pointer: { path: "" } }];
   } catch (error) {
     const text = await log.text();
-    const printed = text.split(/(?<=^\}\r?\n)(?=\{)/m);
-    const values = printed.length > 1 ? printed.map(parseEmbedded) : [parsePythonLiteral(text)];
-    if (values.includes(undefined)) throw error;
-    let line = 1;
-    return values.map((value, at) => {
-      const pointer = printed.length > 1 ? { line } : { path: "" };
-      line += (printed[at] ?? "").split("\n").length - 1;
-      return { value, pointer };
-    });
+    const printed = splitWithLines(text, /(?<=^\}\r?\n)(?=\{)/m);
+    const documents =
+      printed.length > 1
+        ? printed.map(({ line, piece }) => ({ value: parseEmbedded(piece), pointer: { line } }))
+        : [{ value: parsePythonLiteral(text), pointer: { path: "" } }];
+    if (documents.some(({ value }) => value === undefined)) throw error;
+    return documents;
   }
+}
+
+/** Splits a text at a boundary that matches no characters, and gives the line on which each piece starts. */
+export function splitWithLines(text: string, boundary: RegExp): { line: number; piece: string }[] {
+  let next = 1;
+  return text.split(boundary).map((piece) => {
+    const line = next;
+    next += piece.split("\n").length - 1;
+    return { line, piece };
+  });
 }
 
 export function lostRuns({ line, fault }: DamagedLine): string {

@@ -1,39 +1,19 @@
 import { isObject, parseEmbedded } from "../../src/io/json.ts";
 
-interface HeadSummary {
-  head: string;
-  /** The keys include their quotation marks. A key that is quoted inside a string is not among them. */
-  keys: Set<string>;
-  isConverted: boolean;
-  hasRecordLine: boolean;
-}
-
-/** Some thirty formats ask about the same head in turn, so the result for the latest head is kept. */
-let latest: HeadSummary | undefined;
-
-function summaryOf(head: string): HeadSummary {
-  if (latest?.head !== head) {
-    const keys = new Set(head.match(/"\w+"(?=\s*:)/g));
-    const isConverted = keys.has('"schema_version"') && /"schema_version"\s*:\s*"ATIF/.test(head);
-    latest = { head, keys, isConverted, hasRecordLine: /^\{./m.test(head) };
-  }
-  return latest;
-}
+/** Some thirty formats ask about the same head in turn, so the keys of the latest head are kept. */
+let latest = { head: "", keys: new Set<string>() };
 
 /** Tells whether the head of a JSON file has a key. Alternatives are separated by a vertical bar. */
 export function hasKey(head: string, key: string): boolean {
-  const { keys } = summaryOf(head);
-  return key.split("|").some((name) => keys.has(`"${name}"`));
+  // A key that is quoted inside a string is not matched.
+  if (latest.head !== head) latest = { head, keys: new Set(head.match(/"\w+"(?=\s*:)/g)) };
+  return key.split("|").some((name) => latest.keys.has(`"${name}"`));
 }
 
 /** Tells whether a head has all these keys, and is not a log that was converted to ATIF, which keeps many of them. */
 export function hasKeys(head: string, ...keys: string[]): boolean {
-  return !summaryOf(head).isConverted && keys.every((key) => hasKey(head, key));
-}
-
-/** Tells whether some line opens an object and goes on, as a record of JSON Lines does. */
-export function hasRecordLine(head: string): boolean {
-  return summaryOf(head).hasRecordLine;
+  const isConverted = hasKey(head, "schema_version") && /"schema_version"\s*:\s*"ATIF/.test(head);
+  return !isConverted && keys.every((key) => hasKey(head, key));
 }
 
 /** Tells whether most of a head is records. Other output may be mixed in, but a page that quotes a few is not a log. */
@@ -44,11 +24,8 @@ export function isMostlyRecords(head: string): boolean {
 
 /** Tells whether the head is JSON Lines, with a record that gives one of these types near its start. */
 export function hasRecordOfType(head: string, types: string): boolean {
-  return (
-    hasRecordLine(head) &&
-    new RegExp(`^\\{(?:[^{\\n]{0,300}, ?)?"type": ?"(?:${types})"`, "m").test(head) &&
-    isMostlyRecords(head)
-  );
+  const record = new RegExp(`^\\{(?:[^{\\n]{0,300}, ?)?"type": ?"(?:${types})"`, "m");
+  return record.test(head) && isMostlyRecords(head);
 }
 
 /** Tells whether the first line is a whole object, as in JSON Lines. */

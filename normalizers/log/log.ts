@@ -35,8 +35,11 @@ export class OpenLog implements Log {
   /** Each file that was opened through this log maps to a function that hashes it, so that its content need not be kept. */
   readonly #parts = new Map<string, () => Promise<string>>();
 
-  /** One set is shared by a log and by every log that is opened through it. */
-  #opened: Set<string>;
+  /**
+   * This log's path, and every path that was looked for through it or its parts, whether or not anything is there.
+   * They all share the one set.
+   */
+  opened: Set<string>;
 
   readonly path: string;
   readonly head: string;
@@ -47,12 +50,7 @@ export class OpenLog implements Log {
     this.head = withNewlines(head);
     this.entries = entries;
     this.#content = content;
-    this.#opened = new Set([path]);
-  }
-
-  /** This log's path, and every path that was looked for through it or its parts, whether or not anything is there. */
-  get opened(): ReadonlySet<string> {
-    return this.#opened;
+    this.opened = new Set([path]);
   }
 
   async bytes(): Promise<Buffer> {
@@ -97,13 +95,13 @@ export class OpenLog implements Log {
     if (this.path === STANDARD_INPUT || relative.includes("\0")) return undefined;
     const path = join(this.entries ? this.path : dirname(this.path), relative);
     for (const ending of ["", ".gz", ".zst"]) {
-      this.#opened.add(path + ending);
+      this.opened.add(path + ending);
       // A name inside a log must not make sage wait on a pipe or a device.
       const status = await stat(path + ending).catch(() => undefined);
       if (!status?.isFile() && !status?.isDirectory()) continue;
       const part = await openLog(path + ending).catch(() => undefined);
       if (!part) return undefined;
-      part.#opened = this.#opened;
+      part.opened = this.opened;
       this.#parts.set(relative, part.#deferredHash());
       return part;
     }
@@ -119,11 +117,7 @@ export class OpenLog implements Log {
   async hash(): Promise<string> {
     if (!this.#digest) {
       const hash = createHash("sha256");
-      try {
-        for await (const chunk of this.#content.chunks()) hash.update(chunk);
-      } catch (error) {
-        if (!(error instanceof TruncatedError)) throw error;
-      }
+      for await (const chunk of beforeAnyCut(this.#content.chunks())) hash.update(chunk);
       this.#digest = hash.digest("hex");
     }
     if (this.#parts.size === 0) return this.#digest;
@@ -138,7 +132,7 @@ export class OpenLog implements Log {
     const head = await decodeHead(this.#content.chunks(), LONG_HEAD_BYTES);
     if (head.length <= this.head.length) return undefined;
     const longer = new OpenLog(this.path, head, this.#content);
-    longer.#opened = this.#opened;
+    longer.opened = this.opened;
     return longer;
   }
 }
@@ -163,11 +157,11 @@ export async function logFromBytes(path: string, bytes: Buffer): Promise<OpenLog
 
 /** Opens a file, a folder, a pipe, or with "-" standard input. */
 export async function openLog(path: string): Promise<OpenLog> {
-  if (path === STANDARD_INPUT) return logFromBytes(path, await drain(path));
+  if (path === STANDARD_INPUT) return openPipe(path);
   // A study has thousands of small files, and synchronous calls read those faster than the thread pool does.
   const status = statSync(path);
   if (status.isDirectory()) return logFromText(path, "", (await readdir(path)).sort());
-  if (!status.isFile()) return logFromBytes(path, await drain(path));
+  if (!status.isFile()) return openPipe(path);
 
   const start = readHead(path, HEAD_BYTES);
   const isPacked = isCompressed(start);
@@ -182,27 +176,29 @@ export async function openLog(path: string): Promise<OpenLog> {
 }
 
 async function decodeHead(chunks: AsyncIterable<Uint8Array>, length: number): Promise<string> {
-  async function* beforeAnyCut(): AsyncGenerator<Uint8Array> {
-    let isStarted = false;
-    try {
-      for await (const chunk of chunks) {
-        isStarted ||= chunk.length > 0;
-        yield chunk;
-      }
-    } catch (error) {
-      if (!(error instanceof TruncatedError && isStarted)) throw error;
+  return decodeText((await gather(beforeAnyCut(chunks), length)).subarray(0, length));
+}
+
+/** Yields what a truncated compressed file still holds. It fails only if that is nothing. */
+async function* beforeAnyCut(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let isStarted = false;
+  try {
+    for await (const chunk of chunks) {
+      isStarted ||= chunk.length > 0;
+      yield chunk;
     }
+  } catch (error) {
+    if (!(error instanceof TruncatedError && isStarted)) throw error;
   }
-  return decodeText((await gather(beforeAnyCut(), length)).subarray(0, length));
 }
 
 /** A pipe can be read only once, but a log is opened twice (to find it and to read it), so its bytes are kept. */
 const drained = new Map<string, Promise<Buffer>>();
 
-function drain(path: string): Promise<Buffer> {
+async function openPipe(path: string): Promise<OpenLog> {
   const bytes = drained.get(path) ?? readPipe(path);
   drained.set(path, bytes);
-  return bytes;
+  return logFromBytes(path, await bytes);
 }
 
 async function readPipe(path: string): Promise<Buffer> {

@@ -22,6 +22,14 @@ export function sayReasoning(turn: Turn, message: JsonObject): void {
   }
 }
 
+/** Returns the calls in a chat completion's message. */
+export function functionCalls({ tool_calls }: JsonObject): { id: unknown; name: unknown; input: unknown }[] {
+  return asObjects(tool_calls).map(({ id, function: called }) => {
+    const { name, arguments: input } = asObject(called);
+    return { id, name, input };
+  });
+}
+
 /** Returns the message in a chat completion. */
 export function replyOf(response: unknown): JsonObject {
   return asObject(asObject(asArray(asObject(response).choices)[0]).message);

@@ -6,6 +6,7 @@ import type { Call, Turn } from "../../src/trace/trace.ts";
 import { textOf } from "../messages/message.ts";
 import { editsByResult } from "../tools/outcome.ts";
 import { integerArgument, pathArgument } from "../tools/tool.ts";
+import { linesOf } from "../tools/windowed-editor.ts";
 
 const CREATED = /^The file (.+) has been successfully created, with content:\n/;
 
@@ -55,7 +56,7 @@ export function interpretCommands(turn: Turn, writers: Turn[], relative: (path: 
 
 function editOf(name: string, path: string, input: JsonObject): Edit | undefined {
   const text = textOf(input.content ?? input.new_content ?? input.insert_content);
-  const lines = text ? text.replace(/\n$/, "").split("\n") : [];
+  const lines = linesOf(text);
   const start = integerArgument(input, "first_replaced_line_number", "line_number") ?? 0;
   const last = integerArgument(input, "last_replaced_line_number") ?? start - 1;
   if (name === "write") return { kind: "put", path, text: text.includes("\n") ? text : text.replaceAll("\\n", "\n") };

@@ -1,8 +1,8 @@
 import { asArray, asInteger, asObject, asObjects, asString, asWritten, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
-import type { Trace, Turn } from "../../src/trace/trace.ts";
+import type { Trace } from "../../src/trace/trace.ts";
 import { hasKeys } from "../log/heads.ts";
-import { plainText, replyOf, sayReasoning, timed } from "../messages/fields.ts";
+import { functionCalls, plainText, replyOf, sayReasoning, timed } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
 import { AgentRun } from "../run/agent-run.ts";
 
@@ -66,21 +66,17 @@ function readResponse(run: AgentRun, message: JsonObject, path: string): void {
   const isInText = fenced.length === 1 && !listed?.some((action) => action.tool_call_id);
   say(turn, "text", isInText ? text.replace(ACTION, "").trim() : text);
   for (const source of [message, replyOf(response)]) sayReasoning(turn, source);
-  for (const item of asObjects(message.output)) readItem(turn, item);
+  // With the Responses API, the message is the whole response.
+  for (const { type, content, summary } of asObjects(message.output)) {
+    if (type === "message") say(turn, "text", plainText(content));
+    else if (type === "reasoning") say(turn, "reasoning", plainText(summary) || plainText(content));
+  }
 
   const cwd = run.trace.root ?? undefined;
   const actions: JsonObject[] = listed ?? (fenced.length === 1 ? fenced : []);
   for (const { command, tool_call_id: id } of actions)
     run.call(turn, { id, name: "bash", input: { command } }, { cwd });
-  for (const { id, function: called } of actions.length > 0 ? [] : asObjects(message.tool_calls)) {
-    run.call(turn, { id, name: asObject(called).name, input: asObject(called).arguments }, { cwd });
-  }
-}
-
-/** With the Responses API, the message is the whole response. */
-function readItem(turn: Turn, item: JsonObject): void {
-  if (item.type === "message") say(turn, "text", plainText(item.content));
-  else if (item.type === "reasoning") say(turn, "reasoning", plainText(item.summary) || plainText(item.content));
+  if (actions.length === 0) for (const call of functionCalls(message)) run.call(turn, call, { cwd });
 }
 
 function readReply(run: AgentRun, message: JsonObject, isLast: boolean): void {

@@ -1,8 +1,8 @@
-import { asInteger, asObject, asObjects, asString, type JsonObject } from "../../src/io/json.ts";
+import { asInteger, asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Operation } from "../../src/trace/operations.ts";
 import type { Call, Pointer, Turn } from "../../src/trace/trace.ts";
-import { plainText, replyOf, sayReasoning, timed } from "../messages/fields.ts";
+import { functionCalls, plainText, replyOf, sayReasoning, timed } from "../messages/fields.ts";
 import type { AgentRun } from "../run/agent-run.ts";
 import { editorCall } from "./editor-code.ts";
 import { refusalIn, ShellFolder } from "./shell.ts";
@@ -52,8 +52,7 @@ export class ClassicEvents {
       return;
     }
     if (action !== "think" && !reply.content) say(turn, "text", asString(thought));
-    const made = asObjects(reply.tool_calls).find(({ id }) => id === metadata.tool_call_id);
-    const { name, arguments: input } = asObject(made?.function);
+    const { name, input } = functionCalls(reply).find(({ id }) => id === metadata.tool_call_id) ?? {};
     const called = name ? { name, input } : callOf(action, action === "think" ? { thought } : args);
     this.#calls.set(event.id, this.#run.call(turn, { id: metadata.tool_call_id, ...called }));
   }

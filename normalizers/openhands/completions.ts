@@ -1,10 +1,10 @@
-import { asObject, asObjects, asString, type JsonObject } from "../../src/io/json.ts";
+import { asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Pointer, Trace } from "../../src/trace/trace.ts";
 import { type Document, objectsAt, runsByDocument, within } from "../log/documents.ts";
 import { hasKeys } from "../log/heads.ts";
 import { optionalJson } from "../log/side-files.ts";
-import { plainText, replyOf, sayReasoning } from "../messages/fields.ts";
+import { functionCalls, plainText, replyOf, sayReasoning } from "../messages/fields.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
 import { AgentRun } from "../run/agent-run.ts";
 import { readTextCalls } from "../tools/text-calls.ts";
@@ -91,12 +91,10 @@ function traceOf(log: Log, { entries, model }: LoggedRun, warnings: string[] = [
 
 function readReply(run: AgentRun, message: JsonObject, pointer: Pointer): void {
   const turn = run.turn(pointer);
-  const native = asObjects(message.tool_calls);
+  const native = functionCalls(message);
   const { text, calls } = readTextCalls(plainText(message.content));
   say(turn, "text", text);
   sayReasoning(turn, message);
-  for (const { id, function: called } of native)
-    run.call(turn, { id, name: asObject(called).name, input: asObject(called).arguments });
   // Only a response's first call in text is run.
-  for (const call of native.length > 0 ? [] : calls.slice(0, 1)) run.call(turn, call);
+  for (const call of native.length > 0 ? native : calls.slice(0, 1)) run.call(turn, call);
 }

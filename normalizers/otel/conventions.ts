@@ -3,6 +3,8 @@ import { argumentsOf, type Message, type Result, readMessage, textOf } from "../
 import { decoded } from "../tools/tool.ts";
 import { type Attributes, first, listAt, type Span } from "./span.ts";
 
+const TOOL_INPUT = ["gen_ai.tool.call.arguments", "gen_ai.tool.args", "input.value", "traceloop.entity.input"];
+const TOOL_OUTPUT = ["gen_ai.tool.call.result", "gen_ai.output", "output.value", "traceloop.entity.output"];
 const MODEL = /^(llm|chat|call_llm|text_completion|completion|generate_content)$/i;
 
 export function kindOf({ attributes }: Span): "model" | "tool" | "agent" | undefined {
@@ -11,9 +13,8 @@ export function kindOf({ attributes }: Span): "model" | "tool" | "agent" | undef
   if (words.some((word) => MODEL.test(word))) return "model";
   if (words.some((word) => /^(execute_)?tool$/i.test(word))) return "tool";
   if (words.some((word) => /^(invoke_)?agent$/i.test(word))) return "agent";
-  return first(attributes, "gen_ai.completion.0.role", "gen_ai.completion.0.content") === undefined
-    ? undefined
-    : "model";
+  const completion = first(attributes, "gen_ai.completion.0.role", "gen_ai.completion.0.content");
+  return completion === undefined ? undefined : "model";
 }
 
 export function modelOf({ attributes }: Span): string | undefined {
@@ -39,6 +40,7 @@ export function inputOf({ attributes, events }: Span): Message[] {
 /** Returns the parts of the model's answer. There are none if the exporter left content out. */
 export function outputOf({ attributes, events }: Span): Message[] {
   const raw = decoded(first(attributes, "output.value", "gen_ai.completion"));
+  const [choice] = asObjects(asObject(raw).choices);
   const spellings = [
     asArray(decoded(attributes.get("gen_ai.output.messages"))),
     listAt(attributes, "llm.output_messages").map(fromOpenInference),
@@ -48,9 +50,7 @@ export function outputOf({ attributes, events }: Span): Message[] {
       const message = decoded(fields.get("message"));
       return name === "gen_ai.choice" ? [isObject(message) ? message : { content: message }] : [];
     }),
-    asArray(asObject(raw).choices)
-      .slice(0, 1)
-      .map((choice) => asObject(choice).message),
+    choice ? [choice.message] : [],
     raw === undefined ? [] : [{ content: raw }],
   ];
   const parts = spellings.find((messages) => messages.length > 0) ?? [];
@@ -89,20 +89,8 @@ function fromAnyAgent(output: unknown): unknown[] {
 
 /** Returns a tool span's call and its result. */
 export function toolUseOf({ attributes, name, isError }: Span): Result & { name: string; input: unknown } {
-  const input = first(
-    attributes,
-    "gen_ai.tool.call.arguments",
-    "gen_ai.tool.args",
-    "input.value",
-    "traceloop.entity.input",
-  );
-  const output = first(
-    attributes,
-    "gen_ai.tool.call.result",
-    "gen_ai.output",
-    "output.value",
-    "traceloop.entity.output",
-  );
+  const input = first(attributes, ...TOOL_INPUT);
+  const output = first(attributes, ...TOOL_OUTPUT);
   const wrapped = decoded(output);
   // LangChain and MCP wrap what the tool said in a message of their own.
   const isWrapped = isObject(wrapped) && (wrapped.type === "tool" || wrapped.type === "text");

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, isObject, type JsonObject } from "../../src/io/json.ts";
+import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from "../../src/io/json.ts";
 import type { Pointer } from "../../src/trace/trace.ts";
 import { type Document, within } from "../log/documents.ts";
 import { timeOf } from "../messages/message.ts";
@@ -19,6 +19,7 @@ export interface Span {
   pointer: Pointer;
 }
 
+const START_KEYS = ["startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime", "started_at", "timestamp"];
 const NESTING_KEYS = [
   "resourceSpans",
   "resource_spans",
@@ -48,15 +49,9 @@ function spanOf(record: JsonObject, pointer: Pointer): Span {
   const context = asObject(record.context);
   const word = (...values: unknown[]): string =>
     String(values.find((value) => typeof value === "number" || (typeof value === "string" && value)) ?? "");
-  const started = word(
-    record.startTimeUnixNano,
-    record.start_time_unix_nano,
-    record.start_time,
-    record.startTime,
-    record.started_at,
-    record.timestamp,
-  );
+  const started = word(...START_KEYS.map((key) => record[key]));
   const time = timeOf(started);
+  const linkedParent = word(asObject(record.parent).span_id, asObjects(record.references)[0]?.spanID);
   const status = asObject(record.status);
   const attributes = attributesOf(record.attributes ?? record.span_attributes ?? record.tags);
   if (typeof record.span_kind === "string" && !attributes.has("openinference.span.kind")) {
@@ -64,22 +59,16 @@ function spanOf(record: JsonObject, pointer: Pointer): Span {
   }
   return {
     id: word(record.spanId, record.spanID, record.span_id, context.span_id, record.id),
-    parent: word(
-      record.parentSpanId,
-      record.parent_span_id,
-      record.parent_id,
-      asObject(record.parent).span_id,
-      asObject(asArray(record.references)[0]).spanID,
-    ),
+    parent: word(record.parentSpanId, record.parent_span_id, record.parent_id, linkedParent),
     trace: word(record.traceId, record.traceID, record.trace_id, context.trace_id),
     name: word(record.name, record.span_name, record.operationName),
     time,
     start: /^\d{18,}$/.test(started) ? Number(started) / 1e6 : Date.parse(time ?? "") || Number(started) || 0,
     isError: /error|^2$/i.test(word(status.code, status.status_code, record.status_code)) || isObject(record.error),
     attributes: isObject(record.span_data) ? fromAgentsSdk(record.span_data) : attributes,
-    events: asArray(record.events).map((event) => ({
-      name: asString(asObject(event).name) ?? "",
-      attributes: attributesOf(asObject(event).attributes),
+    events: asObjects(record.events).map((event) => ({
+      name: asString(event.name) ?? "",
+      attributes: attributesOf(event.attributes),
     })),
     pointer,
   };

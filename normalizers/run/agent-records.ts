@@ -30,9 +30,8 @@ export async function recordsOf(log: Log, file?: string): Promise<AgentRecord[]>
 
 /** Interleaves several files' records by time. Each file keeps its own order, whatever its clock did. */
 export function mergedByTime(files: AgentRecord[][]): AgentRecord[] {
+  const timeOf = (record?: AgentRecord): number => Date.parse(asString(record?.value.timestamp) ?? "") || 0;
   const stamped = files.flatMap((records, place) => {
-    const timeOf = (record: AgentRecord | undefined): number =>
-      Date.parse(asString(record?.value.timestamp) ?? "") || 0;
     let latest = place === 0 ? 0 : timeOf(records.find(timeOf));
     return records.map((record) => {
       latest = Math.max(latest, timeOf(record));

@@ -18,12 +18,8 @@ export class AgentRun extends TraceBuilder {
 
   call(turn: Turn, given: { id?: unknown; name: unknown; input: unknown }, detail: Detail = {}): Call {
     const id = asString(given.id);
-    const call: Call = {
-      ...(id && { id }),
-      name: asString(given.name) ?? "",
-      input: decoded(given.input) ?? {},
-      result: null,
-    };
+    const input = decoded(given.input) ?? {};
+    const call: Call = { ...(id && { id }), name: asString(given.name) ?? "", input, result: null };
     turn.calls.push(call);
     this.#details.set(call, { ...detail });
     const key = `${turn.agent} ${id ?? ""}`;
@@ -46,12 +42,10 @@ export class AgentRun extends TraceBuilder {
 
   /** Gives a call its result. A result with no call is kept as context from the harness. */
   answer(call: Call | undefined, result: string, { isError, ...detail }: Detail & { isError?: boolean } = {}): void {
-    if (!call) {
-      this.context("harness", result);
-      return;
-    }
-    giveResult(call, { text: result, isError });
-    this.note(call, detail);
+    if (call) {
+      giveResult(call, { text: result, isError });
+      this.note(call, detail);
+    } else this.context("harness", result);
   }
 
   note(call: Call, detail: Detail): void {

@@ -1,8 +1,8 @@
 import { basename, dirname } from "node:path";
-import { asArray, asObject, asObjects, asString, type JsonObject } from "../../src/io/json.ts";
+import { asObject, asObjects, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import { hasKeys } from "../log/heads.ts";
-import { plainText, sayReasoning } from "../messages/fields.ts";
+import { functionCalls, plainText, sayReasoning } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
 import { AgentRun } from "../run/agent-run.ts";
 import { decoded } from "../tools/tool.ts";
@@ -80,10 +80,10 @@ function readStep(run: AgentRun, step: JsonObject, path: string, state: EditorSt
   if (typeof step.state === "string") Object.assign(state, recorded);
   run.trace.root ??= recorded.cwd ?? null;
 
-  const calls = asArray(step.tool_calls).map((call) => asObject(asObject(call).function));
+  const calls = functionCalls(step);
   const actions: Action[] =
     calls.length === 1
-      ? calls.map((call) => ({ name: asString(call.name) ?? "", input: asObject(decoded(call.arguments)) }))
+      ? calls.map((call) => ({ name: asString(call.name) ?? "", input: asObject(decoded(call.input)) }))
       : parseAction(asString(step.action) ?? "");
   const observation = asString(step.observation)?.replaceAll("\r\n", "\n");
   const outputs = observation === undefined ? [] : divideOutput(actions, observation);

@@ -20,9 +20,8 @@ export const applyPatch: Tool = {
     const edits = parseApplyPatch(text) ?? parseDiff(text).flatMap(diffEdits);
     if (call.result === null) return { operations: editsByResult(edits, call) };
     const { output, exitCode } = unwrapOutput(call.result, "");
-    return {
-      operations: editsByResult(edits, { ...call, result: output, isError: call.isError || Boolean(exitCode) }),
-    };
+    const isError = call.isError || Boolean(exitCode);
+    return { operations: editsByResult(edits, { ...call, result: output, isError }) };
   },
 };
 

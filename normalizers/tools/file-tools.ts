@@ -93,10 +93,8 @@ export const insertLines: Tool = {
     const [path, text, start] = [pathArgument(input), asString(input.content), integerArgument(input, "line")];
     if (!path || text === undefined || start === undefined) return undefined;
     const lines = text.split("\n");
-    return savedEdits(
-      [start > 0 ? { kind: "splice", path, start, count: 0, lines } : { kind: "append", path, text }],
-      call,
-    );
+    if (start <= 0) return savedEdits([{ kind: "append", path, text }], call);
+    return savedEdits([{ kind: "splice", path, start, count: 0, lines }], call);
   },
 };
 

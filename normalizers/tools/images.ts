@@ -6,13 +6,10 @@ import type { FileImage } from "./tool.ts";
 export function withImage(operations: Operation[], image: FileImage): Operation[] {
   const { path: named, after } = image;
   const before = image.before ?? undefined;
-  const own = operations.filter(
-    (operation) =>
-      operation.kind !== "shell" &&
-      operation.kind !== "move" &&
-      operation.path !== null &&
-      (named === undefined || isSamePath(operation.path, named)),
-  );
+  const own: Operation[] = operations.filter((operation) => {
+    if (operation.kind === "shell" || operation.kind === "move" || operation.path === null) return false;
+    return named === undefined || isSamePath(operation.path, named);
+  });
   const [first] = own;
   const path = first && first.kind !== "shell" ? first.path : null;
   if (!first || path === null || own.some((operation) => isEdit(operation) && operation.refused)) return operations;

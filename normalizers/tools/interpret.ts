@@ -16,28 +16,11 @@ import { type Detail, type Dialect, decoded, type Meaning, type Tool } from "./t
 import { windowedEditor } from "./windowed-editor.ts";
 import { delegate, finish, taskList, think } from "./words.ts";
 
+const EDITORS = [stringEditor, editFile, blockEditor, applyPatch, writeFile, appendFile, insertLines, windowedEditor];
+const OTHER_FILE_TOOLS = [deleteFile, moveFile, reserialise, readFile];
+const RUNNERS = [keystrokes, codeMode, shell, python];
 /** Where tools share a name, the first whose arguments fit takes the call. */
-const TOOLS: Tool[] = [
-  ...[stringEditor, editFile, blockEditor, applyPatch, writeFile, appendFile, insertLines, windowedEditor],
-  ...[
-    deleteFile,
-    moveFile,
-    reserialise,
-    readFile,
-    keystrokes,
-    codeMode,
-    shell,
-    python,
-    think,
-    taskList,
-    finish,
-    delegate,
-  ],
-];
-
-const TOOLS_BY_NAME = new Map(
-  TOOLS.flatMap(({ names }) => names.map((name) => [name, TOOLS.filter((tool) => tool.names.includes(name))] as const)),
-);
+const TOOLS: Tool[] = [...EDITORS, ...OTHER_FILE_TOOLS, ...RUNNERS, think, taskList, finish, delegate];
 
 /** Fills in a turn's operations and words from its calls. Call it once, when their results are in. */
 export function interpretCalls(turn: Turn, dialect: Dialect, details?: ReadonlyMap<Call, Detail>): void {
@@ -61,16 +44,12 @@ function from(cwd: string | undefined, operation: Operation): Operation {
 }
 
 function meaningOf(given: Call, dialect: Dialect, detail: Detail): Meaning {
+  const spelled = given.name.trim().toLowerCase();
   // Servers and SDKs put their own name first: `mcp__files__write_file`, `functions.apply_patch`.
-  const name = given.name
-    .trim()
-    .toLowerCase()
-    .replace(/^.*(__|[.:])(?=[a-z])/, "");
+  const name = spelled.replace(/^.*(__|[.:])(?=[a-z])/, "");
   const input = decoded(given.input);
-  const call: Call = detail.refused
-    ? { id: given.id, name, input, result: detail.refused, isError: true }
-    : { id: given.id, name, input, result: given.result, isError: given.isError };
-  for (const tool of TOOLS_BY_NAME.get(name) ?? []) {
+  const call: Call = { ...given, name, input, ...(detail.refused && { result: detail.refused, isError: true }) };
+  for (const tool of TOOLS.filter(({ names }) => names.includes(name))) {
     const meaning = tool.interpret(asObject(input), call, dialect, detail);
     if (meaning) return meaning;
   }

@@ -1,6 +1,6 @@
 import type { Window } from "../../src/trace/operations.ts";
 
-const [TAB, SPACE, ZERO] = [9, 32, 48];
+const CAT_NUMBER = /^ *(\d+)\t/;
 const CLIPPED = /<response clipped>|\[\.\.\. Observation truncated/;
 /** SWE-agent's outline of a large file gives a stretch of lines one number. */
 const ELIDED = /^\s*\.\.\. eliding lines \d+-\d+ \.\.\.$/;
@@ -12,54 +12,31 @@ export interface Listing {
 }
 
 /** Reads the numbered lines in a tool's output, by default those of `cat -n`, as runs of consecutive lines. */
-export function readListing(output: string, numbered?: RegExp): Listing {
+export function readListing(output: string, numbered: RegExp = CAT_NUMBER): Listing {
   const windows: Window[] = [];
   const mayBeClipped = CLIPPED.test(output);
-  const mayBeElided = /\.\.\. eliding lines /.test(output);
   let clipped = false;
   let current: Window | undefined;
   let next = 0;
-  for (let start = 0, end = 0; start <= output.length; start = end + 1) {
-    end = output.indexOf("\n", start);
-    if (end < 0) end = output.length;
-    const line = numbered ? byPattern(output.slice(start, end), numbered) : asCatPrints(output, start, end);
-    if (mayBeClipped && CLIPPED.test(output.slice(start, end))) {
+  for (const line of output.split("\n")) {
+    const [prefix, digits] = numbered.exec(line) ?? [];
+    const text = line.slice(prefix?.length);
+    if (mayBeClipped && CLIPPED.test(line)) {
       clipped = true;
-      if (!line) current?.lines.pop();
+      if (!prefix) current?.lines.pop();
       current = undefined;
-    } else if (line && mayBeElided && ELIDED.test(line.text)) clipped = true;
-    else if (line) {
-      if (!current || line.number !== next) {
-        current = { start: Math.max(line.number, 1), lines: [] };
+    } else if (prefix && ELIDED.test(text)) clipped = true;
+    else if (prefix) {
+      const number = Number(digits);
+      if (!current || number !== next) {
+        current = { start: Math.max(number, 1), lines: [] };
         windows.push(current);
       }
-      current.lines.push(line.text);
-      next = line.number + 1;
+      current.lines.push(text);
+      next = number + 1;
     }
   }
   return { windows, clipped };
-}
-
-type Numbered = { number: number; text: string } | undefined;
-
-function byPattern(line: string, numbered: RegExp): Numbered {
-  const match = numbered.exec(line);
-  return match ? { number: Number(match[1]), text: line.slice(match[0].length) } : undefined;
-}
-
-/** Reads a line that starts with spaces, digits and a tab. Many logs are mostly such lines, and a pattern is slower. */
-function asCatPrints(output: string, start: number, end: number): Numbered {
-  let at = start;
-  while (at < end && output.charCodeAt(at) === SPACE) at += 1;
-  const first = at;
-  let number = 0;
-  for (; at < end; at += 1) {
-    const digit = output.charCodeAt(at) - ZERO;
-    if (digit < 0 || digit > 9)
-      return at > first && digit === TAB - ZERO ? { number, text: output.slice(at + 1, end) } : undefined;
-    number = number * 10 + digit;
-  }
-  return undefined;
 }
 
 /** Editors number the empty string after a window's last newline as if it were a line, so it proves nothing. */

@@ -15,11 +15,8 @@ export const python: Tool = {
     const skill = SKILL.exec(code)?.[1];
     if (skill) return { operations: fileSkill(skill, call.result ?? "") };
     const [, appends, path, text = ""] = WRITEFILE.exec(code) ?? [];
-    if (path) {
-      return {
-        operations: editsByResult([{ kind: appends ? "append" : "put", path, text: text.replace(/\n?$/, "\n") }], call),
-      };
-    }
+    const kind = appends ? "append" : "put";
+    if (path) return { operations: editsByResult([{ kind, path, text: text.replace(/\n?$/, "\n") }], call) };
     const magic = IPYTHON_SHELL.exec(code);
     const command = magic?.[2] ?? magic?.[3] ?? `python3 - <<'END_OF_CELL'\n${code}\nEND_OF_CELL`;
     const failed = call.isError || /Traceback \(most recent call last\)/.test(call.result ?? "");

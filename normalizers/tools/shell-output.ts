@@ -10,17 +10,21 @@ export interface CommandOutput {
 const NO_OUTPUT =
   /^(Your command ran successfully and did not produce any output\.|\(no output\)|\(empty\)|\((Bash completed with no output|No content)\))\s*$/;
 
+const CODEX_HEAD =
+  /^(?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines)\b.*\n)+Output:\n?/;
+const OPENHANDS_TRAILER =
+  /\[(?:The command (?:completed with|has no new|timed out)|Current working directory: |Python [Ii]nterpreter: |Command finished with exit code )/;
+
 /** Takes off what a framework wraps around a command's output. Marks of truncation stay in. */
 export function unwrapOutput(result: string, command: string): CommandOutput {
-  for (const envelope of [json, miniSweAgent, codex, openHands, geminiCli, others]) {
-    const printed = envelope(result, command);
-    if (printed) return { ...printed, output: cleaned(printed.output) };
-  }
-  return { output: cleaned(result) };
-}
-
-function cleaned(output: string): string {
-  return NO_OUTPUT.test(output) ? "" : withoutTerminalCodes(output);
+  const { output, exitCode } =
+    json(result) ??
+    miniSweAgent(result) ??
+    codex(result) ??
+    openHands(result, command) ??
+    geminiCli(result) ??
+    others(result);
+  return { output: NO_OUTPUT.test(output) ? "" : withoutTerminalCodes(output), exitCode };
 }
 
 export function withoutTerminalCodes(output: string): string {
@@ -33,9 +37,8 @@ function code(value: unknown): number | undefined {
 
 function json(result: string): CommandOutput | undefined {
   const fields = asObject(decoded(result));
-  const exitCode = code(
-    fields.returncode ?? fields.exit_code ?? fields.exitCode ?? asObject(fields.metadata).exit_code,
-  );
+  const metadata = asObject(fields.metadata);
+  const exitCode = code(fields.returncode ?? fields.exit_code ?? fields.exitCode ?? metadata.exit_code);
   const { output_head: head, output_tail: tail, elided_chars: elided } = fields;
   const cut =
     head === undefined ? undefined : `${head}\n<elided_chars>\n${elided} characters elided\n</elided_chars>\n${tail}`;
@@ -54,24 +57,18 @@ function miniSweAgent(result: string): CommandOutput | undefined {
 }
 
 function codex(result: string): CommandOutput | undefined {
-  const head =
-    /^(?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines)\b.*\n)+Output:\n?/.exec(
-      result,
-    );
+  const head = CODEX_HEAD.exec(result)?.[0];
   if (!head) return undefined;
   return {
-    output: result.slice(head[0].length),
-    exitCode: code(/(?:Exit code:|exited with code) (-?\d+)/.exec(head[0])?.[1]),
+    output: result.slice(head.length),
+    exitCode: code(/(?:Exit code:|exited with code) (-?\d+)/.exec(head)?.[1]),
   };
 }
 
 function openHands(result: string, command: string): CommandOutput | undefined {
   const text = result.replace(/^OBSERVATION:\n/, "");
   if (!text.trimEnd().endsWith("]")) return undefined;
-  const trailer =
-    /\[(?:The command (?:completed with|has no new|timed out)|Current working directory: |Python [Ii]nterpreter: |Command finished with exit code )/.exec(
-      text,
-    );
+  const trailer = OPENHANDS_TRAILER.exec(text);
   if (!trailer) return undefined;
   const exitCode = code(/(?:finished|completed) with exit code (-?\d+)/.exec(text.slice(trailer.index))?.[1]);
   const output = text.slice(0, trailer.index).replaceAll("\r\n", "\n").replace(/\n$/, "");
@@ -99,10 +96,7 @@ function others(result: string): CommandOutput {
   // These patterns are slow on a long text, so its end is checked first.
   const without = (text: string, ending: string, trailer: RegExp): string =>
     text.trimEnd().endsWith(ending) ? text.replace(trailer, "") : text;
-  const output = without(
-    without(body, "_metadata>", /\n*<(bash|shell)_metadata>[^<]*<\/\1_metadata>\s*$/),
-    "bash-$",
-    /\n\(Open file: .*\)\n\(Current directory: .*\)\nbash-\$\s*$/,
-  );
+  const bare = without(body, "_metadata>", /\n*<(bash|shell)_metadata>[^<]*<\/\1_metadata>\s*$/);
+  const output = without(bare, "bash-$", /\n\(Open file: .*\)\n\(Current directory: .*\)\nbash-\$\s*$/);
   return { output, exitCode: code(failed?.[1]) };
 }

@@ -48,9 +48,8 @@ function sights(path: string, input: JsonObject, { result }: Call, { dropsRanges
 function wholeListing({ windows: [window, ...others], clipped }: Listing): Window | undefined {
   // Newer editors do not number what follows the last newline, so their listing cannot tell whether there is one.
   const showsEnd = window?.lines.at(-1) === "";
-  return window?.start === 1 && showsEnd && !clipped && others.length === 0
-    ? { ...window, reachesEnd: true }
-    : undefined;
+  const isWhole = window?.start === 1 && showsEnd && !clipped && others.length === 0;
+  return isWhole ? { ...window, reachesEnd: true } : undefined;
 }
 
 function editOf(path: string, input: JsonObject): Edit | undefined {
@@ -86,9 +85,8 @@ function editByResult(edit: Edit, { result, isError }: Call): Operation {
   if (edit.kind === "undo") return { ...edit, echo: wholeListing(listing) ?? withoutPhantomLine(shown) };
 
   const echo = withoutPhantomLine(shown);
-  return edit.kind === "splice"
-    ? { ...edit, start: edit.start ?? insertedAt(edit.lines, shown), echo }
-    : { ...edit, echo };
+  if (edit.kind !== "splice") return { ...edit, echo };
+  return { ...edit, start: edit.start ?? insertedAt(edit.lines, shown), echo };
 }
 
 /** Finds where inserted lines begin. The echo starts a full margin above them, except near the top of a file. */

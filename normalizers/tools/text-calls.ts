@@ -12,16 +12,12 @@ const PARAMETER = /<parameter=([^>\s]+)>([\s\S]*?)<\/parameter>/g;
 
 /** Reads the `<function=…>` calls that OpenHands and SWE-agent ask of models without function calling. */
 export function readTextCalls(response: string): TextCalls {
-  const calls = [...response.matchAll(FUNCTION)].map(([, name = "", body = ""]) => ({
-    name,
-    input: Object.fromEntries(
-      [...body.matchAll(PARAMETER)].map(([, key = "", value = ""]) => [key, argumentValue(key, value)]),
-    ),
-  }));
+  const calls = [...response.matchAll(FUNCTION)].map(([, name = "", body = ""]) => ({ name, input: inputOf(body) }));
   return { text: response.replace(FUNCTION, "").trim(), calls };
 }
 
 /** Most versions trim an argument. An edit's texts stay as typed, because replay tries them both ways. */
-function argumentValue(key: string, value: string): string {
-  return key === "old_str" || key === "new_str" ? value : value.trim();
+function inputOf(body: string): JsonObject {
+  const valueFor = (key: string, value: string): string => (/^(old|new)_str$/.test(key) ? value : value.trim());
+  return Object.fromEntries([...body.matchAll(PARAMETER)].map(([, key = "", text = ""]) => [key, valueFor(key, text)]));
 }

@@ -84,6 +84,6 @@ function editOf(input: JsonObject, { path, total }: FileWindow): Edit | undefine
   return { kind: "splice", path, start: Math.max(after, 0) + 1, count: 0, lines };
 }
 
-function linesOf(text: string): string[] {
+export function linesOf(text: string): string[] {
   return text ? text.replace(/\n$/, "").split("\n") : [];
 }

@@ -7,12 +7,9 @@ const SETTINGS = ["-c", "core.hooksPath=/dev/null", "-c", "core.autocrlf=false",
 const OPTIONS = { encoding: "utf8", maxBuffer: 2 ** 30, stdio: "pipe" } as const;
 
 /** Runs Git in a folder, and gives what it prints. */
-export function git(folder: string, args: string[], signal?: AbortSignal): Promise<string> {
+export async function git(folder: string, args: string[], signal?: AbortSignal): Promise<string> {
   const running = promisify(execFile)("git", [...SETTINGS, "-C", folder, ...args], { ...OPTIONS, signal });
-  return running.then(
-    ({ stdout }) => stdout,
-    (error) => fail(args, error),
-  );
+  return (await running.catch((error) => fail(args, error))).stdout;
 }
 
 export function gitSync(folder: string, args: string[]): string {

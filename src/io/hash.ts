@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { isObject } from "./json.ts";
 
 export function sha256(content: string | Uint8Array): string {
   return createHash("sha256").update(content).digest("hex");
@@ -6,11 +7,7 @@ export function sha256(content: string | Uint8Array): string {
 
 /** The key of a piece of work: the same for equal values, whatever the order of their fields. */
 export function contentKey(value: unknown): string {
-  return sha256(JSON.stringify(value, (_, item: unknown) => (isPlain(item) ? sortFields(item) : item)));
-}
-
-function isPlain(value: unknown): value is object {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return sha256(JSON.stringify(value, (_, item: unknown) => (isObject(item) ? sortFields(item) : item)));
 }
 
 function sortFields(value: object): object {

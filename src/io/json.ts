@@ -98,9 +98,7 @@ const TOO_DEEP = `nested more than ${LIMITS.nesting} levels deep`;
 
 /** Finds the first fault in a text. The messages of `JSON.parse` often give no place, and differ between versions. */
 function faultIn(text: string): Fault {
-  const { visit, printParseErrorCode } = createRequire(import.meta.url)(
-    "jsonc-parser",
-  ) as typeof import("jsonc-parser");
+  const parser: typeof import("jsonc-parser") = createRequire(import.meta.url)("jsonc-parser");
   const json = replaceNonNumbers(text, (word) => "0".padEnd(word.length));
   const end = json.trimEnd().length;
   let depth = 0;
@@ -112,12 +110,12 @@ function faultIn(text: string): Fault {
   const onError = (code: number, offset: number, length: number): never => {
     const isLastToken = depth > 0 && offset + length >= end && !/[\]}]/.test(json[offset] ?? "");
     if (offset >= end || isLastToken) throw { offset: end, reason: TRUNCATED };
-    const words = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
+    const words = parser.printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
     throw { offset, reason: words.toLowerCase() };
   };
   try {
     const visitor = { onObjectBegin: open, onArrayBegin: open, onObjectEnd: close, onArrayEnd: close, onError };
-    visit(json, visitor, { disallowComments: true });
+    parser.visit(json, visitor, { disallowComments: true });
     return { offset: 0, reason: "unreadable" };
   } catch (fault) {
     return fault as Fault;

@@ -132,10 +132,8 @@ function headerIndex(rows: SheetRow[], expect: readonly string[]): number {
     (row) => new Set(isWide(row) ? row.cells.map(columnKey).filter((key) => wanted.has(key)) : []).size,
   );
   if (named.some(Boolean)) return named.indexOf(Math.max(...named));
-  return Math.max(
-    0,
-    sample.findIndex((row) => isWide(row) && usedWidth(row) >= width && filled(row) * 2 >= width),
-  );
+  const firstFull = sample.findIndex((row) => isWide(row) && usedWidth(row) >= width && filled(row) * 2 >= width);
+  return Math.max(firstFull, 0);
 }
 
 function usedWidth({ cells }: SheetRow): number {

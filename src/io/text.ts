@@ -7,6 +7,7 @@ import { LIMITS, tooLarge } from "./limits.ts";
 
 /** chardet is slow on megabytes, so it gets this many bytes, starting at the first that is not ASCII. */
 const SAMPLE_BYTES = 65_536;
+const BYTE_ORDER_MARK = /^\uFEFF/;
 
 /** On text that is mostly ASCII, chardet cannot tell one code page from another, so only its Unicode matches count. */
 function encodingOf(bytes: Uint8Array): string {
@@ -23,13 +24,9 @@ function decoderFor(start: Uint8Array): (chunk: Uint8Array) => string {
   return (chunk) => (decoder instanceof StringDecoder ? decoder.write(chunk) : decoder.decode(chunk, { stream: true }));
 }
 
-function withoutByteOrderMark(text: string): string {
-  return text.startsWith("\uFEFF") ? text.slice(1) : text;
-}
-
 /** Decodes text as editors and Windows shells save it: UTF-8, UTF-16 with a byte order mark, or Windows-1252. */
 export function decodeText(bytes: Buffer): string {
-  return isAscii(bytes) ? bytes.toString("latin1") : withoutByteOrderMark(decoderFor(bytes)(bytes));
+  return isAscii(bytes) ? bytes.toString("latin1") : decoderFor(bytes)(bytes).replace(BYTE_ORDER_MARK, "");
 }
 
 /** Returns the text, unless its zero bytes show that it is in an encoding that sage does not read. */
@@ -53,7 +50,7 @@ export async function* decodeLines(
   let line = 1;
   for await (const chunk of chunks) {
     if (decode === decodeAscii && !isAscii(chunk)) decode = decoderFor(chunk);
-    const text = line === 1 && !unfinished ? withoutByteOrderMark(decode(chunk)) : decode(chunk);
+    const text = line === 1 && !unfinished ? decode(chunk).replace(BYTE_ORDER_MARK, "") : decode(chunk);
     for (const [position, piece] of text.split("\n").entries()) {
       if (position > 0) {
         if (unfinished.trim()) yield { line, text: unfinished };

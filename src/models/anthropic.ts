@@ -2,7 +2,7 @@ import Anthropic from "@anthropic-ai/sdk";
 import { apiKey } from "./credentials.ts";
 import { type Completion, type Prompt, rejection } from "./model.ts";
 import type { ModelSettings } from "./settings.ts";
-import { TIMEOUT_MS, type Vendor } from "./vendor.ts";
+import { ONE_TRY, type Vendor } from "./vendor.ts";
 
 const STOPS: Record<string, Completion["stop"]> = {
   end_turn: "complete",
@@ -11,12 +11,7 @@ const STOPS: Record<string, Completion["stop"]> = {
 };
 
 export function anthropic(settings: ModelSettings): Vendor {
-  const client = new Anthropic({
-    apiKey: apiKey(settings),
-    baseURL: settings.baseUrl,
-    maxRetries: 0,
-    timeout: TIMEOUT_MS,
-  });
+  const client = new Anthropic({ apiKey: apiKey(settings), baseURL: settings.baseUrl, ...ONE_TRY });
   const { batches } = client.messages;
   return {
     complete: async (prompt) => read(await client.messages.create(body(prompt, settings))),
@@ -45,10 +40,8 @@ export function anthropic(settings: ModelSettings): Vendor {
 }
 
 // No temperature is sent, because current models reject a request that has one.
-function body(
-  prompt: Prompt,
-  { id, maxOutputTokens, effort }: ModelSettings,
-): Anthropic.MessageCreateParamsNonStreaming {
+function body(prompt: Prompt, settings: ModelSettings): Anthropic.MessageCreateParamsNonStreaming {
+  const { id, maxOutputTokens, effort } = settings;
   const block = (text: string, isMarked: boolean): Anthropic.TextBlockParam => ({
     type: "text",
     text,

@@ -100,17 +100,15 @@ export class Batches {
         this.#save({ ...record, state: "closed" });
         throw new ModelUnusable(`${this.#settings.name}: every request of batch ${id} was rejected: ${all[0]?.text}`);
       }
-      let unanswered = 0;
       for (const key of record.keys) {
         const completion = completions.get(key);
-        if (!completion) unanswered += 1;
-        else {
-          const stored = storedAnswer(this.#journal, key);
-          if (stored?.text !== completion.text || stored.stop !== completion.stop)
-            storeAnswer(this.#journal, key, { ...completion, via: "batch" });
-          this.#budget.charge(completion.usage, BATCH_DISCOUNT);
-        }
+        if (!completion) continue;
+        const stored = storedAnswer(this.#journal, key);
+        if (stored?.text !== completion.text || stored.stop !== completion.stop)
+          storeAnswer(this.#journal, key, { ...completion, via: "batch" });
+        this.#budget.charge(completion.usage, BATCH_DISCOUNT);
       }
+      const unanswered = record.keys.filter((key) => !completions.has(key)).length;
       this.#save({ ...record, state: "closed" });
       if (unanswered > 0)
         this.#tell(`Batch ${id} ended with ${unanswered} of ${record.keys.length} requests expired or failed.`);

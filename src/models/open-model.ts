@@ -113,14 +113,11 @@ export async function openModel(name: string, options: ModelOptions & ModelConte
     }
   }
 
-  async function complete<T>(
-    key: string,
-    prompt: Prompt,
-    isSound: (value: T) => boolean = () => true,
-  ): Promise<Reply<T>> {
+  async function complete<T>(key: string, prompt: Prompt, isSound?: (value: T) => boolean): Promise<Reply<T>> {
     const stored = storedAnswer(journal, key);
     const known = stored && replyOf<T>(stored, prompt);
-    if (known && (!retryErrors || tried.has(key) || (known.status === "answered" && isSound(known.value)))) {
+    const isGood = (reply: Reply<T>): boolean => reply.status === "answered" && (!isSound || isSound(reply.value));
+    if (known && (!retryErrors || tried.has(key) || isGood(known))) {
       if (!tried.has(key)) reused.add(key);
       pending.delete(key);
       return known;

@@ -5,7 +5,7 @@ import { asObject, parseJsonLines } from "../io/json.ts";
 import { apiKey } from "./credentials.ts";
 import { type Completion, type Prompt, rejection, userText } from "./model.ts";
 import type { ModelSettings } from "./settings.ts";
-import { TIMEOUT_MS, type Vendor } from "./vendor.ts";
+import { ONE_TRY, type Vendor } from "./vendor.ts";
 
 // sage uses Chat Completions rather than Responses, because vLLM, Ollama and llama.cpp all support it.
 const ENDPOINT = "/v1/chat/completions";
@@ -18,7 +18,7 @@ export function openai(settings: ModelSettings): Vendor {
   // The SDK insists on a key, and a local server needs none.
   const key = apiKey(settings) ?? (baseURL && "none");
   if (!key) throw new SageError("OPENAI_API_KEY is not set");
-  const client = new OpenAI({ apiKey: key, baseURL, maxRetries: 0, timeout: TIMEOUT_MS });
+  const client = new OpenAI({ apiKey: key, baseURL, ...ONE_TRY });
   return {
     async complete(prompt) {
       const request = body(prompt, settings);
@@ -33,10 +33,8 @@ export function openai(settings: ModelSettings): Vendor {
         ({ key, prompt }) =>
           `${JSON.stringify({ custom_id: key, method: "POST", url: ENDPOINT, body: body(prompt, settings) })}\n`,
       );
-      const file = await client.files.create({
-        file: await toFile(Buffer.from(lines.join("")), "requests.jsonl"),
-        purpose: "batch",
-      });
+      const upload = await toFile(Buffer.from(lines.join("")), "requests.jsonl");
+      const file = await client.files.create({ file: upload, purpose: "batch" });
       const batch = await client.batches.create({
         input_file_id: file.id,
         endpoint: ENDPOINT,
@@ -67,10 +65,8 @@ export function openai(settings: ModelSettings): Vendor {
   };
 }
 
-function body(
-  prompt: Prompt,
-  { id, maxOutputTokens, effort }: ModelSettings,
-): OpenAI.ChatCompletionCreateParamsNonStreaming {
+function body(prompt: Prompt, settings: ModelSettings): OpenAI.ChatCompletionCreateParamsNonStreaming {
+  const { id, maxOutputTokens, effort } = settings;
   const isOpenAis = OPENAI_MODEL.test(id);
   const [, major = 0, minor = 0] = (/gpt-(\d)(?:\.(\d+))?(?!\d)/.exec(id) ?? []).map((part) => Number(part ?? 0));
   const takesMarks = major > 5 || (major === 5 && minor >= 6);
@@ -108,16 +104,12 @@ function body(
 function read({ choices: [choice], model, usage }: OpenAI.ChatCompletion): Completion {
   const cacheRead = usage?.prompt_tokens_details?.cached_tokens ?? 0;
   const cacheWrite = usage?.prompt_tokens_details?.cache_write_tokens ?? 0;
+  const input = (usage?.prompt_tokens ?? 0) - cacheRead - cacheWrite;
   return {
     stop: choice?.message.refusal ? "refusal" : (STOPS[choice?.finish_reason ?? ""] ?? "cut-off"),
     text: choice?.message.refusal || choice?.message.content || "",
     model,
-    usage: {
-      input: (usage?.prompt_tokens ?? 0) - cacheRead - cacheWrite,
-      cacheWrite,
-      cacheRead,
-      output: usage?.completion_tokens ?? 0,
-    },
+    usage: { input, cacheWrite, cacheRead, output: usage?.completion_tokens ?? 0 },
   };
 }
 

@@ -6,22 +6,16 @@ export interface KeyedPrompt {
   prompt: Prompt;
 }
 
-export interface BatchListing {
-  id: string;
-  /** In milliseconds since 1970. */
-  createdAt: number;
-}
-
 /** One vendor's wire format. Its methods throw the SDK's own errors, and never retry. */
 export interface Vendor {
   complete(prompt: Prompt): Promise<Completion>;
   /** Gives the batch's id. `label` is unique to this submission. */
   submit(requests: readonly KeyedPrompt[], label: string): Promise<string>;
-  /** The recent batches that may be the one submitted with this label and number of requests. */
-  find(label: string, size: number): Promise<BatchListing[]>;
+  /** The recent batches that may be the one submitted with this label and number of requests. Times are in ms. */
+  find(label: string, size: number): Promise<{ id: string; createdAt: number }[]>;
   /** Gives a batch's answers, or undefined while it runs. Requests that expired or met a temporary error have no entry. */
   collect(id: string): Promise<Map<string, Completion> | undefined>;
 }
 
-/** Node's `fetch` waits no longer than this for a reply to begin. */
-export const TIMEOUT_MS = 5 * 60_000;
+/** The SDKs leave retries to sage. Node's `fetch` waits no longer than this for a reply to begin. */
+export const ONE_TRY = { maxRetries: 0, timeout: 5 * 60_000 };

@@ -41,8 +41,6 @@ function update(path: string, body: readonly string[]): Edit[] {
     }
   }
   const changes = hunks.filter(({ before, after }) => after.length > 0 || before.length > 0);
-  return [
-    ...(changes.length > 0 ? [{ kind: "patch", path, hunks: changes } as const] : []),
-    ...(to ? [{ kind: "move", path, to } as const] : []),
-  ];
+  const moves: Edit[] = to ? [{ kind: "move", path, to }] : [];
+  return changes.length > 0 ? [{ kind: "patch", path, hunks: changes }, ...moves] : moves;
 }

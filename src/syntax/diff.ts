@@ -27,11 +27,8 @@ const ESCAPES: Record<string, string> = { t: "\t", n: "\n", r: "\r" };
 /** Reads the unified diffs in a text and passes over whatever else it holds. It never throws. */
 export function parseDiff(text: string): FileDiff[] {
   // Carriage returns on header lines came from a terminal or an editor. Elsewhere they are the file's own.
-  const lines = (
-    /^(@@ [^\n]*@@|diff --git [^\n]*|\+\+\+ [^\n]*)\r$/m.test(text) ? text.replace(/\r(\n|$)/g, "$1") : text
-  )
-    .replace(/\n$/, "")
-    .split("\n");
+  const isConverted = /^(@@ [^\n]*@@|diff --git [^\n]*|\+\+\+ [^\n]*)\r$/m.test(text);
+  const lines = (isConverted ? text.replace(/\r(\n|$)/g, "$1") : text).replace(/\n$/, "").split("\n");
   const files: FileDiff[] = [];
   let file: FileDiff | undefined;
   let awaitsNames = false;

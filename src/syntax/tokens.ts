@@ -14,16 +14,12 @@ const KEYWORDS = new Set(
 
 /** Splits code in any language into words and single marks. Layout and the style of quotes make no difference. */
 export function tokenize(code: string): string[] {
-  return withOneQuote(code).match(NOT_ASCII.test(code) ? TOKEN : ASCII_TOKEN) ?? [];
+  return code.replaceAll("'", '"').match(NOT_ASCII.test(code) ? TOKEN : ASCII_TOKEN) ?? [];
 }
 
 /** Gives a key that is the same for two lines that differ only in white space and the style of quotes. */
 export function lineKey(line: string): string {
-  return withOneQuote(line.trim().replace(/\s+/g, ""));
-}
-
-function withOneQuote(code: string): string {
-  return code.includes("'") ? code.replaceAll("'", '"') : code;
+  return line.replace(/\s+/g, "").replaceAll("'", '"');
 }
 
 export function isComment(line: string): boolean {

@@ -19,8 +19,6 @@ export function typedCode(operation: Operation): string {
 
 /** Returns what `editLines` does, with each side joined into one text. */
 export function editTexts(edit: Edit): { before: string; after: string } {
-  if (edit.kind === "put" || edit.kind === "append") return { before: "", after: edit.text };
-  if (edit.kind === "replace") return { before: edit.old, after: edit.new };
   const { before, after } = editLines(edit);
   return { before: before.join("\n"), after: after.join("\n") };
 }
