@@ -25,7 +25,7 @@ export function journalFacts(store: Store): <R extends RunHeading>(run: R) => Pr
     // A log that no case names has its path for an id. That changes with how the path is typed, and its content does not.
     const elsewhere = place === log ? [resolve(id), run.logHash].flatMap((key) => byLog.get(key) ?? []) : [];
     const own = labels
-      .forNamesakes(id)
+      .forSharedId(id)
       .filter((label) => isDecision(label) && (label.fields?.logHash || label.id === id));
     const decisions = [...elsewhere, ...own].filter((label) => isOfSameRun(label, run));
     return { ...run, oracle: await oracleEvidenceFor(run, store), review: reviewOf(decisions, run) };

@@ -1,6 +1,6 @@
 import type { Span } from "../syntax/fragment.ts";
 import { isComment, lineKey, namesIn, sharedCount, withoutComment } from "../syntax/tokens.ts";
-import { carriers, defenceWeight } from "./descent.ts";
+import { carriers, defenceWeight } from "./flaw-ancestry.ts";
 import { counts, type FileHistory, type History, type Write, writeOf } from "./history.ts";
 import { ancestry, type Line, START } from "./line.ts";
 import type { Snapshot } from "./weave.ts";

@@ -82,7 +82,7 @@ export function shownForm(text: string): string {
 }
 
 /** Short lines such as `)` and `else:` recur too often to say where they came from. */
-export function isTelling(text: string | null): text is string {
+export function isDistinctive(text: string | null): text is string {
   return text !== null && text.length >= 8 && text.trim().length >= 8;
 }
 
@@ -90,7 +90,7 @@ export function isTelling(text: string | null): text is string {
 export function uniquePlaces(texts: readonly (string | null)[]): Map<string, number> {
   const places = new Map<string, number>();
   texts.forEach((text, at) => {
-    if (isTelling(text)) places.set(text, places.has(text) ? -1 : at);
+    if (isDistinctive(text)) places.set(text, places.has(text) ? -1 : at);
   });
   return places;
 }

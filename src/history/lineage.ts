@@ -1,6 +1,6 @@
 import { namesIn, similarity, tokenize } from "../syntax/tokens.ts";
 import { commonPositions } from "./bounded-diff.ts";
-import { type Descent, isTelling, keyOf, type Line } from "./line.ts";
+import { type Descent, isDistinctive, keyOf, type Line } from "./line.ts";
 import type { Change } from "./segment.ts";
 import type { Weave } from "./weave.ts";
 
@@ -77,7 +77,7 @@ function linkRewrites(removed: Line[], added: Line[], descend: Descend): void {
   if (pairCount === 0 || pairCount > MAX_PAIRS) return;
   const [before = [], after = []] = [removed, added].map((lines) =>
     lines
-      .filter(({ text }) => isTelling(text) && text.length <= MAX_LINE_LENGTH)
+      .filter(({ text }) => isDistinctive(text) && text.length <= MAX_LINE_LENGTH)
       .map((line) => ({ line, names: namesIn(line.text ?? "") })),
   );
   const tokens = new Map<Line, string[]>();
@@ -114,7 +114,7 @@ function entries(lines: Line[], weave: Weave): Entry[] {
   const found: Entry[] = [];
   let previous: Entry | undefined;
   for (const line of lines) {
-    if (!isTelling(line.text)) continue;
+    if (!isDistinctive(line.text)) continue;
     const entry: Entry = { line, weave, key: keyOf(line), before: previous?.key, after: undefined };
     if (previous) previous.after = entry.key;
     found.push(entry);

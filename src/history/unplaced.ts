@@ -1,5 +1,5 @@
 import type { Window } from "../trace/operations.ts";
-import { couldShowAs, isTelling, type Line, newLine, START, uniquePlaces } from "./line.ts";
+import { couldShowAs, isDistinctive, type Line, newLine, START, uniquePlaces } from "./line.ts";
 import { Segment, unknownLines } from "./segment.ts";
 import type { Weave } from "./weave.ts";
 
@@ -36,7 +36,7 @@ function overlap(
   if (lines.length === 0) return undefined;
   const positions = new Map<string, number>();
   texts.forEach((text, position) => {
-    if (isTelling(text)) positions.set(text, position);
+    if (isDistinctive(text)) positions.set(text, position);
   });
   const offsets = new Set<number>();
   for (let at = 0; at < lines.length; at += 1) {
@@ -80,7 +80,7 @@ function findWhole(segment: Segment, shown: readonly string[]): number | undefin
   const { live, all } = segment;
   const text = live.map((line) => line.text).join("\n");
   const window = shown.join("\n");
-  const at = live.some((line) => isTelling(line.text)) ? window.indexOf(text) : -1;
+  const at = live.some((line) => isDistinctive(line.text)) ? window.indexOf(text) : -1;
   if (at < 0 || window.includes(text, at + 1)) return undefined;
   const above = window.slice(0, at).split("\n");
   const [prefix = "", suffix = ""] = [above.at(-1), window.slice(at + text.length).split("\n", 1)[0]];

@@ -45,11 +45,6 @@ export class Weave {
     return [this.body, ...this.unplaced];
   }
 
-  /** This is the earlier name of `segments`. */
-  get strands(): Segment[] {
-    return this.segments;
-  }
-
   get exists(): boolean {
     return this.extentAt(END).exists;
   }

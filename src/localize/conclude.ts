@@ -8,7 +8,7 @@ import type { Rule } from "../origin/rule.ts";
 import { siteCode, taskSentence } from "../origin/story.ts";
 import type { Unread } from "../runs/read.ts";
 import { blankResult, type CaseResult } from "../store/result.ts";
-import type { CaseRecord, Repeat } from "../store/rows.ts";
+import type { Conclusion, Repeat } from "../store/rows.ts";
 import type { Examination } from "./examine.ts";
 
 /** Gives a case's result from its examination and each repeat's judgments. It reads no file and asks no judge. */
@@ -16,7 +16,7 @@ export function conclude(
   examination: Examination,
   judgments: readonly Judgment[][],
   { judge, rule }: { judge: JudgeIdentity; rule: Rule },
-): CaseRecord {
+): Conclusion {
   const { run, history, intent, established, deficiency, facts } = examination;
   const { case: entry, trace } = run;
   const repeats = deficiency
@@ -68,7 +68,7 @@ function localized(
 }
 
 /** The result of an input that gave no run. */
-export function concludeUnread(unread: Unread, judge: JudgeIdentity): CaseRecord {
+export function concludeUnread(unread: Unread, judge: JudgeIdentity): Conclusion {
   // A run that crashed often leaves no readable log, and that is no fault of the input.
   const invalid = unread.case && whyInvalid(unread.case);
   const result = blankResult({

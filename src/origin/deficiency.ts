@@ -164,7 +164,8 @@ function traceUnseen(trace: Trace, history: History, site: Site, outline: Outlin
   };
   if (!isLost && spans.length > 0 && spans.every(({ first, last }) => isWhole(first, last)))
     return absent(`${site.symbol} in ${site.path}`);
-  const gone = file?.weave.strands.flatMap((strand) => strand.all).map((line) => (line.alive ? null : line.text)) ?? [];
+  const gone =
+    file?.weave.segments.flatMap((strand) => strand.all).map((line) => (line.alive ? null : line.text)) ?? [];
   if (!isLost && findFragment(gone, site.fragment).length > 0) return absent(`${site.path}, since the run removed it`);
 
   const shown = [trace.task, ...trace.turns.flatMap((turn) => turn.calls.map((call) => call.result ?? ""))];

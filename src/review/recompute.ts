@@ -4,7 +4,7 @@ import { type Judgment, judgeTurns } from "../judge/judgment.ts";
 import { isOffline, openJudge } from "../judge/registry.ts";
 import { conclude } from "../localize/conclude.ts";
 import { type Examination, examine } from "../localize/examine.ts";
-import type { Dossier } from "../report/html/dossiers.ts";
+import type { JudgedCase } from "../report/html/judged-case.ts";
 import type { Run } from "../runs/read.ts";
 import type { Analysis } from "../store/analyses.ts";
 import type { CaseResult } from "../store/result.ts";
@@ -19,8 +19,8 @@ const JOURNAL_KIND = "unreviewed";
 const UNJUDGED = "the judge has not read this run; run sage localize again";
 
 /** Works a case out again under the decisions that now stand, from its stored judgments, and saves the result. */
-export async function recompute(store: Store, analysis: Analysis, dossier: Dossier, run: Run): Promise<void> {
-  const { stored, judgments } = dossier;
+export async function recompute(store: Store, analysis: Analysis, judged: JudgedCase, run: Run): Promise<void> {
+  const { stored, judgments } = judged;
   const key = contentKey([analysis.name, stored.result.id, run.logHash]);
   if (!stored.result.review) {
     const { anchor, taskInduced, screening, alternatives, notes } = stored.result;

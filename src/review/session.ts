@@ -3,7 +3,7 @@ import { describeError, SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
 import { VERSION } from "../io/package.ts";
 import { anchorInQuestion, caseView, type Reopened, reopen } from "../report/html/case-view.ts";
-import { type Dossier, dossierLoader, loadRows, logHashOf } from "../report/html/dossiers.ts";
+import { type JudgedCase, judgedCaseLoader, loadRows, logHashOf } from "../report/html/judged-case.ts";
 import { overviewOf } from "../report/html/overview.ts";
 import { abridged } from "../report/html/turn-views.ts";
 import type { CaseRow, CaseView, Overview } from "../report/html/view.ts";
@@ -30,7 +30,7 @@ export interface SessionOptions {
 interface Opened {
   row: CaseRow;
   analysis: Analysis;
-  dossier: Dossier;
+  judged: JudgedCase;
   reopened: Reopened;
 }
 
@@ -107,15 +107,15 @@ export class ReviewSession {
   async #decide(id: string, decision: Decision): Promise<CaseView> {
     const { annotator } = this.#options;
     const opened = await this.#open(id);
-    const { analysis, dossier, reopened } = opened;
+    const { analysis, judged, reopened } = opened;
     const view = await this.#viewOf(opened);
     if (decision.kind !== "undo") this.#labels.amend(await this.#labelFor(decision, opened, view));
     else if (!this.#labels.undo(id, annotator)) throw new SageError("you have no decision on this case to undo");
 
     if ("run" in reopened) {
       const { review } = await journalFacts(this.#store)(reopened.run);
-      if (contentKey(review) !== contentKey(dossier.stored.result.review)) {
-        await recompute(this.#store, analysis, dossier, reopened.run).catch((error: unknown) => {
+      if (contentKey(review) !== contentKey(judged.stored.result.review)) {
+        await recompute(this.#store, analysis, judged, reopened.run).catch((error: unknown) => {
           throw new SageError(`the decision is saved, and sage localize will apply it, but ${describeError(error)}`);
         });
         return this.#viewOf(await this.#open(id, reopened));
@@ -126,12 +126,12 @@ export class ReviewSession {
 
   async #labelFor(decision: Exclude<Decision, { kind: "undo" }>, opened: Opened, view: CaseView): Promise<Label> {
     const { annotator, blind = false } = this.#options;
-    const { reopened, dossier } = opened;
+    const { reopened, judged } = opened;
     if (decision.kind === "anchor" && blind) throw new SageError("an anchor cannot be corrected in blind review");
     if (decision.kind === "ruling" && "unavailable" in reopened)
       throw new SageError(`a ruling needs the run: ${reopened.unavailable}`);
     const { anchor, label, row } = view;
-    const logHash = "run" in reopened ? reopened.run.logHash : logHashOf(dossier.stored.definition);
+    const logHash = "run" in reopened ? reopened.run.logHash : logHashOf(judged.stored.definition);
     // A ruling is about one proposal, so it keeps that proposal from changing under it.
     const pins =
       decision.kind === "ruling" && !blind && anchor && anchor.basis !== "given" && anchor.basis !== "person";
@@ -141,7 +141,7 @@ export class ReviewSession {
       kind: "person",
       // One decision made with the answer in sight is enough to make the whole label sighted.
       blind: blind && (!label || label.blind === true),
-      fields: { ...label?.fields, logHash, logRun: dossier.stored.result.run ?? undefined },
+      fields: { ...label?.fields, logHash, logRun: judged.stored.result.run ?? undefined },
       ...(pins && {
         anchor: decision.ruling ? { basis: anchor.basis, category: anchor.category, sites: anchor.sites } : undefined,
       }),
@@ -154,13 +154,13 @@ export class ReviewSession {
       const [row] = (this.#ids?.has(id) ?? true) ? await loadRows(database, this.name, undefined, id) : [];
       if (!row) throw new SageError(`there is no case "${id}" in this review`);
       const analysis = await findAnalysis(database, this.name);
-      return { row, analysis, dossier: await (await dossierLoader(database, analysis))(id) };
+      return { row, analysis, judged: await (await judgedCaseLoader(database, analysis))(id) };
     });
-    return { ...found, reopened: known ?? (await reopen(found.dossier, found.analysis)) };
+    return { ...found, reopened: known ?? (await reopen(found.judged, found.analysis)) };
   }
 
-  async #viewOf({ row, dossier, reopened }: Opened): Promise<CaseView> {
-    const view = await caseView(this.#marked(row), dossier, reopened, {
+  async #viewOf({ row, judged, reopened }: Opened): Promise<CaseView> {
+    const view = await caseView(this.#marked(row), judged, reopened, {
       abridge: (text) => abridged(text, MAX_OUTPUT),
       withRead: true,
     });

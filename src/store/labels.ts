@@ -64,11 +64,11 @@ export class Labels {
 
   /** Lists the current labels of one case, oldest first. */
   forCase(id: string): Label[] {
-    return this.forNamesakes(id).filter((label) => label.id === id);
+    return this.forSharedId(id).filter((label) => label.id === id);
   }
 
   /** Lists the current labels of all the cases that were given one id, which results show as `ID`, `ID~2` and so on. */
-  forNamesakes(id: string): Label[] {
+  forSharedId(id: string): Label[] {
     this.#catchUp();
     return this.#standing(id);
   }

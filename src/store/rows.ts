@@ -17,7 +17,7 @@ export interface Repeat {
 }
 
 /** Everything that was worked out for one case. The parts after `result` are there as far as the case got. */
-export interface CaseRecord {
+export interface Conclusion {
   result: CaseResult;
   inputHash?: string;
   trace?: Trace;
@@ -44,7 +44,7 @@ interface RunCells extends Partial<Pick<Trace, "format" | "framework" | "model">
   turns?: number;
 }
 
-export function rowsOf({ result, inputHash, trace, history, repeats }: CaseRecord, definition?: Case): CaseRows {
+export function rowsOf({ result, inputHash, trace, history, repeats }: Conclusion, definition?: Case): CaseRows {
   const { format, framework, model } = trace ?? {};
   const run: RunCells = { inputHash, format, framework, model, turns: trace?.turns.length };
   const rows: Record<(typeof DETAIL_TABLES)[number], Cell[][]> = {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { localize } from "../../src/localize/localize.ts";
-import { loadRows } from "../../src/report/html/dossiers.ts";
+import { loadRows } from "../../src/report/html/judged-case.ts";
 import { tally } from "../../src/report/html/page/facets.ts";
 import { writeHtmlReport } from "../../src/report/html/write.ts";
 import { runAnalysisFile } from "../../src/store/analyses.ts";

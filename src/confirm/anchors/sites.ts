@@ -1,5 +1,5 @@
 import type { Anchor, Basis, Category, Site } from "../../cases/anchor.ts";
-import { defenceWeight } from "../../history/descent.ts";
+import { defenceWeight } from "../../history/flaw-ancestry.ts";
 import { patternOf } from "../../intent/families.ts";
 import { isComment, lineKey, namesIn } from "../../syntax/tokens.ts";
 import { type FinalFile, isTyped, removedAt } from "../code/final-code.ts";

@@ -51,9 +51,9 @@ export async function finalCode(history: History, withUnwritten: boolean): Promi
 
 function removedLines({ weave }: FileHistory, { lines }: Snapshot): Map<number, Line[]> {
   const removed = new Map<number, Line[]>();
-  if (weave.strands.every(({ all }) => all.every((line) => line.alive || line.born !== START))) return removed;
+  if (weave.segments.every(({ all }) => all.every((line) => line.alive || line.born !== START))) return removed;
   const places = new Map(lines.map((line, at) => [line, at]));
-  for (const strand of weave.strands) {
+  for (const strand of weave.segments) {
     let pending: Line[] = [];
     for (const line of strand.all) {
       const at = places.get(line);

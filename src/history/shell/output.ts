@@ -1,7 +1,7 @@
 import { parseDiff } from "../../syntax/diff.ts";
 import type { Window } from "../../trace/operations.ts";
 import { fits } from "../learn-view.ts";
-import { isTelling, START, type WriteId } from "../line.ts";
+import { isDistinctive, START, type WriteId } from "../line.ts";
 import { learnStart } from "../start.ts";
 import type { Weave } from "../weave.ts";
 import type { Workspace } from "../workspace.ts";
@@ -145,7 +145,7 @@ function learnPrinted(workspace: Workspace, view: View, region: Region, moment =
     if (!learnStart(weave, numbered)) workspace.needsStart.add(view.path);
   } else
     for (const window of windows)
-      if (window.start !== null || (!weave.isComplete && window.lines.some(isTelling)))
+      if (window.start !== null || (!weave.isComplete && window.lines.some(isDistinctive)))
         workspace.see(view.path, window);
 }
 

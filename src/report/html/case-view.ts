@@ -7,8 +7,8 @@ import { replayRun } from "../../runs/replay.ts";
 import type { Analysis } from "../../store/analyses.ts";
 import type { StoredCase } from "../../store/results.ts";
 import { oracleParts } from "../oracle-part.ts";
-import { type Dossier, logHashOf } from "./dossiers.ts";
 import { fileViews } from "./file-views.ts";
+import { type JudgedCase, logHashOf } from "./judged-case.ts";
 import { type Abridge, turnViews } from "./turn-views.ts";
 import type { CaseRow, CaseView } from "./view.ts";
 
@@ -18,28 +18,28 @@ const NO_LOG = { unavailable: "The case names no log that could be read." };
 
 /** Reads stored cases' logs again, each log once however many of the runs it holds. */
 export async function* reopenAll(
-  dossiers: readonly Dossier[],
+  judgedCases: readonly JudgedCase[],
   { sources }: Analysis,
-): AsyncGenerator<[Dossier, Reopened]> {
-  const cases = dossiers.flatMap(({ stored: { definition } }) => (definition?.log ? definition : []));
+): AsyncGenerator<[JudgedCase, Reopened]> {
+  const cases = judgedCases.flatMap(({ stored: { definition } }) => (definition?.log ? definition : []));
   const runs = readFound({ cases, logs: [], passedOver: 0, format: sources?.format });
   try {
-    for (const dossier of dossiers) {
-      const read = dossier.stored.definition?.log ? (await runs.next()).value : undefined;
-      yield [dossier, read ? await replayed(read, dossier) : NO_LOG];
+    for (const judged of judgedCases) {
+      const read = judged.stored.definition?.log ? (await runs.next()).value : undefined;
+      yield [judged, read ? await replayed(read, judged) : NO_LOG];
     }
   } finally {
     await runs.return(undefined);
   }
 }
 
-export async function reopen(dossier: Dossier, analysis: Analysis): Promise<Reopened> {
-  for await (const [, reopened] of reopenAll([dossier], analysis)) return reopened;
+export async function reopen(judged: JudgedCase, analysis: Analysis): Promise<Reopened> {
+  for await (const [, reopened] of reopenAll([judged], analysis)) return reopened;
   return NO_LOG;
 }
 
 /** Scores laid over other words would mislead, so a changed log counts as gone. */
-async function replayed(run: Run | Unread, { stored: { definition }, shape }: Dossier): Promise<Reopened> {
+async function replayed(run: Run | Unread, { stored: { definition }, shape }: JudgedCase): Promise<Reopened> {
   if ("fault" in run) return { unavailable: `The log cannot be read: ${run.fault}.` };
   const now = run.trace.turns.map((turn) =>
     [turn.text.length, turn.reasoning.length, turn.plan.length, turn.calls.length].join(" "),
@@ -59,7 +59,7 @@ export function anchorInQuestion({ result, definition }: StoredCase): Anchor | n
 
 export async function caseView(
   row: CaseRow,
-  { stored, readings }: Dossier,
+  { stored, readings }: JudgedCase,
   reopened: Reopened,
   { abridge, withRead }: { abridge: Abridge; withRead: boolean },
 ): Promise<CaseView> {

@@ -1,7 +1,7 @@
-import { carriers } from "../../history/descent.ts";
+import { carriers } from "../../history/flaw-ancestry.ts";
 import { type FileHistory, type History, type Write, writeOf } from "../../history/history.ts";
 import { attemptsAt } from "../../history/introduction.ts";
-import { ancestry, isTelling, type Line } from "../../history/line.ts";
+import { ancestry, isDistinctive, type Line } from "../../history/line.ts";
 import { lineKey } from "../../syntax/tokens.ts";
 import type { LineEvent } from "./view.ts";
 
@@ -17,7 +17,7 @@ export function lineHistoryReader(history: History, file: FileHistory): (line: L
   const byId = new Map(file.writes.map((write) => [write.id, write]));
   const failed = new Map<string, Map<Write, string>>();
   for (const write of file.writes.filter(didNotLast)) {
-    for (const text of write.typed.filter(isTelling))
+    for (const text of write.typed.filter(isDistinctive))
       failed.set(lineKey(text), (failed.get(lineKey(text)) ?? new Map()).set(write, text));
   }
 
@@ -46,7 +46,7 @@ export function lineHistoryReader(history: History, file: FileHistory): (line: L
     });
 
     const attempts = new Map(chain.flatMap(({ text }) => [...(failed.get(lineKey(text ?? "")) ?? [])]));
-    if (isFlawed && isTelling(line.text)) {
+    if (isFlawed && isDistinctive(line.text)) {
       for (const write of attemptsAt(file, line.text).filter(didNotLast))
         if (!attempts.has(write)) attempts.set(write, "");
     }

@@ -8,7 +8,7 @@ import { maskDeep, maskText } from "../masking.ts";
 import type { StudyOptions } from "../report.ts";
 import { caseView, reopenAll } from "./case-view.ts";
 import { caseScript, pack, pageDocument } from "./document.ts";
-import { type Dossier, dossierLoader, loadRows } from "./dossiers.ts";
+import { type JudgedCase, judgedCaseLoader, loadRows } from "./judged-case.ts";
 import { openInBrowser } from "./open.ts";
 import { overviewOf } from "./overview.ts";
 import { abridged } from "./turn-views.ts";
@@ -90,14 +90,14 @@ async function* caseViews(
 ): AsyncGenerator<CaseView> {
   const abridge = (text: string): string => abridged(mask(text), MAX_OUTPUT);
   for (let from = 0; from < cases.length; from += BATCH) {
-    const dossiers: Dossier[] = [];
+    const judgedCases: JudgedCase[] = [];
     await store.read(async (database) => {
-      const load = await dossierLoader(database, analysis);
-      for (const stored of cases.slice(from, from + BATCH)) dossiers.push(await load(stored));
+      const load = await judgedCaseLoader(database, analysis);
+      for (const stored of cases.slice(from, from + BATCH)) judgedCases.push(await load(stored));
     });
     let position = from;
-    for await (const [dossier, reopened] of reopenAll(dossiers, analysis))
-      yield caseView(rows[position++] as CaseRow, dossier, reopened, { abridge, withRead: false });
+    for await (const [judged, reopened] of reopenAll(judgedCases, analysis))
+      yield caseView(rows[position++] as CaseRow, judged, reopened, { abridge, withRead: false });
   }
 }
 

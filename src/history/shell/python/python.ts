@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isTelling } from "../../line.ts";
+import { isDistinctive } from "../../line.ts";
 import { placeUnnumbered } from "../../unplaced.ts";
 import { isDevice } from "../disk.ts";
 import { CannotFollow, withinTime } from "../limits.ts";
@@ -110,14 +110,14 @@ function assumeQuotedLines(host: Host, { library, runner }: ScriptRun): boolean 
     const [path, ...others] = [...library.read].flatMap(([name, text]) => (isKnown(text) ? [] : name));
     const lines = wanted.replace(/^\n|\n$/g, "").split("\n");
     const isOld = runner.misses.some((miss) => miss.wanted === wanted && !miss.isTested);
-    if (!path || others.length > 0 || !isOld || !isKnown(wanted) || !lines.some(isTelling)) return false;
+    if (!path || others.length > 0 || !isOld || !isKnown(wanted) || !lines.some(isDistinctive)) return false;
     if (library.read.get(path)?.includes(lines.join("\n"))) return false;
     const { weave } = host.disk.workspace.open(path);
     const count = weave.unplaced.length;
     placeUnnumbered(weave, lines);
     // Lines that are known in part and fit nowhere were misquoted.
     const isMisquoted =
-      lines.filter((line) => isTelling(line) && library.read.get(path)?.includes(line)).length * 2 > lines.length;
+      lines.filter((line) => isDistinctive(line) && library.read.get(path)?.includes(line)).length * 2 > lines.length;
     if (weave.unplaced.length > count && (isMisquoted || weave.bounded)) return !weave.unplaced.pop();
     if (!isTested) host.disk.doubt ??= { reason: "a Python script replaced text that the log had not shown" };
     return true;

@@ -7,7 +7,7 @@ import { rowAnswer } from "./case-row.ts";
 import type { CaseRow, JudgePass } from "./view.ts";
 
 /** All that the store holds about one case. The log's text is not among it. */
-export interface Dossier {
+export interface JudgedCase {
   stored: StoredCase;
   /** This analysis's judgments, by repeat. */
   judgments: Judgment[][];
@@ -36,11 +36,11 @@ export async function loadRows(
   );
 }
 
-/** Gives a function that loads a case's dossier, for as long as the database is open. */
-export async function dossierLoader(
+/** Gives a function that loads a case with its judgments, for as long as the database is open. */
+export async function judgedCaseLoader(
   database: Database,
   analysis: Analysis,
-): Promise<(entry: StoredCase | string) => Promise<Dossier>> {
+): Promise<(entry: StoredCase | string) => Promise<JudgedCase>> {
   const others = (await listAnalyses(database)).filter((other) => judgeKey(other) !== judgeKey(analysis));
   return async (entry) => {
     const stored = typeof entry === "string" ? await findCase(database, entry, analysis.name) : entry;
