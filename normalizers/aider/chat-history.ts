@@ -88,9 +88,8 @@ class Chat extends TraceBuilder {
     const unread = applied.filter((name) => !turn.operations.some((one) => one.kind !== "shell" && one.path === name));
     const reason = "Aider applied an edit that is in no form that sage reads";
     for (const path of unread) turn.operations.push({ kind: "opaque", path, reason });
-    return turn.operations.flatMap((one) =>
-      one.kind === "shell" || ("refused" in one && one.refused) ? [] : (one.path ?? []),
-    );
+    const done = turn.operations.filter((one) => !("refused" in one && one.refused));
+    return done.flatMap((one) => (one.kind === "shell" ? [] : (one.path ?? [])));
   }
 
   #save(turn: Turn, block: Block): void {

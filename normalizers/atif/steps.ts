@@ -95,8 +95,7 @@ export class Steps extends Conversation {
 function typedCommands(text: string): Call[] {
   if (!text.includes("keystrokes")) return [];
   const { commands } = asObject(parseEmbedded(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)));
-  const tagged = between(text, "<keystrokes", "</keystrokes>").map((tag) => ({
-    keystrokes: tag.slice(tag.indexOf(">") + 1),
-  }));
+  const tags = between(text, "<keystrokes", "</keystrokes>");
+  const tagged = tags.map((tag) => ({ keystrokes: tag.slice(tag.indexOf(">") + 1) }));
   return (commands ? asArray(commands) : tagged).map((input) => ({ name: "bash_command", input, result: null }));
 }

@@ -5,6 +5,7 @@ const EXIT = /^\s{0,9}(?:exitcode: (-?\d+) \(execution|The script ran[^\n]{0,80}
 const WRAPPING = /^\s*exitcode: [^\n]*\nCode output: \n?|^The script ran[^\n]*\n(Its output was:\n)?/;
 const FILE_NAME = /^(?:#|\/\/|<!--|\/\*) ?filename:[ \t]*(\S+)/;
 const SHELL = /^(bash|sh|shell|console)$/;
+const UNSURE = "the log does not say which block failed first";
 const PYTHON = /^(python3?|py|)$/;
 
 export function exitCodeIn(text: string): number | undefined {
@@ -30,9 +31,7 @@ export function runBlocks(turn: Turn, result: string, exitCode: number): boolean
       break;
     }
     if (path && (isSure || result.includes(path))) turn.operations.push({ kind: "put", path, text: code, call });
-    else if (path) {
-      turn.operations.push({ kind: "opaque", path, call, reason: "the log does not say which block failed first" });
-    }
+    else if (path) turn.operations.push({ kind: "opaque", path, call, reason: UNSURE });
     if (!SHELL.test(language) && (path || !PYTHON.test(language))) continue;
     const command = SHELL.test(language) ? code : `python - <<'END_OF_BLOCK'\n${code}END_OF_BLOCK`;
     // Several blocks share one output, which then belongs to none of them.

@@ -36,7 +36,9 @@ export class GroupChat extends Conversation {
       return;
     }
     const message = messageOf(record, type);
-    const [, name = "", note] = /^(.*?)(?: \((.*)\))?$/s.exec(speakerOf(record, message).slice(0, 200)) ?? [];
+    // AgentChat names the speaker in `source`, 0.2 in `name`, and Magentic-One's benchmark logs in `role`.
+    const speaker = asString(record.source) ?? message.name ?? asString(record.role) ?? "";
+    const [, name = "", note] = /^(.*?)(?: \((.*)\))?$/s.exec(speaker.slice(0, 200)) ?? [];
     const isFirst = !this.trace.task && this.trace.turns.length === 0 && message.calls.length === 0;
     if (message.role === "tool" || message.role === "system") this.add(message, pointer);
     else if (this.#executed(record, name, message.text)) return;
@@ -79,9 +81,4 @@ function messageOf(record: JsonObject, type: string): Message {
   if (type === "ThoughtEvent") return { ...readMessage(record), role: "thought" };
   if (type !== "ToolCallRequestEvent") return readMessage(record);
   return { ...readMessage({ ...record, content: "" }), calls: asObjects(record.content).map(callOf) };
-}
-
-/** AgentChat names the speaker in `source`, 0.2 in `name`, and Magentic-One's benchmark logs in `role`. */
-function speakerOf({ source, role }: JsonObject, { name }: Message): string {
-  return asString(source) ?? name ?? asString(role) ?? "";
 }

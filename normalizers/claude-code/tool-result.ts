@@ -5,6 +5,7 @@ import type { Detail } from "../tools/tool.ts";
 /** Reads the structured result that Claude Code keeps beside the text that the model saw. */
 export function detailOf({ name }: Call, text: string, facts: JsonObject): Detail {
   const before = asString(facts.originalFile) ?? asString(facts.originalFileContents);
+  const isNew = facts.oldString === "" && !before;
   switch (name) {
     case "Read": {
       const { content, startLine, numLines, totalLines } = asObject(facts.file);
@@ -14,9 +15,7 @@ export function detailOf({ name }: Call, text: string, facts: JsonObject): Detai
     case "Write":
       return { images: [{ before: facts.type === "create" ? null : before, after: asString(facts.content) }] };
     case "Edit":
-      return {
-        images: [{ before: facts.oldString === "" && !before ? undefined : before, after: edited(before, facts) }],
-      };
+      return { images: [{ before: isNew ? undefined : before, after: edited(before, facts) }] };
     case "MultiEdit":
       return { images: [{ before }] };
     case "Bash":
@@ -27,10 +26,8 @@ export function detailOf({ name }: Call, text: string, facts: JsonObject): Detai
 }
 
 /** The result holds the strings that were really used, after Claude Code straightened quotes and the user edited them. */
-function edited(
-  before: string | undefined,
-  { oldString: old, newString: typed, replaceAll }: JsonObject,
-): string | undefined {
+function edited(before: string | undefined, facts: JsonObject): string | undefined {
+  const { oldString: old, newString: typed, replaceAll } = facts;
   if (typeof old !== "string" || typeof typed !== "string" || !old || !before?.includes(old)) return undefined;
   // Deleting a text deletes the newline after it too.
   const target = typed === "" && !old.endsWith("\n") && before.includes(`${old}\n`) ? `${old}\n` : old;

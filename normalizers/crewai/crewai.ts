@@ -75,7 +75,6 @@ function inputOf(printed: string): unknown {
   const json = argumentsOf(printed);
   const value = isObject(json) ? json : parsePythonLiteral(textOf(json));
   if (!isObject(value)) return withIndentsGuessed(printed);
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, typeof item === "string" ? withIndentsGuessed(item) : item]),
-  );
+  for (const [key, item] of Object.entries(value)) if (typeof item === "string") value[key] = withIndentsGuessed(item);
+  return value;
 }

@@ -59,32 +59,29 @@ async function* readFinal(log: Log): AsyncGenerator<Trace> {
     yield traceOf(log, { prompt, ...made }, { ...(file && { file }), line: 1 });
     return;
   }
-  yield* runsByDocument(log, (document) =>
-    recordsIn(document).map(({ value, pointer }) => traceOf(log, asObject(value), pointer)),
-  );
+  yield* runsByDocument(log, (document) => tracesIn(log, document));
 }
 
 /** Predictions come a line each, as a list, or keyed by their instance. */
-function recordsIn({ value, pointer }: Document): Document[] {
-  const isRecord = (item: unknown): boolean =>
+function tracesIn(log: Log, { value, pointer }: Document): Trace[] {
+  const isRecord = (item: unknown): item is JsonObject =>
     isObject(item) && ["patch", "model_patch", "diff", "files"].some((key) => key in item);
-  if (isRecord(value)) return [{ value, pointer }];
+  if (isRecord(value)) return [traceOf(log, value, pointer)];
   return Object.entries(Array.isArray(value) ? value : asObject(value))
     .filter(([, item]) => isRecord(item))
-    .map(([key, item]) => ({ value: item, pointer: within(pointer, key) }));
+    .map(([key, item]) => traceOf(log, asObject(item), within(pointer, key)));
 }
 
 function traceOf(log: Log, record: JsonObject, pointer: Pointer): Trace {
   // Beside the agent's `model_patch`, `patch` is a benchmark's reference fix.
   const patch = "model_patch" in record ? asString(record.model_patch) : stringArgument(record, "patch", "diff");
-  const name = stringArgument(record, "instance_id", "id");
   const builder = new TraceBuilder({
     source: log.path,
     format: "final-only",
     model: stringArgument(record, "model", "model_name_or_path") ?? null,
     task: statedTask(record),
     finalOnly: true,
-    ...(name && { name }),
+    name: stringArgument(record, "instance_id", "id") || undefined,
     ...(patch && { finalPatch: patch }),
   });
   const files = Object.entries(asObject(record.files)).flatMap(([path, text]): Operation[] =>

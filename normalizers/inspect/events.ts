@@ -29,14 +29,12 @@ export function responsesIn(
     if (message.role === "tool") results.set(message.tool_call_id, message);
   }
   const { opening, before } = prompts(messages);
-  return [
-    ...opening,
-    ...responses.flatMap((response) => {
-      const { id, tool_calls: calls } = asObject(response.value);
-      const answers = asArray(calls).flatMap((call) => results.get(asObject(call).id) ?? []);
-      return [...(before.get(id) ?? []), response, ...answers.map((value) => ({ ...response, value }))];
-    }),
-  ];
+  const rest = responses.flatMap((response) => {
+    const { id, tool_calls: calls } = asObject(response.value);
+    const answers = asArray(calls).flatMap((call) => results.get(asObject(call).id) ?? []);
+    return [...(before.get(id) ?? []), response, ...answers.map((value) => ({ ...response, value }))];
+  });
+  return [...opening, ...rest];
 }
 
 /** Collects what the user and the system said at the start, and before each later response under that response's id. */

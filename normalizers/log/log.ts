@@ -32,8 +32,8 @@ export class OpenLog implements Log {
   #json: Promise<unknown> | undefined;
   #digest: string | undefined;
   readonly #content: Content;
-  /** Each file that was opened through this log maps to a function that hashes it, so that its content need not be kept. */
-  readonly #parts = new Map<string, () => Promise<string>>();
+  /** Each file that was opened through this log maps to an unread copy to hash, so that its content need not be kept. */
+  readonly #parts = new Map<string, OpenLog>();
 
   /**
    * This log's path, and every path that was looked for through it or its parts, whether or not anything is there.
@@ -102,15 +102,10 @@ export class OpenLog implements Log {
       const part = await openLog(path + ending).catch(() => undefined);
       if (!part) return undefined;
       part.opened = this.opened;
-      this.#parts.set(relative, part.#deferredHash());
+      this.#parts.set(relative, part.entries ? part : new OpenLog(part.path, "", part.#content));
       return part;
     }
     return undefined;
-  }
-
-  #deferredHash(): () => Promise<string> {
-    const unread = this.entries ? this : new OpenLog(this.path, "", this.#content);
-    return () => unread.hash();
   }
 
   /** Returns the SHA-256 of the unpacked content. Once a run in several files has been read, it covers them all. */
@@ -122,7 +117,7 @@ export class OpenLog implements Log {
     }
     if (this.#parts.size === 0) return this.#digest;
     const digests = [this.#digest];
-    for (const hashOf of this.#parts.values()) digests.push(await hashOf());
+    for (const part of this.#parts.values()) digests.push(await part.hash());
     return sha256(digests.join("\n"));
   }
 

@@ -48,10 +48,9 @@ export function readMessage(value: unknown): Message {
   const record = asObject(value);
   const type = asString(record.type) ?? "";
   const written = asString(record.role) ?? asString(record.from) ?? type;
+  const lower = written.toLowerCase();
   const message: Message = {
-    role:
-      ROLES.get(written.toLowerCase()) ??
-      (/^(system|user|assistant|tool)$/i.test(written) ? written.toLowerCase() : written),
+    role: ROLES.get(lower) ?? (/^(system|user|assistant|tool)$/.test(lower) ? lower : written),
     name: asString(record.name),
     text: "",
     reasoning: asString(record.reasoning_content) ?? asString(record.reasoning) ?? "",

@@ -18,8 +18,7 @@ export const PROMPT = /^provider\.\w+:aask$/;
 
 export function isMetaGpt(head: string): boolean {
   const text = stripVTControlCharacters(head);
-  const first = text.search(/^\d{4}-\d\d-\d\d [\d:.]+ \| [A-Z]+ *\| metagpt\./m);
-  return isUnquoted(text, first);
+  return isUnquoted(text, text.search(/^\d{4}-\d\d-\d\d [\d:.]+ \| [A-Z]+ *\| metagpt\./m));
 }
 
 export function entriesOf(written: string): Entry[] {

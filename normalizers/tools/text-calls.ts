@@ -1,17 +1,11 @@
 import type { JsonObject } from "../../src/io/json.ts";
 
-export interface TextCalls {
-  /** This is what the model said around its calls. */
-  text: string;
-  calls: { name: string; input: JsonObject }[];
-}
-
 // Generation stops at the closing tag, so a response's last call often lacks it.
 const FUNCTION = /<function=([^>\s]+)>([\s\S]*?)(?:<\/function>|<\/function$|$)/g;
 const PARAMETER = /<parameter=([^>\s]+)>([\s\S]*?)<\/parameter>/g;
 
-/** Reads the `<function=…>` calls that OpenHands and SWE-agent ask of models without function calling. */
-export function readTextCalls(response: string): TextCalls {
+/** Reads the `<function=…>` calls that OpenHands and SWE-agent ask of models without tools, and the text around them. */
+export function readTextCalls(response: string): { text: string; calls: { name: string; input: JsonObject }[] } {
   const calls = [...response.matchAll(FUNCTION)].map(([, name = "", body = ""]) => ({ name, input: inputOf(body) }));
   return { text: response.replace(FUNCTION, "").trim(), calls };
 }

@@ -53,8 +53,7 @@ export interface Tool {
 
 /** Returns an argument that tools spell in several ways, under the first of those names that is present. */
 export function stringArgument(input: JsonObject, ...names: string[]): string | undefined {
-  for (const name of names) if (typeof input[name] === "string") return input[name];
-  return undefined;
+  return names.map((name) => input[name]).find((value) => typeof value === "string");
 }
 
 /** Models that write their calls as text give numbers as strings. */

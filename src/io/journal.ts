@@ -100,9 +100,8 @@ export class Journal {
       return;
     }
     const entry = record as unknown as JournalEntry;
-    const ofKind = this.#entries.get(entry.kind) ?? [];
-    ofKind.push(entry);
-    this.#entries.set(entry.kind, ofKind);
+    if (!this.#entries.has(entry.kind)) this.#entries.set(entry.kind, []);
+    this.#entries.get(entry.kind)?.push(entry);
     this.#latest.set(`${entry.kind}\n${entry.key}`, entry);
   }
 }

@@ -58,9 +58,8 @@ export class Throttle {
     } else if (outcome.failure === "fatal" || (outcome.failure === "invalid" && !this.#hasAnswered)) {
       this.#stop(outcome.message);
     } else if ((outcome.retryAfterMs ?? 0) > LONGEST_HINT_MS) {
-      this.#stop(
-        `${outcome.message}; the server asks for ${Math.round((outcome.retryAfterMs ?? 0) / 60_000)} minutes' wait`,
-      );
+      const minutes = Math.round((outcome.retryAfterMs ?? 0) / 60_000);
+      this.#stop(`${outcome.message}; the server asks for ${minutes} minutes' wait`);
     } else if (outcome.failure === "busy") {
       this.#pausedUntil = Math.max(this.#pausedUntil, Date.now() + waitAfter(outcome, tries));
       // Requests that were under way together met the same limit, and count once.

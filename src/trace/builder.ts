@@ -72,10 +72,8 @@ export class TraceBuilder {
     if (!isWrite) return;
     const [path = null, other] = new Set(Array.from(record.text?.matchAll(NAMED_FILE) ?? [], ([, name]) => name));
     const reason = `${place} of the log is damaged`;
-    this.#lostWrites.push({
-      after: this.trace.turns.at(-1),
-      write: { kind: "opaque", path: other ? null : path, reason },
-    });
+    const write: Opaque = { kind: "opaque", path: other ? null : path, reason };
+    this.#lostWrites.push({ after: this.trace.turns.at(-1), write });
   }
 
   finish(): Trace {
