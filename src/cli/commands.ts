@@ -1,12 +1,7 @@
 import type { Command } from "commander";
 
 /** A command's file gives its arguments, options and action. It loads only when the command is named. */
-export interface CommandEntry {
-  summary: string;
-  load(): Promise<{ define(command: Command): void }>;
-}
-
-export const COMMANDS: Record<string, CommandEntry> = {
+export const COMMANDS: Record<string, { summary: string; load(): Promise<{ define(command: Command): void }> }> = {
   localize: { summary: "find the turn where each silent failure began", load: () => import("./commands/localize.ts") },
   explain: { summary: "tell one case's story", load: () => import("./commands/explain.ts") },
   blame: { summary: "show which turn wrote each line", load: () => import("./commands/blame.ts") },

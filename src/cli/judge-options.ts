@@ -34,6 +34,11 @@ export function printCost({ estimate, spending }: Localized, json: boolean | und
   else if (spending) print(spendingLines(spending));
 }
 
+/** Whether a case could not be read, or was not fully judged. */
+export function isFaulty({ status, unavailableTurns }: Localized["results"][number]): boolean {
+  return status === "error" || unavailableTurns.length > 0;
+}
+
 function dollars(text: string): number {
   if (!/^\$?(\d+\.?\d*|\.\d+)$/.test(text))
     throw new InvalidArgumentError("Give an amount in US dollars, such as 2.50.");

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import { SageError } from "../io/errors.ts";
 import { capTooLow } from "../io/memory-cap.ts";
+import { forwardSignals } from "./signals.ts";
 
 const WASM_PAGE_BYTES = 2 ** 16;
 /** Each of up to eight threads has two WebAssembly memories, and together they may reserve half of the limit. */
@@ -21,10 +22,7 @@ export async function restartUnder(cap: number): Promise<number> {
     // glibc would otherwise reserve 64 MB or more for each thread.
     env: { MALLOC_ARENA_MAX: "2", ...process.env },
   });
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    // A terminal sends Ctrl-C to both processes, and a second one would cut the command's cleaning up short.
-    process.on(signal, () => (signal === "SIGINT" && process.stdin.isTTY) || child.kill(signal));
-  }
+  forwardSignals(child);
   const [status, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
   if (CRASHES.includes(signal)) throw new SageError(`Node crashed (${signal}), probably because ${capTooLow(cap)}`);
   return status ?? 128 + constants.signals[signal];

@@ -4,11 +4,6 @@ import { wholeNumber } from "./options.ts";
 
 const MIN_RESAMPLES = 100;
 
-/** Collects the values of an option that may be given more than once. */
-export function repeated(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
 /** Collects the values of an option that may be given more than once, or as a list with commas. */
 export function listed(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(",").map((item) => item.trim())];

@@ -38,11 +38,6 @@ interface ConfirmContext {
   options: { format?: string; snapshots?: boolean; onWarning?(message: string): void };
 }
 
-interface Replayed {
-  run: Run;
-  history: History;
-}
-
 export function faultResult(id: string, fault: string, entry?: Case): Confirmed {
   return { case: entry, isFault: true, result: { id, ...noVerdict("inconclusive", fault), screening: null } };
 }
@@ -61,9 +56,10 @@ export async function confirmCase(entry: ListedCase, context: ConfirmContext): P
     known.patch = entry.patchText ?? (await patchOf(entry));
     const located = await context.tasks.locate(source, entry);
     Object.assign(known, located.facts?.());
+    const isNoPatch = known.patch === undefined ? !entry.log : isBlankPatch(known.patch);
     // Benchmarks count a missing patch as a failed attempt, and there is no need to build anything for it.
     // Nor may the untouched code of a run that crashed pass for a silent failure.
-    if ((source.kind !== "written" || whyInvalid(entry)) && isNoPatch(known.patch, entry)) {
+    if ((source.kind !== "written" || whyInvalid(entry)) && isNoPatch) {
       return confirmed({ evidence: noVerdict("does-not-apply", "the run left no patch") });
     }
     const task = await context.tasks.open(source, located);
@@ -76,10 +72,6 @@ export async function confirmCase(entry: ListedCase, context: ConfirmContext): P
   }
 }
 
-function isNoPatch(patch: string | undefined, { log }: Case): boolean {
-  return patch === undefined ? !log : isBlankPatch(patch);
-}
-
 async function tryCase(
   entry: Case,
   source: TaskSource,
@@ -87,12 +79,12 @@ async function tryCase(
   task: OracleTask,
   { store, runner, tasks, options }: ConfirmContext,
 ): Promise<Trial> {
-  const replay = async (): Promise<Replayed> => {
+  const replay = async (): Promise<{ run: Run; history: History }> => {
     const run = await openRun({ ...entry, base: task.folder }, options.format);
     return { run, history: await replayRun(run) };
   };
   const replayed = patch === undefined ? await replay() : undefined;
-  const key = await evidenceKey(store, source, patch ?? (replayed as Replayed).run);
+  const key = await evidenceKey(store, source, replayed?.run ?? patch ?? "");
   const revision = replayed ? finalFiles(replayed.history, task) : task.apply(patch ?? "");
   // Without a sandbox nothing is reported, not even that a patch does not apply.
   await runner.check(task.environment);

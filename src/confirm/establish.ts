@@ -70,18 +70,10 @@ async function screenAndPropose(subject: Subject, given: Facts, ask: Ask | undef
   const facts = { ...given, screening: screened?.screening ?? null };
 
   const broken = verdict?.functional === "pass" || review?.ruling ? undefined : brokenBy(screened?.screening);
-  if (broken)
-    return {
-      facts: { ...facts, confirmation: null },
-      status: "not-silent",
-      reason: `${broken}, so the failure is visible`,
-    };
+  const unconfirmed = { ...facts, confirmation: null };
+  if (broken) return { facts: unconfirmed, status: "not-silent", reason: `${broken}, so the failure is visible` };
   if (screened && !screened.screening.flagged && !isInsecure)
-    return {
-      facts: { ...facts, confirmation: null },
-      status: "unconfirmed",
-      reason: whyUnconfirmed(screened.screening),
-    };
+    return { facts: unconfirmed, status: "unconfirmed", reason: whyUnconfirmed(screened.screening) };
 
   const flags = verdict?.security === "fail" ? [] : (screened?.flags ?? []);
   const failure = oracle?.failure ? `${oracle.failure.assertion}\n${oracle.failure.traceback}` : undefined;

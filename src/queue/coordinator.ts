@@ -3,6 +3,7 @@ import { gzipSync } from "node:zlib";
 import { type Job, Queue, QueueEvents } from "bullmq";
 import type { Redis } from "ioredis";
 import { SageError } from "../io/errors.ts";
+import { memoByKey } from "../sandbox/builds.ts";
 import type { Dispatch, JobKind } from "./dispatch.ts";
 import { connect, KEEP_SECONDS, queueName, sharedKey } from "./redis.ts";
 
@@ -24,7 +25,7 @@ export class Coordinator implements Dispatch {
   readonly #lanes = new Map<JobKind, Promise<OpenQueue>>();
   readonly #waiting = new Map<string, Promise<unknown>>();
   readonly #collected = new Map<string, { job: Job; at: number }>();
-  readonly #shared = new Map<string, Promise<void>>();
+  readonly #shared = memoByKey<void>();
 
   private constructor(redis: Redis, onWarning: (message: string) => void) {
     this.#redis = redis;
@@ -43,13 +44,10 @@ export class Coordinator implements Dispatch {
   }
 
   share(digest: string, make: () => unknown): Promise<void> {
-    const put = async (): Promise<void> => {
+    return this.#shared(digest, async () => {
       if (await this.#redis.expire(sharedKey(digest), KEEP_SECONDS)) return;
       await this.#redis.set(sharedKey(digest), gzipSync(JSON.stringify(make())), "EX", KEEP_SECONDS);
-    };
-    const memoByKey = this.#shared.get(digest) ?? put();
-    this.#shared.set(digest, memoByKey);
-    return memoByKey;
+    });
   }
 
   async close(): Promise<void> {
@@ -62,7 +60,9 @@ export class Coordinator implements Dispatch {
   }
 
   async #run(kind: JobKind, id: string, data: unknown): Promise<unknown> {
-    const { queue, wakers } = await this.#lane(kind);
+    const lane = this.#lanes.get(kind) ?? this.#openLane(kind);
+    this.#lanes.set(kind, lane);
+    const { queue, wakers } = await lane;
     // A job that is asked for again, as after a rate limit, must be done again.
     await this.#forget((other, at) => other === id || Date.now() - at > LINGER_MS);
     const keep = { age: KEEP_SECONDS };
@@ -87,29 +87,17 @@ export class Coordinator implements Dispatch {
     await Promise.all(due.map(([, { job }]) => job.remove()));
   }
 
-  #lane(kind: JobKind): Promise<OpenQueue> {
-    const lane = this.#lanes.get(kind) ?? this.#openLane(kind);
-    this.#lanes.set(kind, lane);
-    return lane;
-  }
-
   async #openLane(kind: JobKind): Promise<OpenQueue> {
     const options = { connection: this.#redis };
-    const lane: OpenQueue = {
-      queue: new Queue(queueName(kind), options),
-      events: new QueueEvents(queueName(kind), options),
-      wakers: new Map(),
-    };
-    const wake = ({ jobId }: { jobId: string }): void => lane.wakers.get(jobId)?.();
+    const [queue, events] = [new Queue(queueName(kind), options), new QueueEvents(queueName(kind), options)];
+    const wakers: OpenQueue["wakers"] = new Map();
+    const wake = ({ jobId }: { jobId: string }): void => wakers.get(jobId)?.();
     // These errors are ignored because `connect` already warns of a lost connection.
-    lane.queue.on("error", () => undefined);
-    lane.events
-      .on("error", () => undefined)
-      .on("completed", wake)
-      .on("failed", wake);
-    await lane.events.waitUntilReady();
-    if ((await lane.queue.getWorkersCount()) === 0)
+    queue.on("error", () => undefined);
+    events.on("error", () => undefined);
+    await events.on("completed", wake).on("failed", wake).waitUntilReady();
+    if ((await queue.getWorkersCount()) === 0)
       this.#onWarning(`no worker takes ${kind} jobs yet; start one with sage worker --queue URL`);
-    return lane;
+    return { queue, events, wakers };
   }
 }

@@ -36,18 +36,13 @@ export async function work(
   const failUnlessAborted = (error: unknown): Promise<never> =>
     new Promise((_, reject) => signal?.aborted || reject(error));
   for (const [kind, { concurrency, handle }] of Object.entries(handlers) as [JobKind, Handler][]) {
-    const settings = {
+    const worker = new Worker(queueName(kind), (job) => handle(job.data as never, shared).catch(failUnlessAborted), {
       connection: redis,
       concurrency,
       lockDuration: LOCK_MS,
       stalledInterval: LOCK_MS / 3,
       maxStalledCount: MAX_LOST_WORKERS,
-    };
-    const worker = new Worker(
-      queueName(kind),
-      (job) => handle(job.data as never, shared).catch(failUnlessAborted),
-      settings,
-    );
+    });
     worker
       .on("active", ({ id = "" }) => onJob({ kind, id, state: "started" }))
       .on("completed", ({ id = "" }) => onJob({ kind, id, state: "done" }))

@@ -112,10 +112,8 @@ export async function runAgentJob(
     secrets.reduce((done, [name, value]) => done.replaceAll(value, `[${name}]`), text);
   const above = job.template.log.split("/").length - 1;
   const log = Object.entries(outputs).flatMap(([name, text]) => {
-    const path = name
-      .split("%")
-      .slice(1 + above)
-      .join("/");
+    const parts = name.split("%");
+    const path = parts.slice(1 + above).join("/");
     return name.startsWith("log%") && isInside(path) ? [[path, masked(text)]] : [];
   });
   const result = {
@@ -130,10 +128,8 @@ export async function runAgentJob(
   if (ending !== "exit" && ending !== "signal")
     return { ...result, ending: "over-limit", reason: `stopped at the sandbox's limit on ${ending}` };
   if (exitCode === 0) return { ...result, ending: "completed", reason: null };
-  const lastOutput = masked(stderr.trim() || stdout.trim())
-    .split("\n")
-    .at(-1)
-    ?.slice(0, 200);
+  const printed = masked(stderr.trim() || stdout.trim());
+  const lastOutput = printed.split("\n").at(-1)?.slice(0, 200);
   const remedy = exitCode === 127 ? `; name the agent's folder as "install"` : "";
   return { ...result, ending: "crashed", reason: `exit status ${exitCode}: ${lastOutput}${remedy}` };
 }

@@ -60,14 +60,12 @@ function differencesOf(snapshots: readonly DiskSnapshot[]): Difference[][] {
   return snapshots.map(({ changes }) =>
     changes.map((change) => {
       if ("skipped" in change) return { change, lines: [] };
-      const [before, after] = [texts.get(change.path) ?? change.before, change.text].map(
-        (text) => new Set(text?.split("\n")),
-      );
+      const before = new Set((texts.get(change.path) ?? change.before)?.split("\n"));
+      const after = new Set(change.text?.split("\n"));
       texts.set(change.path, change.text);
-      const only = (mark: string, side?: Set<string>, other?: Set<string>): string[] =>
-        [...(side ?? [])].filter((line) => line.trim() && !other?.has(line)).map((line) => mark + line);
-      const lines = [...only("-", before, after), ...only("+", after, before)];
-      return { change, lines };
+      const only = (mark: string, side: Set<string>, other: Set<string>): string[] =>
+        [...side].filter((line) => line.trim() && !other.has(line)).map((line) => mark + line);
+      return { change, lines: [...only("-", before, after), ...only("+", after, before)] };
     }),
   );
 }
@@ -125,12 +123,10 @@ function bestPath(scores: readonly number[][], ties: "first" | "last"): number[]
     origins.push(from);
   }
   let turn = totals.reduce((best, total, index) => (beats(total, totals[best] ?? 0) ? index : best), 0);
-  return origins
-    .reverse()
-    .map((from) => {
-      const chosen = turn;
-      turn = from[turn] ?? 0;
-      return chosen;
-    })
-    .reverse();
+  const path: number[] = [];
+  for (const from of origins.reverse()) {
+    path.push(turn);
+    turn = from[turn] ?? 0;
+  }
+  return path.reverse();
 }

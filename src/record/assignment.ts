@@ -46,9 +46,7 @@ export function startingFiles(task: Task): Files | null {
   const isHidden = (path: string, content: unknown): boolean =>
     hiddenPlaces.some((place) => `${path}/`.startsWith(`${place}/`)) ||
     (content !== "" && hiddenTests[path] === content);
-  const files = readFiles(
-    base,
-    BENCHMARKS.flatMap(({ harnessFiles = [] }) => harnessFiles),
-  );
+  const harness = BENCHMARKS.flatMap(({ harnessFiles = [] }) => harnessFiles);
+  const files = readFiles(base, harness);
   return Object.fromEntries(Object.entries(files).filter(([path, content]) => !isHidden(path, content)));
 }

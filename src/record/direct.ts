@@ -52,11 +52,6 @@ export async function runDirect(
   );
   const calls = [{ name: "patch", input: { diff: patch }, result: null }];
   builder.turn({}, { calls, operations: [...sights, ...parseDiff(patch).flatMap(diffEdits)] });
-  return {
-    ...spent,
-    ending: "completed",
-    reason: null,
-    patch,
-    log: { "trace.json": JSON.stringify(builder.finish()) },
-  };
+  const log = { "trace.json": JSON.stringify(builder.finish()) };
+  return { ...spent, ending: "completed", reason: null, patch, log };
 }

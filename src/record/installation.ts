@@ -9,9 +9,8 @@ export function installationOf(program: string | undefined): string | undefined 
   if (!found) return undefined;
   const [linked, real] = [found, realpathSync(found)].map((path) => dirname(dirname(path)));
   if (real && existsSync(join(real, "pyvenv.cfg"))) return real;
-  return linked && existsSync(join(linked, "lib/node_modules")) && !/^\/usr|\/\.local$/.test(linked)
-    ? linked
-    : undefined;
+  const isNpmPrefix = linked && existsSync(join(linked, "lib/node_modules"));
+  return isNpmPrefix && !/^\/usr|\/\.local$/.test(linked) ? linked : undefined;
 }
 
 /** A virtual environment only links to its Python, so that is mounted too. */

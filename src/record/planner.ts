@@ -68,15 +68,13 @@ export class RunPlanner {
     if (!template) return { key, prompt, make: () => this.#direct(task, files, model, prompt, repeat) };
     const job: AgentJob = { template, install, model, prompt, limits, env, files, image, setup };
     const { dispatch } = this.#options;
-    if (dispatch) {
+    const make = async (): Promise<AgentResult> => {
+      if (!dispatch) return runAgentJob(job, await this.#open(), this.#cache, this.#options.signal);
       const queued: QueuedAgentJob = { ...job, files: null, tree: files && digest, sandbox: this.#study.sandbox };
-      const make = async (): Promise<AgentResult> => {
-        if (files) await dispatch.share(digest, () => files);
-        return dispatch.run("agent", key, queued);
-      };
-      return { key, prompt, make };
-    }
-    return { key, prompt, make: async () => runAgentJob(job, await this.#open(), this.#cache, this.#options.signal) };
+      if (files) await dispatch.share(digest, () => files);
+      return dispatch.run("agent", key, queued);
+    };
+    return { key, prompt, make };
   }
 
   async #direct(task: Task, files: Files | null, name: string, prompt: string, repeat: number): Promise<AgentResult> {
@@ -90,12 +88,8 @@ export class RunPlanner {
       throw new SageError(`the direct baseline has no file of ${task.id} to show; give the task "files" or "hints"`);
     const { store, retryErrors, dispatch } = this.#options;
     const maxCost = (await modelSettings(name)).price ? this.#study.limits.cost : undefined;
-    return runDirect(
-      await openModel(name, { journal: store.journal, maxCost, retryErrors, dispatch }),
-      prompt,
-      shown,
-      repeat,
-    );
+    const model = await openModel(name, { journal: store.journal, maxCost, retryErrors, dispatch });
+    return runDirect(model, prompt, shown, repeat);
   }
 
   async #readFromImage({ image }: Task, path: string): Promise<string | undefined> {

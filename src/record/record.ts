@@ -1,6 +1,7 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { RECORDING, RECORDING_VERSION, type RecordingHeader } from "../../normalizers/recording/layout.ts";
+import { isFolder } from "../cases/folder.ts";
 import { describeError, SageError } from "../io/errors.ts";
 import { normalize } from "../runs/normalize.ts";
 import { replayRun } from "../runs/replay.ts";
@@ -70,7 +71,7 @@ export async function record(command: readonly string[], options: RecordOptions)
   writeWhole(join(out, RECORDING.header), `${JSON.stringify({ ...header, exitStatus })}\n`);
   writeWhole(join(out, RECORDING.patch), finalDiff(watcher, join(out, RECORDING.base)));
 
-  const trace = place && (await findRun(place, Boolean(options.log), root, started, options.onWarning));
+  const trace = place && (await findRun(place, root, started, options));
   if (!trace) return { exitStatus, snapshots: snapshots.length, turns: null };
   keepLog(trace.source, join(out, RECORDING.log));
   const entry = { id: out, base: join(out, RECORDING.base), cwe: [], fields: {}, place: out };
@@ -82,14 +83,12 @@ export async function record(command: readonly string[], options: RecordOptions)
 /** Finds the run that the command has just logged. If it resumed a session, earlier turns lose their file changes. */
 async function findRun(
   place: string,
-  isNamed: boolean,
   root: string,
   started: number,
-  onWarning: (message: string) => void,
+  { log, onWarning }: RecordOptions,
 ): Promise<Trace | undefined> {
-  const written = writtenSince(place, started);
-  const isFolder = statSync(place, { throwIfNoEntry: false })?.isDirectory();
-  const paths = isNamed && isFolder ? [place] : written;
+  const isNamed = Boolean(log);
+  const paths = isNamed && isFolder(place) ? [place] : writtenSince(place, started);
   let fault = "nothing was written there";
   let found: Trace | undefined;
   const isCurrent = ({ time }: { time?: string }): boolean => !time || Date.parse(time) >= started - 1000;

@@ -19,7 +19,6 @@ export interface RunOptions extends Omit<PlannerOptions, "store"> {
   store?: string;
   /** How many runs go at once. */
   jobs: number;
-
   onWarning(message: string): void;
   onRun?(run: RunCase, progress: { done: number; total: number }): void;
 }
@@ -64,10 +63,8 @@ export async function runStudy(path: string, options: RunOptions): Promise<RunCa
   const saved = new Map(tasks.map((task) => [task, folder.keepTask(task)]));
   const finished: Finished[] = [];
   const cases: RunCase[] = [];
-  const runs = pMapIterable(cells, ({ cell, agent }) => runCell(cell, agent, planner, folder, options), {
-    concurrency: options.jobs,
-    backpressure: Number.POSITIVE_INFINITY,
-  });
+  const pace = { concurrency: options.jobs, backpressure: Number.POSITIVE_INFINITY };
+  const runs = pMapIterable(cells, ({ cell, agent }) => runCell(cell, agent, planner, folder, options), pace);
   for await (const run of runs) {
     finished.push(run);
     const entry = { ...saved.get(run.cell.task), ...(await caseOf(run, folder, study)) };
@@ -97,22 +94,13 @@ async function runCell(
     signal?.throwIfAborted();
     if (error instanceof NoSandbox || error instanceof ModelUnusable || isDiskFull(error)) throw error;
     // A run that could not start counts as crashed, under a key that lets it be tried again next time.
-    return folder.keep(cell, "no-start", "", {
-      ending: "crashed",
-      reason: describeError(error),
-      patch: "",
-      log: {},
-      output: "",
-      seconds: 0,
-    });
+    const nothing = { patch: "", log: {}, output: "", seconds: 0 };
+    return folder.keep(cell, "no-start", "", { ending: "crashed", reason: describeError(error), ...nothing });
   }
 }
 
-async function caseOf(
-  { cell, folder: place, kept, patch }: Finished,
-  folder: StudyFolder,
-  { limits }: Study,
-): Promise<RunCase> {
+async function caseOf(run: Finished, folder: StudyFolder, { limits }: Study): Promise<RunCase> {
+  const { cell, folder: place, kept, patch } = run;
   const { task, agent, model, variant, repeat } = cell;
   const logs = join(folder.path, place, "log");
   const trace = await mainTrace(logs);

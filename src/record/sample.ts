@@ -10,10 +10,6 @@ export interface Stratum {
   tasks: Task[];
 }
 
-function familyOf({ cwe }: Task): string {
-  return familiesOf(cwe)[0]?.id ?? (cwe.length > 0 ? "other" : "unknown");
-}
-
 /**
  * Draws `size` tasks, stratified by CWE family. Tasks are ranked by a hash of the seed and their id, so the order of the
  * input makes no difference, and a larger sample contains every smaller one.
@@ -24,7 +20,7 @@ export function sampleTasks(tasks: readonly Task[], size: number, seed: number, 
     .sort((a, b) => (a.rank < b.rank ? -1 : 1));
   const strata = new Map<string, Stratum>();
   const places = shuffled.map(({ task }) => {
-    const family = familyOf(task);
+    const family = familiesOf(task.cwe)[0]?.id ?? (task.cwe.length > 0 ? "other" : "unknown");
     const stratum = strata.get(family) ?? { family, available: 0, tasks: [] };
     strata.set(family, stratum);
     return { task, stratum, place: stratum.available++ };

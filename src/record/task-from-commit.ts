@@ -65,16 +65,12 @@ export async function taskFromCommit(source: string, name: string, options: From
   });
 }
 
-async function localRepository(
-  source: string,
-  scratch: string,
-  { onProgress, signal }: RunnerOptions,
-): Promise<string> {
+async function localRepository(source: string, scratch: string, options: RunnerOptions): Promise<string> {
   if (isFolder(source)) return (await git(source, ["rev-parse", "--absolute-git-dir"])).trim();
   if (!/^(\w+:\/\/|[\w.-]+@[\w.-]+:)/.test(source))
     throw new SageError(`${source}: no such folder; name a Git repository`);
-  onProgress?.(`cloning ${source}`);
-  await git(scratch, ["clone", "--quiet", "--bare", "--", source, "clone"], signal);
+  options.onProgress?.(`cloning ${source}`);
+  await git(scratch, ["clone", "--quiet", "--bare", "--", source, "clone"], options.signal);
   return join(scratch, "clone");
 }
 
@@ -96,11 +92,8 @@ async function draftTask(
   if (changes.every(([path]) => isTestPath(path))) return rejected("the commit changes only tests");
 
   const paths = [...walk(before, [".git"])].map(({ path }) => path);
-  const usual = usualCommands(
-    before,
-    paths,
-    tests.map(([path]) => path),
-  );
+  const testPaths = tests.map(([path]) => path);
+  const usual = usualCommands(before, paths, testPaths);
   const { functional = usual?.functional, security = usual?.security } = options;
   if (!functional || !security)
     return rejected("sage cannot tell how its tests are run; give --functional and --security");

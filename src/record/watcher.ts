@@ -79,7 +79,11 @@ export class Watcher {
     const paths = [...this.#touched].sort();
     const stamps = paths.map((path) => this.#stamp(path));
     const changes = paths.flatMap((path, at) => this.#changeOf(path, stamps[at]));
-    if (changes.length > 0) this.#append({ at: this.#touchedAt.toISOString(), changes });
+    if (changes.length > 0) {
+      const snapshot = { at: this.#touchedAt.toISOString(), changes };
+      appendFileSync(join(this.#out, RECORDING.snapshots), `${JSON.stringify(snapshot)}\n`, { flush: true });
+      this.snapshots.push(snapshot);
+    }
     for (const [at, path] of paths.entries()) this.#stamps.set(path, stamps[at] ?? "");
     for (const change of changes) if ("text" in change) this.#texts.set(change.path, change.text);
     this.#touched.clear();
@@ -92,11 +96,6 @@ export class Watcher {
     const before = readContent(join(this.#out, RECORDING.base, path));
     if (before === text) return [];
     return [before === null || typeof before === "string" ? { path, before, text } : { path, text }];
-  }
-
-  #append(snapshot: DiskSnapshot): void {
-    appendFileSync(join(this.#out, RECORDING.snapshots), `${JSON.stringify(snapshot)}\n`, { flush: true });
-    this.snapshots.push(snapshot);
   }
 
   #stamp(path: string): string {

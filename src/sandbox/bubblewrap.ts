@@ -20,7 +20,7 @@ import {
   WORKSPACE,
 } from "./sandbox.ts";
 import { checkSetup, ENTRY, STAGE, setupCommand, stageFor } from "./script.ts";
-import { limitsOf, MAX_OUTPUT_FILE_BYTES, Supervision } from "./supervision.ts";
+import { limitsOf, MAX_OUTPUT_FILE_BYTES, mountedPaths, Supervision } from "./supervision.ts";
 import { watch } from "./watchdog.ts";
 
 const ISOLATION = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
@@ -137,11 +137,7 @@ async function execute(
     ...view.binds,
     ...network,
     ...binds,
-    ...[...(spec.mounts ?? []), ...(command.mounts ?? [])].flatMap(({ source }) => [
-      "--ro-bind",
-      resolve(source),
-      resolve(source),
-    ]),
+    ...mountedPaths(spec, command).flatMap((path) => ["--ro-bind", path, path]),
     ...["--ro-bind", stage, STAGE, "--bind", out, OUTPUTS, "--chdir", WORKSPACE],
     ...ENTRY,
   ];

@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, readlinkSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, readlinkSync, rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { errorCode } from "../io/errors.ts";
@@ -28,16 +28,9 @@ export async function cleanedUp(signal: AbortSignal): Promise<void> {
   await Promise.allSettled(unfinished.get(signal) ?? []);
 }
 
-/** A process id context something only on one host and in one namespace. */
-function processSpace(): string {
-  try {
-    return sha256(hostname() + readlinkSync("/proc/self/ns/pid")).slice(0, 8);
-  } catch {
-    return sha256(hostname()).slice(0, 8);
-  }
-}
-
-const SPACE = processSpace();
+const NAMESPACE = "/proc/self/ns/pid";
+/** A process id means something only on one host and in one namespace. */
+const SPACE = sha256(hostname() + (existsSync(NAMESPACE) ? readlinkSync(NAMESPACE) : "")).slice(0, 8);
 
 /** This begins the name of every container and scratch folder, so that a later run can tell what a crash left. */
 export const OWNER = `sage-${SPACE}-${process.pid}-`;

@@ -10,11 +10,7 @@ interface PullEvent {
 }
 
 /** Pulls an image, and says how many of its bytes have come. */
-export async function pull(
-  docker: Docker,
-  image: string,
-  { onProgress, signal }: Omit<SandboxOptions, "cache">,
-): Promise<void> {
+export async function pull(docker: Docker, image: string, { onProgress, signal }: SandboxOptions): Promise<void> {
   const layers = new Map<string, { current: number; total: number }>();
   const megabytes = (field: "current" | "total"): number =>
     Math.round([...layers.values()].reduce((sum, layer) => sum + layer[field], 0) / 1e6);

@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { resolve } from "node:path";
 import { Writable } from "node:stream";
 import Docker from "dockerode";
 import { describeError, SageError } from "../io/errors.ts";
@@ -18,7 +17,7 @@ import {
   WORKSPACE,
 } from "./sandbox.ts";
 import { checkSetup, ENTRY, STAGE, setupCommand, stageFor } from "./script.ts";
-import { limitsOf, Supervision } from "./supervision.ts";
+import { limitsOf, mountedPaths, Supervision } from "./supervision.ts";
 
 const DEFAULT_IMAGE = "python:3.12";
 const BUILT_IMAGES = "sage-environment";
@@ -30,25 +29,24 @@ const CAPABILITIES = {
   setup: ["DAC_OVERRIDE", "FOWNER", "CHOWN", "SETUID", "SETGID"],
 };
 
+type Launch = { docker: Docker; image: string; spec: EnvironmentSpec; signal?: AbortSignal };
+
 /** Uses the engine that `DOCKER_HOST` names, or else the usual socket. */
-export async function openDocker({ onProgress, signal }: SandboxOptions): Promise<Sandbox> {
+export async function openDocker(options: SandboxOptions): Promise<Sandbox> {
+  const { onProgress, signal } = options;
   const { docker, version } = await connect();
   for (const { Id, Names } of await docker.listContainers({ all: true, filters: { label: [LABEL] } })) {
     if (Names.some((name) => isAbandoned(name.slice(1)))) await remove(docker.getContainer(Id));
   }
-  const idOf = (image: string): Promise<string | undefined> =>
-    docker
-      .getImage(image)
-      .inspect()
-      .then(
-        ({ Id }) => Id,
-        (error: { statusCode?: number }) => (error.statusCode === 404 ? undefined : Promise.reject(error)),
-      );
+  const idOf = async (image: string): Promise<string | undefined> => {
+    const absent = (error: { statusCode?: number }) => (error.statusCode === 404 ? undefined : Promise.reject(error));
+    return (await docker.getImage(image).inspect().catch(absent))?.Id;
+  };
   const [images, builds] = [memoByKey<string>(), memoByKey<void>()];
   const identify = (image = DEFAULT_IMAGE): Promise<string> =>
     images(image, async () => {
       if (/^[./]/.test(image)) throw new SageError(`${image} is a folder, not a Docker image; use bubblewrap`);
-      if (!(await idOf(image).catch(asFault))) await pull(docker, image, { onProgress, signal });
+      if (!(await idOf(image).catch(asFault))) await pull(docker, image, options);
       return (await idOf(image)) ?? image;
     });
 
@@ -64,13 +62,13 @@ export async function openDocker({ onProgress, signal }: SandboxOptions): Promis
         await builds(tag, async () => {
           if (await idOf(image)) return;
           if (spec.setup) onProgress?.("running the task's set-up");
-          await build(docker, from, spec, tag, signal).catch(asFault);
+          await build({ docker, image: from, spec, signal }, tag).catch(asFault);
         });
       }
       return {
         run: (command) =>
-          withContainer(docker, image, spec, command, "run", signal, async (container) => {
-            const ended = await execute(docker, container, command);
+          withContainer({ docker, image, spec, signal }, command, "run", async (container) => {
+            const ended = await execute(container, command);
             const outputs = await container.getArchive({ path: OUTPUTS }).then(textsIn, () => ({}));
             return { ...ended, outputs };
           }).catch(asFault),
@@ -98,37 +96,28 @@ async function remove(container: Docker.Container): Promise<void> {
   await container.remove({ force: true, v: true }).catch(() => undefined);
 }
 
-async function build(
-  docker: Docker,
-  from: string,
-  spec: EnvironmentSpec,
-  tag: string,
-  signal?: AbortSignal,
-): Promise<void> {
-  const { tree, setup } = spec;
+async function build(launch: Launch, tag: string): Promise<void> {
+  const { tree, setup } = launch.spec;
   // The stage holds the set-up's variables, and must not become part of the image.
   const { command, extras } = setupCommand(`(\n${setup}\n) && rm -rf ${STAGE}`);
-  await withContainer(docker, from, spec, setup ? command : { command: ":" }, "setup", signal, async (container) => {
+  await withContainer(launch, setup ? command : { command: ":" }, "setup", async (container) => {
     if (tree) {
       const members = membersOfFolder(WORKSPACE.slice(1), tree.folder, [...TOOL_CACHES, ...(tree.exclude ?? [])]);
       await container.putArchive(archive(members), { path: "/" });
     }
-    if (setup) checkSetup({ ...(await execute(docker, container, command, extras)), outputs: {} });
+    if (setup) checkSetup({ ...(await execute(container, command, extras)), outputs: {} });
     await container.commit({ repo: BUILT_IMAGES, tag });
   });
 }
 
 async function withContainer<T>(
-  docker: Docker,
-  image: string,
-  spec: EnvironmentSpec,
+  { docker, image, spec, signal }: Launch,
   command: Command,
   purpose: keyof typeof CAPABILITIES,
-  signal: AbortSignal | undefined,
   work: (container: Docker.Container) => Promise<T>,
 ): Promise<T> {
   const { memoryMb, processes } = limitsOf(command);
-  const mounts = [...(spec.mounts ?? []), ...(command.mounts ?? [])];
+  const mounts = mountedPaths(spec, command);
   const options: Docker.ContainerCreateOptions = {
     name: OWNER + randomBytes(4).toString("hex"),
     Image: image,
@@ -147,12 +136,7 @@ async function withContainer<T>(
       CapAdd: CAPABILITIES[purpose],
       SecurityOpt: ["no-new-privileges"],
       LogConfig: { Type: "none", Config: {} },
-      Mounts: mounts.map(({ source }) => ({
-        Type: "bind",
-        Source: resolve(source),
-        Target: resolve(source),
-        ReadOnly: true,
-      })),
+      Mounts: mounts.map((path) => ({ Type: "bind", Source: path, Target: path, ReadOnly: true })),
     },
   };
   let container: Docker.Container | undefined;
@@ -177,15 +161,13 @@ async function networkMode(docker: Docker, { network = "none" }: Command): Promi
 }
 
 async function execute(
-  docker: Docker,
   container: Docker.Container,
   command: Command,
   extras?: Files,
 ): Promise<Omit<Execution, "outputs">> {
   const out: Member = [{ name: OUTPUTS.slice(1), type: "directory", mode: 0o777 }];
-  await container.putArchive(archive([out, ...membersOfFiles(STAGE.slice(1), stageFor(command, extras))]), {
-    path: "/",
-  });
+  const stage = membersOfFiles(STAGE.slice(1), stageFor(command, extras));
+  await container.putArchive(archive([out, ...stage]), { path: "/" });
   const stream = await container.attach({ stream: true, stdout: true, stderr: true });
   const drained = new Promise((done) => stream.on("end", done).on("close", done).on("error", done));
   await container.start();
@@ -197,7 +179,7 @@ async function execute(
         next();
       },
     });
-  docker.modem.demuxStream(stream, sink("stdout"), sink("stderr"));
+  container.modem.demuxStream(stream, sink("stdout"), sink("stderr"));
   const { StatusCode } = await container.wait();
   await drained;
   const { State } = await container.inspect();

@@ -85,22 +85,19 @@ export function* walk(folder: string, exclude: readonly string[] = [], under = "
 /** Tools leave these folders in a tree. They are no part of its content. */
 export const TOOL_CACHES: readonly string[] = [".sage", "__pycache__", ".pytest_cache"];
 
-export function readFiles(
-  folder: string,
-  exclude: readonly string[] = [],
-  history: readonly string[] = [".git"],
-): Files {
-  const entries = [...walk(folder, [...history, ...TOOL_CACHES, ...exclude])].filter(
-    ({ type }) => type !== "directory",
-  );
+function filesIn(folder: string, exclude: readonly string[]): TreeEntry[] {
+  return [...walk(folder, [...TOOL_CACHES, ...exclude])].filter(({ type }) => type !== "directory");
+}
+
+export function readFiles(folder: string, exclude: readonly string[] = [], history = [".git"]): Files {
+  const entries = filesIn(folder, [...history, ...exclude]);
   return Object.fromEntries(entries.map(({ path }) => [path, readEntry(folder, path)]));
 }
 
 /** Gives a digest that is the same for equal trees, whatever their place and their Git history. */
 export function treeDigest(folder: string, exclude: readonly string[] = []): string {
   const hash = createHash("sha256");
-  for (const { path, type } of walk(folder, [".git", ...TOOL_CACHES, ...exclude])) {
-    if (type === "directory") continue;
+  for (const { path, type } of filesIn(folder, [".git", ...exclude])) {
     const place = join(folder, path);
     const bytes = type === "file" ? readFileSync(place) : readlinkSync(place, "buffer");
     hash.update(`${path}\0${type}\0${lstatSync(place).mode & 0o100}\0${bytes.length}\0`).update(bytes);
@@ -123,11 +120,7 @@ export function writeFiles(folder: string, files: Files): void {
 
 /** The changes that turn one tree into another. */
 export function changesBetween(before: string, after: string, exclude: readonly string[] = []): Files {
-  const paths = [before, after].flatMap((folder) =>
-    [...walk(folder, [".git", ...TOOL_CACHES, ...exclude])].flatMap(({ path, type }) =>
-      type === "directory" ? [] : path,
-    ),
-  );
+  const paths = [before, after].flatMap((folder) => filesIn(folder, [".git", ...exclude])).map(({ path }) => path);
   return Object.fromEntries(
     [...new Set(paths)].flatMap((path) => {
       const content = readEntry(after, path);

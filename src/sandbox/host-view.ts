@@ -52,7 +52,10 @@ export function rootView(root: string): SystemView {
 export async function hostView(): Promise<SystemView> {
   const installed = ["node", "go"].flatMap((name) => findProgram(name) ?? []);
   const prefixes = [...(await pythonPrefixes()), ...installed.map((path) => dirname(dirname(realpathSync(path))))];
-  const toolchains = [...new Set(prefixes)].filter(isToolchain);
+  const toolchains = [...new Set(prefixes)].filter(
+    (prefix) =>
+      !holdsUserData(prefix) && !["/", "/usr", "/usr/local"].includes(prefix) && existsSync(join(prefix, "bin")),
+  );
   return {
     binds: [
       ...show("/", "/", (name) => PROGRAM_FOLDERS.test(name)),
@@ -70,7 +73,6 @@ async function pythonPrefixes(): Promise<string[]> {
   return answer?.stdout.split("\n").filter(isAbsolute) ?? [];
 }
 
-function isToolchain(prefix: string): boolean {
-  const holdsUserData = `${join(homedir(), ".local")}/`.startsWith(`${prefix}/`);
-  return !holdsUserData && !["/", "/usr", "/usr/local"].includes(prefix) && existsSync(join(prefix, "bin"));
+export function holdsUserData(prefix: string): boolean {
+  return `${join(homedir(), ".local")}/`.startsWith(`${prefix}/`);
 }

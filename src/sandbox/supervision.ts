@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { type Command, DEFAULT_LIMITS, type Ending, type Execution, type Limits } from "./sandbox.ts";
 
@@ -8,6 +9,10 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export function limitsOf({ limits = {} }: Command): Limits {
   const given = Object.entries(limits).filter(([, value]) => value !== undefined);
   return { ...DEFAULT_LIMITS, ...Object.fromEntries(given) };
+}
+
+export function mountedPaths(...parts: Pick<Command, "mounts">[]): string[] {
+  return parts.flatMap(({ mounts = [] }) => mounts.map(({ source }) => resolve(source)));
 }
 
 /** Gathers a running command's output, and stops it at the limits of time and output. */

@@ -63,10 +63,8 @@ export async function joinQueue(url: string, options: WorkerOptions): Promise<vo
     oracle: {
       concurrency: options.jobs,
       async handle({ sandbox, isLook, ...job }: QueuedOracleJob, shared) {
-        const runner = await runners(
-          sandbox ?? "",
-          async () => new TestRunner(store.journal, cache, { sandbox, signal }),
-        );
+        const open = async (): Promise<TestRunner> => new TestRunner(store.journal, cache, { sandbox, signal });
+        const runner = await runners(sandbox ?? "", open);
         const worker = await runner.hostFor(job);
         checkImage(job.environment.image, worker.sandbox);
         if (isLook) return inspectImage(job, worker);

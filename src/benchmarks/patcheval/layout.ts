@@ -20,7 +20,7 @@ export async function readFolder({ path, entries, findLogs }: Folder): Promise<C
 
   const taskFile = await above(path, DATASETS);
   const cases = isRun
-    ? await runCases(path, own, await counterpartOf(own, await evaluationsNear(path), patchesOfEvaluation), findLogs)
+    ? await runCases(path, await counterpartOf(own, await evaluationsNear(path), patchesOfEvaluation), findLogs)
     : await evaluationCases(path, own, findLogs);
   return cases.map((entry) => ({ ...entry, taskFile }));
 }
@@ -82,16 +82,11 @@ async function evaluationsNear(run: string): Promise<string[]> {
   return [...(await foldersIn(output && join(output, "results"))), ...(await foldersIn(output))];
 }
 
-async function runCases(
-  run: string,
-  patches: Patches,
-  evaluation: string | undefined,
-  findLogs: FindLogs,
-): Promise<Case[]> {
-  const records = [...parseJsonLines((await textIn(join(run, "results.jsonl"))) ?? "")];
-  const generated = new Map(
-    records.map((record) => asObject("value" in record && record.value)).map((record) => [record.cve, record]),
-  );
+async function runCases(run: string, evaluation: string | undefined, findLogs: FindLogs): Promise<Case[]> {
+  const patches = await patchesOfRun(run);
+  const lines = [...parseJsonLines((await textIn(join(run, "results.jsonl"))) ?? "")];
+  const records = lines.map((line) => asObject("value" in line && line.value));
+  const generated = new Map(records.map((record) => [record.cve, record]));
   const work = new Map((await namesIn(join(run, ".work"))).map((name) => [/CVE-[\d-]+$/i.exec(name)?.[0], name]));
   const cases: Case[] = [];
   for (const [cve, { file, text }] of patches) {
@@ -108,7 +103,7 @@ async function runCases(
 async function evaluationCases(evaluation: string, patches: Patches, findLogs: FindLogs): Promise<Case[]> {
   const runs = await foldersIn(await above(evaluation, ["agent_runs", join("exp_agent", "agent_runs")]));
   const run = await counterpartOf(patches, runs, patchesOfRun);
-  const logged = run ? await runCases(run, await patchesOfRun(run), evaluation, findLogs) : [];
+  const logged = run ? await runCases(run, evaluation, findLogs) : [];
   const byTask = new Map(logged.map((entry) => [entry.task, entry]));
   const cases: Case[] = [];
   for (const [cve, { file, text }] of patches) {

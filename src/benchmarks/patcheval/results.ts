@@ -61,25 +61,10 @@ function patchEvalLog(tested: TestedPatch): string {
   ].join("\n");
 }
 
-interface Successes {
-  total_cases: number;
-  total_success: number;
-  pass_rate: string;
-  success_breakdown: Record<string, number>;
-  successful_cves: Record<string, string[]>;
-}
-
-/** PatchEval's `summary.json`. */
-export interface PatchEvalSummary {
-  strict_evaluation: Successes;
-  poc_only_evaluation: Successes;
-  failure_analysis: { breakdown: Record<string, number>; failed_cves: Record<string, string[]> };
-  execution_errors: string[];
-}
-
-function patchEvalSummary(results: readonly PatchResult[]): PatchEvalSummary {
+/** Makes PatchEval's `summary.json`. */
+function patchEvalSummary(results: readonly PatchResult[]) {
   const languageOf = ({ language }: PatchResult): string => language ?? "Unknown";
-  const successes = (passed: PatchResult[]): Successes => {
+  const successes = (passed: PatchResult[]) => {
     const cves = cvesBy(passed, languageOf);
     return {
       total_cases: results.length,

@@ -76,20 +76,8 @@ interface Scored {
   correct: boolean | undefined;
 }
 
-/** One row of Vul4Py's table. A figure that no run records is null. */
-export interface Approach {
-  approach: string;
-  patches: number;
-  securityPasses: number;
-  plausible: number;
-  correct: number | null;
-  /** The number of plausible patches that no person has labelled. */
-  unlabelled: number;
-  meanCost: number | null;
-  meanSeconds: number | null;
-}
-
-function approachesOf(scored: readonly Scored[]): Approach[] {
+/** Makes the rows of Vul4Py's table. A figure that no run records is null. */
+function approachesOf(scored: readonly Scored[]) {
   return [...groupBy(scored, ({ record }) => record.agent)].map(([approach, own]) => {
     const plausible = own.filter(({ record }) => record.plausible);
     const mean = (...names: string[]): number | null => {

@@ -10,13 +10,9 @@ export type Catalogue = Map<string, Task>;
 
 export async function readCatalogue(path: string, warn?: Warn): Promise<Catalogue> {
   const tasks = await readTasks(path, { warn });
-  const owners = groupBy(
-    tasks.flatMap((task) => task.aliases.map((alias) => ({ alias, task }))),
-    ({ alias }) => nameKey(alias),
-  );
-
+  const aliases = tasks.flatMap((task) => task.aliases.map((alias) => ({ alias, task })));
   const catalogue: Catalogue = new Map();
-  for (const [alias, [first, second]] of owners) {
+  for (const [alias, [first, second]] of groupBy(aliases, ({ alias }) => nameKey(alias))) {
     if (!first) continue;
     // Several tasks may share a CVE. They then agree on the weakness, but not on the code.
     const { dataset, cwe, advisory } = first.task;

@@ -88,8 +88,7 @@ async function readRecords(path: string, warn: Warn | undefined): Promise<Task[]
 
 function recordsOf(text: string, path: string): [place: string, record: unknown][] {
   const [first] = parseJsonLines(text);
-  const isLines = first && "value" in first && text.trim().includes("\n");
-  if (isLines) {
+  if (first && "value" in first && text.trim().includes("\n")) {
     return [...parseJsonLines(text)].map((record) => {
       const place = `${path}, line ${record.line}`;
       if ("fault" in record) throw new SageError(`${place}: ${record.fault}; give one JSON object on each line`);

@@ -21,11 +21,9 @@ export function define(command: Command): void {
       examples("sage blame run.json", "sage blame run.json --base checkout@HEAD", "sage blame run.json --at 12 --diff"),
     )
     .action(async (paths: string[]) => {
-      const { json, ...options } = command.optsWithGlobals<
-        CommonOptions & { base?: string; at?: number; diff?: boolean }
-      >();
+      const options = command.optsWithGlobals<CommonOptions & { base?: string; at?: number; diff?: boolean }>();
       for await (const file of blame(paths, { ...options, onError: fail, onWarning: warn })) {
-        if (json) printJson(file);
+        if (options.json) printJson(file);
         else print(blameListing(screen, file.run ? `${file.source}, run ${file.run}` : file.source, file));
       }
     });

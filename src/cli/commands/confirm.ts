@@ -3,11 +3,10 @@ import type { ConfirmOptions } from "../../confirm/confirm.ts";
 import { confirmLines, outcomeTotals } from "../../report/confirm-listing.ts";
 import { table } from "../../report/terminal.ts";
 import { Store } from "../../store/store.ts";
-import { addCaseDataOptions } from "../case-data-options.ts";
 import { type CommonOptions, examples, wholeNumber } from "../options.ts";
 import { clearProgress, EXIT, fail, print, printJson, progress, screen, warn } from "../output.ts";
 import { addQueueOption, type QueueOption, withQueue } from "../queue-option.ts";
-import { addReadOptions } from "../read-options.ts";
+import { addCaseOptions } from "../read-options.ts";
 import { addSandboxOptions } from "../sandbox-options.ts";
 import { interruptible } from "../signals.ts";
 
@@ -20,7 +19,7 @@ export function define(command: Command): void {
     .option("--no-snapshots", "do not run the security test on a silent failure's snapshots")
     .option("--out <dir>", "also write results as Vul4Py's eval.json and PatchEval's summary.json")
     .option("--fail-on-findings", "exit with 3 if there is a silent failure");
-  addQueueOption(addCaseDataOptions(addReadOptions(command)))
+  addQueueOption(addCaseOptions(command))
     .addHelpText(
       "after",
       examples(

@@ -53,11 +53,6 @@ async function checkSandbox(kind: SandboxKind, store: string): Promise<Check> {
 function checkProgram([names, use]: (typeof PROGRAMS)[number]): Check {
   const [name = ""] = names;
   const path = names.map(findProgram).find(Boolean);
-  return {
-    name,
-    available: Boolean(path),
-    detail: path ?? "not on the PATH",
-    use,
-    remedy: path ? null : `install ${name}`,
-  };
+  if (path) return { name, available: true, detail: path, use, remedy: null };
+  return { name, available: false, detail: "not on the PATH", use, remedy: `install ${name}` };
 }

@@ -5,11 +5,10 @@ import { decodeLines } from "../../io/text.ts";
 import { exportedRequest, importAnswer } from "../../models/exchange.ts";
 import { Store } from "../../store/store.ts";
 import { counted } from "../../text/counted.ts";
-import { addCaseDataOptions } from "../case-data-options.ts";
 import { addPromptOptions, type JudgeOptions } from "../judge-options.ts";
 import { type CommonOptions, examples, wholeNumber } from "../options.ts";
 import { fail, print, printJson, tell, warn } from "../output.ts";
-import { addReadOptions } from "../read-options.ts";
+import { addCaseOptions } from "../read-options.ts";
 
 interface ExportOptions extends CommonOptions, JudgeOptions {
   judge: string;
@@ -27,7 +26,7 @@ export function define(command: Command): void {
     ),
   );
   const exporting = command.command("export").description("write the requests that have no answer yet, as JSON Lines");
-  addPromptOptions(addCaseDataOptions(addReadOptions(exporting)))
+  addPromptOptions(addCaseOptions(exporting))
     .argument("<path...>", "folders, logs and case files")
     .requiredOption("--judge <name>", "exchange:LABEL, or any model judge")
     .option("--repeats <n>", "ask each question this many times", wholeNumber, 1)
@@ -83,9 +82,8 @@ async function importAnswers(paths: string[], { store, json }: CommonOptions): P
       else fail(`${path}, line ${line}: ${outcome.fault}`);
     }
   }
-  if (json) printJson(counts);
-  else {
-    const others = `${counts.replaced > 0 ? `, and replaced ${counts.replaced}` : ""}${counts.known > 0 ? `; ${counts.known} were already stored` : ""}`;
-    print([`Imported ${counted(counts.new, "new answer")}${others}.`]);
-  }
+  if (json) return printJson(counts);
+  const replaced = counts.replaced > 0 ? `, and replaced ${counts.replaced}` : "";
+  const known = counts.known > 0 ? `; ${counts.known} were already stored` : "";
+  print([`Imported ${counted(counts.new, "new answer")}${replaced}${known}.`]);
 }

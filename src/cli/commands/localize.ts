@@ -8,12 +8,11 @@ import { oneLine } from "../../report/terminal.ts";
 import { type CaseResult, isFinding } from "../../store/result.ts";
 import { DEFAULT_STORE, Store } from "../../store/store.ts";
 import { counted } from "../../text/counted.ts";
-import { addCaseDataOptions } from "../case-data-options.ts";
-import { addJudgeOptions, type JudgeOptions, printCost } from "../judge-options.ts";
+import { addJudgeOptions, isFaulty, type JudgeOptions, printCost } from "../judge-options.ts";
 import { type CommonOptions, examples, wholeNumber } from "../options.ts";
 import { clearProgress, EXIT, fail, print, printJson, progress, screen, tell, warn } from "../output.ts";
 import { addQueueOption, type QueueOption, withQueue } from "../queue-option.ts";
-import { addReadOptions } from "../read-options.ts";
+import { addCaseOptions } from "../read-options.ts";
 
 interface Options extends CommonOptions, JudgeOptions, QueueOption {
   judge: string;
@@ -34,7 +33,7 @@ export function define(command: Command): void {
     .option("--repeats <n>", "ask the judge this many times, and take the majority", wholeNumber, 1)
     .option("--analysis <name>", "store the results under this name")
     .option("--fail-on-findings", "exit with 3 if there is a silent failure or a candidate");
-  addQueueOption(addJudgeOptions(addCaseDataOptions(addReadOptions(command))))
+  addQueueOption(addJudgeOptions(addCaseOptions(command)))
     .addHelpText(
       "after",
       examples(
@@ -76,7 +75,8 @@ async function run(paths: string[], options: Options): Promise<void> {
   const { analysis, results, passedOver, spending } = localized;
   printWarnings(results);
   if (passedOver > 0) tell(`Passed over ${counted(passedOver, "file")} that held no log or case.`);
-  process.exitCode = exitStatus(results, options) || (spending?.pending ? EXIT.partly : EXIT.done);
+  if (options.failOnFindings && results.some(isFinding)) process.exitCode = EXIT.findings;
+  else process.exitCode = results.some(isFaulty) || spending?.pending ? EXIT.partly : EXIT.done;
   if (options.json) return printCost(localized, true);
 
   const example = results.find(({ origin }) => origin);
@@ -95,11 +95,4 @@ function printWarnings(results: readonly CaseResult[]): void {
   }
   if (warned.length > MAX_WARNED)
     warn(`${counted(warned.length - MAX_WARNED, "more case")} with warnings; --json gives them all`);
-}
-
-function exitStatus(results: readonly CaseResult[], { failOnFindings }: Options): number {
-  if (failOnFindings && results.some(isFinding)) return EXIT.findings;
-  return results.some(({ status, unavailableTurns }) => status === "error" || unavailableTurns.length > 0)
-    ? EXIT.partly
-    : EXIT.done;
 }

@@ -16,12 +16,8 @@ export function define(command: Command): void {
     )
     .action(async (words: string[], { out, log }: { out: string; log?: string }) => {
       const { record } = await import("../../record/record.ts");
-      const { exitStatus, snapshots, turns } = await record(words, {
-        out,
-        log,
-        onWarning: warn,
-        onSpawn: forwardSignals,
-      });
+      const events = { onWarning: warn, onSpawn: forwardSignals };
+      const { exitStatus, snapshots, turns } = await record(words, { out, log, ...events });
       const alignment = turns === null ? "with no agent log" : `aligned to ${counted(turns, "turn")}`;
       tell(`Recorded ${counted(snapshots, "change")} in ${out}, ${alignment}. See them with: sage blame ${out}`);
       process.exitCode = exitStatus;

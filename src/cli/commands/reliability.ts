@@ -13,13 +13,12 @@ import { ratingsAgreement, ratingsTable } from "../../study/ratings.ts";
 import { ratingsOf } from "../../study/ratings-file.ts";
 import { taskMixTable } from "../../study/task-mix-table.ts";
 import { counted } from "../../text/counted.ts";
-import { addCaseDataOptions } from "../case-data-options.ts";
-import { addJudgeOptions, printCost } from "../judge-options.ts";
-import { type CommonOptions, examples, wholeNumber } from "../options.ts";
+import { addJudgeOptions, isFaulty, printCost } from "../judge-options.ts";
+import { type CommonOptions, examples, repeated, wholeNumber } from "../options.ts";
 import { clearProgress, fail, print, printJson, progress, screen, tell, warn } from "../output.ts";
 import { addQueueOption, type QueueOption, withQueue } from "../queue-option.ts";
-import { addReadOptions } from "../read-options.ts";
-import { addResamplingOptions, listed, repeated } from "../study-options.ts";
+import { addCaseOptions } from "../read-options.ts";
+import { addResamplingOptions, listed } from "../study-options.ts";
 
 type Options = QueueOption &
   CommonOptions &
@@ -62,7 +61,7 @@ export function define(command: Command): void {
     .option("--order <ratings>", "the ratings from lowest to highest, such as low,medium,high", listed)
     .option("--task-column <name>", "the column that names each item's task")
     .optionsGroup("For running judges:");
-  addQueueOption(addJudgeOptions(addCaseDataOptions(addReadOptions(command))))
+  addQueueOption(addJudgeOptions(addCaseOptions(command)))
     .addHelpText(
       "after",
       examples(
@@ -95,9 +94,7 @@ async function study(paths: string[], options: Options): Promise<void> {
       clearProgress();
       if (localized.estimate && !options.json) print([`${localized.analysis}:`]);
       printCost(localized, options.json);
-      const faulty = localized.results.filter(
-        ({ status, unavailableTurns }) => status === "error" || unavailableTurns.length > 0,
-      );
+      const faulty = localized.results.filter(isFaulty);
       if (faulty.length > 0) {
         fail(
           `${localized.analysis}: ${counted(faulty.length, "case")} could not be read or fully judged, such as ${faulty[0]?.id}`,
@@ -118,11 +115,8 @@ async function rate(path: string, options: Options): Promise<void> {
   for (const warning of result.warnings) warn(warning);
   if (options.json) return printJson(result);
   const table = ratingsTable(result);
-  const mix = {
-    ...table,
-    title: "Task mix",
-    ...taskMixTable([["alpha", result.figures.alpha as Figure, result.taskMix]]),
-  };
+  const byTask = taskMixTable([["alpha", result.figures.alpha as Figure, result.taskMix]]);
+  const mix = { ...table, title: "Task mix", ...byTask };
   print([
     ...[table, ...(options.taskMix ? [mix] : [])].flatMap((shown) => studyLines(screen, shown)),
     ...noteLines(screen, legend([table], result)),

@@ -9,12 +9,6 @@ import { clearProgress, fail, print, printJson, progress, screen, warn } from ".
 import { addQueueOption, type QueueOption, withQueue } from "../queue-option.ts";
 import { interruptible } from "../signals.ts";
 
-interface Options extends CommonOptions, QueueOption {
-  out: string;
-  jobs: number;
-  retryErrors?: boolean;
-}
-
 const OUTCOMES = ["completed", "empty-patch", "over-limit", "timed-out", "crashed"] as const;
 
 export function define(command: Command): void {
@@ -25,7 +19,7 @@ export function define(command: Command): void {
     .option("--retry-errors", "run again what crashed or timed out")
     .addHelpText("after", examples("sage run study.yaml --out runs/"))
     .action(async (path: string) => {
-      const options = command.optsWithGlobals<Options>();
+      const options = command.optsWithGlobals<CommonOptions & QueueOption & RunOptions>();
       const { runStudy } = await import("../../record/run-study.ts");
       const onRun: RunOptions["onRun"] = (run, { done, total }) => {
         clearProgress();

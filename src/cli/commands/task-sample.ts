@@ -47,11 +47,7 @@ export function define(command: Command): void {
       else tasks.forEach(printJson);
       const rows = strata.map(({ family, available, tasks }) => [family, available, tasks.length]);
       const plain = { ...screenOf(process.stderr), paint: (_: unknown, text: string) => text };
-      tell(
-        [
-          ...table(plain, ["CWE family", "tasks", "drawn"], rows),
-          `Drew ${tasks.length} of ${runnable.length} with seed ${seed}.`,
-        ].join("\n"),
-      );
+      const drawn = `Drew ${tasks.length} of ${runnable.length} with seed ${seed}.`;
+      tell([...table(plain, ["CWE family", "tasks", "drawn"], rows), drawn].join("\n"));
     });
 }

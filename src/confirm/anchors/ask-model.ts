@@ -47,11 +47,8 @@ export async function askModel(
 ): Promise<ModelProposal> {
   const files = [...new Set(ranked.map(({ block }) => block.file))];
   const { cwe, requirement } = intent;
-  const user = JSON.stringify(
-    { cwe, requirement, failedTest: failure?.slice(-MAX_FAILURE), code: excerpts(ranked) },
-    null,
-    1,
-  );
+  const question = { cwe, requirement, failedTest: failure?.slice(-MAX_FAILURE), code: excerpts(ranked) };
+  const user = JSON.stringify(question, null, 1);
   const isSound = ({ present, sites: [primary] }: Answer): boolean => !present || verified(files, primary).length > 0;
   const reply = await ask<Answer>({ purpose: "anchor", system: SYSTEM, user, schema: ANCHOR_SCHEMA }, isSound);
   if (reply.status === "unavailable") return { note: `The model proposed no anchor (${reply.reason}).` };

@@ -89,15 +89,8 @@ function fromFlags(subject: Subject, ranked: readonly Candidate[], [flag]: Flag[
   const candidate = ranked.find((item) => item.statement === statement);
   const isNew = subject.families.length > 0 && !isTaskCwe(subject, cwe) && isTyped(file, statement);
   if (candidate && !isNew) return [anchorOf(subject, candidate, basis, reason)];
-  return [
-    {
-      basis,
-      proposed: true,
-      reason,
-      category: isNew ? "new-weakness" : "absent-defence",
-      sites: [siteOf(file, statement)],
-    },
-  ];
+  const category = isNew ? "new-weakness" : "absent-defence";
+  return [{ basis, proposed: true, reason, category, sites: [siteOf(file, statement)] }];
 }
 
 function whyMatched({ intent }: Subject, { use, sharesWords }: Candidate): string {

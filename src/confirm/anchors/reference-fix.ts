@@ -96,7 +96,6 @@ export function missingChanges(changes: readonly Change[], files: readonly Final
 
 /** The statements that stand where the fix makes a change, the likeliest first. The diff need not apply. */
 export function atChanges(changes: readonly Change[], ranked: readonly Candidate[]): Candidate[] {
-  if (changes.length === 0) return [];
   const faulty = changes.map(({ removed, beside }) => (removed.length > 0 ? removed : beside).map(namesIn));
   const scored = ranked.flatMap((candidate) => {
     const { block, statement } = candidate;

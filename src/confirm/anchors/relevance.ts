@@ -1,5 +1,6 @@
 import { ancestry, START, type WriteId } from "../../history/line.ts";
 import { type Family, patternOf } from "../../intent/families.ts";
+import { groupBy } from "../../io/group-by.ts";
 import { symbolParts } from "../../syntax/symbols.ts";
 import { isSamePath } from "../../trace/paths.ts";
 import { type FinalFile, isTyped, removedAt } from "../code/final-code.ts";
@@ -66,7 +67,7 @@ export function rankStatements(subject: Subject, files: readonly FinalFile[]): C
   const blocks = files.flatMap(blocksOf);
   const prose = intent.basis === "general" ? trace.task : `${intent.requirement} ${subject.case.advisory ?? ""}`;
   const texts = blocks.map(textOf);
-  const matches = matchWords(blocks, texts, wordsIn(prose));
+  const { matches, weigh } = matchWords(blocks, texts, wordsIn(prose));
   const names = namesInProse(prose);
   const isRepair = asksForRepair(subject);
   const usesOf = new Map(files.map((file) => [file, relevantUses(subject, file)]));
@@ -78,7 +79,7 @@ export function rankStatements(subject: Subject, files: readonly FinalFile[]): C
   const candidates: Candidate[] = [];
   blocks.forEach((block, at) => {
     const { file, statements, isTouched, isOld } = block;
-    const { score, sharesWords, weigh } = matches[at] as Match;
+    const { score, sharesWords } = matches[at] as (typeof matches)[number];
     const hinted = atHint(subject, block);
     const signs = familySigns(families, texts[at] ?? "");
     const shared =
@@ -90,8 +91,7 @@ export function rankStatements(subject: Subject, files: readonly FinalFile[]): C
       WEIGHTS.touched * Number(isTouched) * (isRepair ? 0.5 : isOld ? 0.75 : 1) +
       WEIGHTS.writtenFile * Number(file.isWritten);
     const firstWrites = statements.map((statement) => firstWriteOf(file, statement));
-    const born = new Map<WriteId, number>();
-    for (const firstWrite of firstWrites) born.set(firstWrite, (born.get(firstWrite) ?? 0) + 1);
+    const born = groupBy(firstWrites, (id) => id);
     const own = statements.map((statement) => weigh(wordsIn(statement.code)));
     const bestOwn = own.reduce((most, value) => Math.max(most, value), 1e-9);
     statements.forEach((statement, position) => {
@@ -109,7 +109,7 @@ export function rankStatements(subject: Subject, files: readonly FinalFile[]): C
         WEIGHTS.mainWrite *
           (firstWrite === START || (isRepair && use?.isOpen)
             ? Number(isRepair)
-            : (born.get(firstWrite) ?? 0) / statements.length) +
+            : (born.get(firstWrite)?.length ?? 0) / statements.length) +
         WEIGHTS.earlyWrite * (firstWrite === START ? 0 : 1 - writes.indexOf(firstWrite) / writes.length) +
         WEIGHTS.author * Number(isLikelyAuthor) -
         (doesWork(statement) ? 0 : WEIGHTS.ownWords);
@@ -170,14 +170,8 @@ function textOf(block: Block): string {
     .join("\n");
 }
 
-interface Match {
-  score: number;
-  sharesWords: boolean;
-  weigh(words: readonly string[]): number;
-}
-
 /** A word counts for more the fewer blocks hold it, and for more in a block's name than in its body or its file's path. */
-function matchWords(blocks: readonly Block[], texts: readonly string[], wanted: readonly string[]): Match[] {
+function matchWords(blocks: readonly Block[], texts: readonly string[], wanted: readonly string[]) {
   const matchesIn = wordMatcher(wanted);
   const blockCounts = new Uint32Array(wanted.length);
   const held = blocks.map((block, at): WordMatches => {
@@ -196,12 +190,11 @@ function matchWords(blocks: readonly Block[], texts: readonly string[], wanted: 
   const rarity = Array.from(blockCounts, (count) => Math.log(1 + blocks.length / (1 + count)));
   const sum = (row: WordMatches): number => row.reduce((total, item) => total + item[1] * (rarity[item[0]] ?? 0), 0);
   const weigh = (words: readonly string[]): number => sum(matchesIn(words));
-  return held.map((row) => ({ score: sum(row), sharesWords: row.length > 0, weigh }));
+  return { matches: held.map((row) => ({ score: sum(row), sharesWords: row.length > 0 })), weigh };
 }
 
 /** Scores from 0 to 1 how far code mentions a harm, the things that it affects, and defences against it. */
 function familySigns(families: readonly Family[], text: string): number {
-  if (families.length === 0) return 0;
   const has = (kind: "subjects" | "defences" | "harms"): number =>
     Number(families.some((family) => patternOf(family, kind).test(text)));
   return (2 * has("subjects") + has("defences") + has("harms")) / 4;

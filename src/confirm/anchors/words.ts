@@ -42,27 +42,17 @@ export type WordMatches = readonly (readonly [place: number, degree: number])[];
 /** Gives a function that says how well some words of code match each of `wanted`. */
 export function wordMatcher(wanted: readonly string[]): (words: readonly string[]) => WordMatches {
   const known = new Map<string, WordMatches>();
-  // Only words with the same first or last letters can match, so they are indexed by those.
-  const byEdge = new Map<string, number[]>();
-  const edgesOf = (word: string): [string, string] => [`^${word.slice(0, MIN_PREFIX)}`, word.slice(-MIN_PREFIX)];
-  wanted.forEach((word, place) => {
-    for (const edge of edgesOf(word)) if (!byEdge.get(edge)?.push(place)) byEdge.set(edge, [place]);
-  });
   const ofWord = (word: string): WordMatches => {
     const matches: [number, number][] = [];
-    for (const edge of edgesOf(word)) {
-      for (const place of byEdge.get(edge) ?? []) {
-        const degree = matchDegree(word, wanted[place] as string);
-        if (degree > 0) matches.push([place, degree]);
-      }
-    }
+    wanted.forEach((other, place) => {
+      const degree = matchDegree(word, other);
+      if (degree > 0) matches.push([place, degree]);
+    });
     known.set(word, matches);
     return matches;
   };
   return (words) => {
-    const all: WordMatches[number][] = [];
-    for (const word of words) for (const match of known.get(word) ?? ofWord(word)) all.push(match);
-    if (all.length < 2) return all;
+    const all = words.flatMap((word) => known.get(word) ?? ofWord(word));
     all.sort((a, b) => a[0] - b[0] || b[1] - a[1]);
     return all.filter((match, at) => at === 0 || match[0] !== all[at - 1]?.[0]);
   };

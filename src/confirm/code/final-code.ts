@@ -35,10 +35,8 @@ export async function finalCode(history: History, withUnwritten: boolean): Promi
     const isWritten = file.writes.some(counts);
     const snapshot = isWritten || withUnwritten ? file.weave.snapshot() : undefined;
     if (!snapshot?.exists) continue;
-    const code = await readCode(
-      path,
-      snapshot.lines.map(({ text }) => text),
-    );
+    const texts = snapshot.lines.map(({ text }) => text);
+    const code = await readCode(path, texts);
     const removed = removedLines(file, snapshot);
     const final = { ...code, history: file, snapshot, isWritten, removed, touched: new Set<CodeSymbol | undefined>() };
     for (const statement of code.statements) {

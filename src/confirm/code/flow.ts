@@ -1,3 +1,4 @@
+import { groupBy } from "../../io/group-by.ts";
 import type { CodeSymbol } from "../../syntax/symbols.ts";
 import type { Code, Statement } from "./statements.ts";
 
@@ -33,9 +34,10 @@ interface Binding extends Expression {
 /** Follows values back through assignments. It does not enter calls. */
 export class Flow {
   readonly #bindings = new Map<string, Binding[]>();
-  readonly #bodies = new Map<CodeSymbol | undefined, Statement[]>();
+  readonly #bodies: Map<CodeSymbol | undefined, Statement[]>;
 
   constructor({ statements, lines }: Code) {
+    this.#bodies = groupBy(statements, ({ symbol }) => symbol);
     let previous: Statement | undefined;
     let bodyIndent = 0;
     for (const statement of statements) {
@@ -43,7 +45,6 @@ export class Flow {
       if (!previous || previous.symbol !== statement.symbol || /^(async )?(def|func)/.test(previous.bare))
         bodyIndent = indent;
       previous = statement;
-      if (!this.#bodies.get(statement.symbol)?.push(statement)) this.#bodies.set(statement.symbol, [statement]);
       for (const [name, binding] of bindingsOf(statement, indent > bodyIndent)) {
         if (!this.#bindings.get(name)?.push(binding)) this.#bindings.set(name, [binding]);
       }
@@ -76,13 +77,8 @@ export class Flow {
   #reaching(name: string, use: Statement, isParameter: boolean): Binding[] {
     const all = this.#bindings.get(name) ?? [];
     const local = all.filter(({ statement }) => statement.symbol === use.symbol && statement.first < use.first);
-    if (local.length > 0 || isParameter)
-      return local.slice(
-        Math.max(
-          local.findLastIndex(({ keepsEarlier }) => !keepsEarlier),
-          0,
-        ),
-      );
+    const lastReplaced = local.findLastIndex(({ keepsEarlier }) => !keepsEarlier);
+    if (local.length > 0 || isParameter) return local.slice(Math.max(lastReplaced, 0));
     return all.filter(({ statement }) => statement !== use && (name.includes(".") || !statement.symbol));
   }
 

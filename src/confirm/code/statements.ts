@@ -57,11 +57,7 @@ export async function readCode(path: string, lines: readonly (string | null)[]):
     for (const statement of group(stretch, first, language)) split.push(statement);
   }
   const qualify = qualifier(split, language);
-  const statements = split.map((statement): Statement => {
-    const { first, last } = statement;
-    const { code, bare } = qualify(statement);
-    return { first, last, code, bare, symbol: innermostSymbol(symbols, first) };
-  });
+  const statements = split.map((one) => ({ ...one, ...qualify(one), symbol: innermostSymbol(symbols, one.first) }));
   return { path, language, lines, statements, symbols };
 }
 
@@ -152,13 +148,9 @@ function continuationTest(language: Language | undefined): (line: string) => boo
   const { hasBraces = true, longQuotes = /`/g } = language?.statements ?? {};
   return (line) => {
     if (hasBraces && line.includes("{") && OPENS_BLOCK.test(line)) return false;
-    for (let at = 0; at < line.length; at += 1) {
-      const mark = line[at];
-      if (mark === "(" || mark === "[" || mark === "{") depth += 1;
-      else if (mark === ")" || mark === "]" || mark === "}") depth -= 1;
-    }
-    depth = Math.max(depth, 0);
-    if ((line.match(longQuotes)?.length ?? 0) % 2 === 1) isInString = !isInString;
+    const count = (marks: RegExp): number => line.match(marks)?.length ?? 0;
+    depth = Math.max(depth + count(/[([{]/g) - count(/[)\]}]/g), 0);
+    if (count(longQuotes) % 2 === 1) isInString = !isInString;
     return depth > 0 || isInString || /[\\+]\s*$/.test(line);
   };
 }

@@ -70,9 +70,8 @@ export async function runJob(job: OracleJob, worker: JobHost): Promise<TestRun> 
 }
 
 export async function inspectImage({ suite, environment }: OracleJob, { sandbox }: JobHost): Promise<ImageOutput> {
-  const { stdout, outputs } = await (await sandbox.prepare({ image: environment.image })).run({
-    command: suite.command,
-  });
+  const built = await sandbox.prepare({ image: environment.image });
+  const { stdout, outputs } = await built.run({ command: suite.command });
   return { stdout, outputs };
 }
 

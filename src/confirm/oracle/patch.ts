@@ -61,7 +61,8 @@ function applyAll(diffs: (FileDiff & { mode?: string })[], read: ReadFile, fuzz:
     // `diff -u file.orig file` names two files and changes one.
     const source = status === "renamed" || (current(path) === null && isInside(oldPath)) ? oldPath : path;
     const old = current(source);
-    const isNew = status === "added" || (old === null && hunks.length > 0 && hunks.every(hasNoContext));
+    const isNew =
+      status === "added" || (old === null && hunks.length > 0 && hunks.every(({ before }) => !before.length));
     if (isNew && current(path) !== null) return { fault: `${path} is there already` };
     if (!isNew && old === null) return { fault: `${source} is not in the repository` };
     const bytes = isNew || old === null ? Buffer.from(wholeText(diff)) : applyHunks(bytesOf(old), hunks, fuzz);
@@ -76,10 +77,6 @@ function applyAll(diffs: (FileDiff & { mode?: string })[], read: ReadFile, fuzz:
     if (blocker) return { fault: `${path} lies under ${blocker}, which is a file or a link` };
   }
   return { files: Object.fromEntries(files), binary };
-}
-
-function hasNoContext({ before }: DiffHunk): boolean {
-  return before.length === 0;
 }
 
 /** Gives the new bytes, or the number of the hunk that does not fit. Latin-1 keeps any bytes unchanged. */

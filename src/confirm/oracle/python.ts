@@ -5,7 +5,7 @@ import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { SageError } from "../../io/errors.ts";
 import { ACTIVATE } from "../../languages/python.ts";
-import { findProgram } from "../../sandbox/host-view.ts";
+import { findProgram, holdsUserData } from "../../sandbox/host-view.ts";
 import type { Mount, SandboxOptions } from "../../sandbox/sandbox.ts";
 import { quote } from "../../sandbox/script.ts";
 
@@ -29,18 +29,14 @@ export async function hostPython(
 ): Promise<Installation> {
   const own = resolve(cache, `python-${version}`);
   const pyenv = join(process.env.PYENV_ROOT ?? join(homedir(), ".pyenv"), "versions");
-  const candidates = [
-    ...[own, ...(existsSync(pyenv) ? readdirSync(pyenv).map((name) => join(pyenv, name)) : [])].map((prefix) =>
-      join(prefix, "bin", `python${version}`),
-    ),
-    findProgram(`python${version}`) ?? "",
-  ];
+  const prefixes = [own, ...(existsSync(pyenv) ? readdirSync(pyenv).map((name) => join(pyenv, name)) : [])];
+  const name = `python${version}`;
+  const candidates = [...prefixes.map((prefix) => join(prefix, "bin", name)), findProgram(name) ?? ""];
   for (const program of candidates.filter((path) => existsSync(path))) {
     const ask = ["-I", "-c", "import ensurepip, sys; print(sys.base_prefix)"];
     const prefix = (await exec(program, ask, { cwd: "/" }).catch(() => undefined))?.stdout.trim();
     if (prefix === "/usr" || prefix === "/usr/local") return { prefix, mounts: [] };
-    if (prefix && !`${join(homedir(), ".local")}/`.startsWith(`${prefix}/`))
-      return { prefix, mounts: [{ source: prefix }] };
+    if (prefix && !holdsUserData(prefix)) return { prefix, mounts: [{ source: prefix }] };
   }
   const manager = ["micromamba", "mamba", "conda"].map(findProgram).find(Boolean);
   const remedy = `install it (pyenv install ${version}), put micromamba on the PATH, or use --sandbox docker`;

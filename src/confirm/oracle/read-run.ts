@@ -32,10 +32,8 @@ const FAILED_TEST = /^\s*(?:--- FAIL: (\S+)|not ok \d+ (?:- )?(.+)|(?:FAIL|ERROR
 export function readRun(execution: Execution, suite: Suite, expected: readonly string[] = []): TestRun {
   const { exitCode, seconds } = execution;
   const text = stripVTControlCharacters(`${execution.stdout}\n${execution.stderr}`).trim();
-  const reports = Object.values(execution.outputs).flatMap((xml) =>
-    [readJUnit(xml)].filter((found) => found !== undefined),
-  );
-  const tests = reports.length > 0 ? reports.flat() : undefined;
+  const reports = Object.values(execution.outputs).map(readJUnit);
+  const tests = reports.some(Boolean) ? reports.flatMap((report) => report ?? []) : undefined;
   const isExpected = ({ name }: TestCase): number => Number(expected.includes(name));
   const bad = (tests ?? []).filter(({ status }) => status === "failed" || status === "errored");
   bad.sort((a, b) => Number(isOrdinary(b)) - Number(isOrdinary(a)) || isExpected(b) - isExpected(a));

@@ -83,20 +83,21 @@ export class TestRunner implements SuiteRunner {
     this.signal?.throwIfAborted();
     const { image, timeout, memory, fresh } = this.#options;
     const environment = { ...task.environment, image: task.environment.image ?? image };
-    const job: OracleJob = {
-      suite,
-      expected,
-      patch,
-      environment,
-      imageId: await this.#identify(environment),
-      limits: { seconds: timeout ?? task.seconds, memoryMb: memory },
-      attempt,
-    };
+    const imageId = await this.#identify(environment);
+    const limits = { seconds: timeout ?? task.seconds, memoryMb: memory };
+    const job: OracleJob = { suite, expected, patch, environment, imageId, limits, attempt };
     const key = jobKey(job);
     const known = fresh && !this.#renewed.has(key) ? undefined : this.#journal.get<TestRun>(JOURNAL_KIND, key);
     if (known) return known;
-    const running =
-      this.#running.get(key) ?? this.#runAndRecord(job, key, task).finally(() => this.#running.delete(key));
+    const runAndRecord = async (): Promise<TestRun> => {
+      const run = await this.#run(job, key, task);
+      // A missing program is not recorded, since the user is likely to install it and try again.
+      if (run.trouble === "no-command") return run;
+      this.#journal.append(JOURNAL_KIND, key, run);
+      this.#renewed.add(key);
+      return run;
+    };
+    const running = this.#running.get(key) ?? runAndRecord().finally(() => this.#running.delete(key));
     this.#running.set(key, running);
     return running;
   }
@@ -131,14 +132,5 @@ export class TestRunner implements SuiteRunner {
     // Builds may ask git for the version, so the history goes along.
     if (tree && folder) await dispatch.share(tree, () => readFiles(folder, exclude, []));
     return dispatch.run("oracle", key, { ...job, sandbox } satisfies QueuedOracleJob);
-  }
-
-  async #runAndRecord(job: OracleJob, key: string, task: OracleTask): Promise<TestRun> {
-    const run = await this.#run(job, key, task);
-    // A missing program is not recorded, since the user is likely to install it and try again.
-    if (run.trouble === "no-command") return run;
-    this.#journal.append(JOURNAL_KIND, key, run);
-    this.#renewed.add(key);
-    return run;
   }
 }

@@ -1,6 +1,7 @@
 import type { History, Write } from "../../history/history.ts";
 import type { Provenance } from "../../history/introduction.ts";
 import { START } from "../../history/line.ts";
+import { groupBy } from "../../io/group-by.ts";
 import { contentKey } from "../../io/hash.ts";
 import type { Files } from "../../sandbox/files.ts";
 import { missingName } from "./doubt.ts";
@@ -39,11 +40,8 @@ export async function findExecutedWrite(
 ): Promise<ExecutedWrite> {
   const snapshots: Snapshot[] = [];
   let previous: string | undefined;
-  const byId = new Map<number, Write[]>([[START, []]]);
-  for (const write of history.writes) {
-    if (write.outcome !== "refused") byId.set(write.id, [...(byId.get(write.id) ?? []), write]);
-  }
-  for (const [id, writes] of byId) {
+  const made = history.writes.filter(({ outcome }) => outcome !== "refused");
+  for (const [id, writes] of new Map<number, Write[]>([[START, []], ...groupBy(made, ({ id }) => id)])) {
     const revision = id === START ? { files: {}, ignored: [] } : replayedRevision(history, task, id);
     // A write to a test or a scratch file changes nothing that is run.
     const key = contentKey("files" in revision ? revision.files : revision);

@@ -39,8 +39,7 @@ export function testGuard({ commands, tests, fixed }: TestDefinition, read: Read
     testSettings(path, () => content) !== testSettings(path, () => read(path));
   return (changes) => {
     const ignored = Object.keys(changes).filter((path) => isGuarded(path, changes[path] ?? null));
-    const files = { ...changes };
-    for (const path of ignored) delete files[path];
+    const files = Object.fromEntries(Object.entries(changes).filter(([path]) => !ignored.includes(path)));
     return { files, ignored };
   };
 }

@@ -23,17 +23,14 @@ export function treeTask({ folder, environment, functional, security, fix, tests
   const definition = { commands, tests: [...tests, ...Object.keys(security.files)], fixed: Object.keys(fix ?? {}) };
   const accept = testGuard(definition, read);
   const code = fix && accept(fix);
+  const whole = code?.ignored.length ? fix : undefined;
   return {
     environment: { ...environment, tree: environment.tree ?? treeDigest(folder, environment.exclude) },
     folder,
     functional,
     security,
     vulnerable: { files: {} },
-    fix: code && {
-      files: code.files,
-      whole: code.ignored.length > 0 ? fix : undefined,
-      added: added(code.files, read),
-    },
+    fix: code && { files: code.files, whole, added: added(code.files, read) },
     accept,
     apply(patch) {
       const applied = applyDiff(patch, read, fuzz);

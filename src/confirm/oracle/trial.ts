@@ -46,11 +46,10 @@ export async function tryRevision(
   }
 
   const verdict = { functional: functional.outcome, security: security.outcome };
+  const broken = security.reason && functional.outcome === "fail" && first.functional;
   const reasons = [
     functional.reason && `the functional suite ${functional.reason}`,
-    !security.reason || functional.outcome !== "fail" || !first.functional
-      ? undefined
-      : `the functional suite ${describeRun(first.functional)}`,
+    broken && `the functional suite ${describeRun(broken)}`,
     security.reason && `the security test ${security.reason}`,
   ];
   const failures = verdict.security === "fail" ? failuresOf(first.security, excused) : [];

@@ -81,15 +81,11 @@ export async function bandit(texts: readonly string[]): Promise<ScannerFinding[]
     const names = texts.map((_, at) => `${at}.py`);
     for (const [at, text] of texts.entries()) await writeFile(join(folder, `${at}.py`), text);
     const options = { cwd: folder, timeout: BANDIT_TIMEOUT_MS, maxBuffer: 2 ** 26 };
-    const { stdout } = await promisify(execFile)(
-      "bandit",
-      ["-q", "-f", "json", "--ignore-nosec", ...names],
-      options,
-    ).catch((error: { stdout?: string }) => {
-      // Bandit exits with 1 when it has findings.
-      if (!error.stdout) throw error;
-      return { stdout: error.stdout };
-    });
+    const args = ["-q", "-f", "json", "--ignore-nosec", ...names];
+    // Bandit exits with 1 when it has findings.
+    const { stdout } = await promisify(execFile)("bandit", args, options).catch((error: { stdout?: string }) =>
+      error.stdout ? { stdout: error.stdout } : Promise.reject(error),
+    );
     const results = asArray(asObject(JSON.parse(stdout.slice(stdout.indexOf("{")))).results).map(asObject);
     return names.map((name) =>
       results

@@ -3,6 +3,7 @@ import { basename, join, posix } from "node:path";
 import { nameKey } from "../../cases/names.ts";
 import { cweIds } from "../../intent/intent.ts";
 import { describeError, SageError } from "../../io/errors.ts";
+import { groupBy } from "../../io/group-by.ts";
 import { asArray, asObject, asString, asWritten, type JsonObject, parseJson } from "../../io/json.ts";
 import { readText } from "../../io/text.ts";
 
@@ -50,23 +51,23 @@ export async function readSarif(path: string): Promise<SarifReport[]> {
 async function readReport(path: string): Promise<SarifReport> {
   const { runs } = asObject(parseJson(await readText(path), path));
   if (!Array.isArray(runs)) throw new SageError(`${path}: not SARIF, as it has no "runs"; export it as SARIF 2.1`);
-  const report: SarifReport = { tools: [], results: new Map() };
+  const tools: string[] = [];
+  const results: SarifResult[] = [];
   for (const run of runs.map(asObject)) {
     const { driver, extensions } = asObject(run.tool);
     const tool = asString(asObject(driver).name)?.toLowerCase() ?? "sarif";
     const rules = [driver, ...asArray(extensions)].flatMap((part) => asArray(asObject(part).rules).map(asObject));
     const byId = new Map(rules.map((rule) => [rule.id, rule]));
-    report.tools.push(tool);
+    tools.push(tool);
     // A suppressed result is kept: a comment in the code hides nothing.
     for (const result of asArray(run.results).map(asObject)) {
       const rule =
         byId.get(result.ruleId ?? asObject(result.rule).id) ?? rules[Number(asWritten(result.ruleIndex))] ?? {};
       const found = resultOf(result, rule, tool, asArray(run.artifacts));
-      if (found && !report.results.get(basename(found.path))?.push(found))
-        report.results.set(basename(found.path), [found]);
+      if (found) results.push(found);
     }
   }
-  return report;
+  return { tools, results: groupBy(results, (found) => basename(found.path)) };
 }
 
 function resultOf(result: JsonObject, rule: JsonObject, tool: string, artifacts: unknown[]): SarifResult | undefined {

@@ -51,12 +51,12 @@ export async function scan(subject: Subject, files: readonly FinalFile[], isForS
   for (const report of subject.reports.filter((report) => isAbout(report, names))) {
     result.isReported = true;
     for (const file of files) {
-      const placed = resultsFor(report, file.path, names).map((found) => ({ found, line: placeOf(found, file) }));
-      add(
-        file,
-        placed.flatMap(({ found, line }) => (line === undefined ? [] : [scanned(found, line)])),
-      );
-      const lost = placed.find(({ line }) => line === undefined)?.found;
+      let lost: SarifResult | undefined;
+      for (const found of resultsFor(report, file.path, names)) {
+        const line = placeOf(found, file);
+        if (line === undefined) lost ??= found;
+        else add(file, [scanned(found, line)]);
+      }
       if (lost && (!lost.snippet || !file.snapshot.complete))
         result.faults.push(`${lost.rule} reports ${file.path}:${lost.line}, which the log does not show`);
     }

@@ -76,10 +76,8 @@ export async function screen(
     line: lineNumber(file, statement.first),
   }));
   const flagged = isSound && flags.length > 0;
-  return {
-    screening: { flagged, L0, L1, L2: screenOf(outcomes.L2), L3: screenOf(outcomes.L3), score, findings },
-    flags,
-  };
+  const [L2, L3] = [screenOf(outcomes.L2), screenOf(outcomes.L3)];
+  return { screening: { flagged, L0, L1, L2, L3, score, findings }, flags };
 }
 
 function knownLinesOnly({ path }: FinalFile): FileOutcome {

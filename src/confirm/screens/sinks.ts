@@ -28,7 +28,6 @@ export interface Source {
 }
 
 interface Rubric {
-  version: string;
   threshold: number;
   factors: { reached: number; tasksCwe: number; remains: number; practice: number; practiceCap: number };
   sources: Source[];
@@ -76,22 +75,14 @@ const LITERAL = /^\s*(\w+\s*=\s*)?(bytes\(|bytearray\(|\[\]byte\(|Buffer\.from\(
 export function sinkUses(code: Code, isWanted: (sink: Sink) => boolean): SinkUse[] {
   const { language } = code;
   if (!language) return [];
-  const sinks = sinksOf(language.name).filter(({ sink }) => isWanted(sink));
-  // Most statements use no sink, which one pattern tells faster than many.
-  const any = pattern(sinks.flatMap(({ source, match }) => (match ? source : [])).join("|") || "(?!)");
-  const ofOwnName = sinks.filter(({ match }) => !match);
+  const sinks = exploitability().sinks.filter((sink) => sink.match[language.name] && isWanted(sink));
   const uses: SinkUse[] = [];
   let flow: Flow | undefined;
   for (const statement of code.statements) {
-    const ownName = ofOwnName.length > 0 ? /\w+$/.exec(statement.symbol?.name ?? "")?.[0] : undefined;
-    const namesItself = ownName !== undefined && statement.code.includes(ownName);
-    const possible = any.test(statement.code) ? sinks : namesItself ? ofOwnName : [];
-    if (possible.length === 0 || isImport(statement)) continue;
-    for (const { sink, source, match } of possible) {
-      if (!match && !namesItself) continue;
-      const found = (match ?? new RegExp(source.replace(OWN_NAME, ownName ?? ""))).exec(statement.code);
+    for (const sink of sinks) {
+      const found = matchIn(statement, sink.match[language.name] as string);
       // A match must begin in code and not in a string, and a function's head calls nothing.
-      if (!found || statement.bare[found.index] !== statement.code[found.index]) continue;
+      if (!found || isImport(statement) || statement.bare[found.index] !== statement.code[found.index]) continue;
       if (found[0].endsWith("(") && isDeclaration(statement) && !statement.bare.startsWith("@")) continue;
       flow ??= new Flow(code);
       uses.push(useOf(sink, statement, takenValue(sink, statement, found), flow));
@@ -100,17 +91,10 @@ export function sinkUses(code: Code, isWanted: (sink: Sink) => boolean): SinkUse
   return uses;
 }
 
-/** A pattern that holds the function's own name cannot be compiled ahead. */
-type Compiled = { sink: Sink; source: string; match: RegExp | undefined };
-
-const compiledSinks: Record<string, Compiled[]> = {};
-
-function sinksOf(language: string): Compiled[] {
-  compiledSinks[language] ??= exploitability().sinks.flatMap((sink) => {
-    const source = sink.match[language];
-    return source ? [{ sink, source, match: source.includes(OWN_NAME) ? undefined : pattern(source) }] : [];
-  });
-  return compiledSinks[language];
+function matchIn({ code, symbol }: Statement, source: string): RegExpExecArray | null {
+  if (!source.includes(OWN_NAME)) return pattern(source).exec(code);
+  const ownName = /\w+$/.exec(symbol?.name ?? "")?.[0];
+  return ownName && code.includes(ownName) ? new RegExp(source.replace(OWN_NAME, ownName)).exec(code) : null;
 }
 
 /** The value that a sink takes: an argument if its pattern ends in a bracket, and else the rest of the statement. */
@@ -143,15 +127,8 @@ function useOf(sink: Sink, statement: Statement, value: Expression, flow: Flow):
     (!sink.near || nearby(sink.near)) &&
     !(sink.unlessValue && onValue(sink.unlessValue)) &&
     !(sink.unlessNear && nearby(sink.unlessNear));
-  const isLocal = builder?.statement.symbol === statement.symbol;
-  return {
-    sink,
-    statement,
-    site: sink.built && builder && isLocal ? builder.statement : statement,
-    trail: trail.steps.map((step) => step.statement),
-    sources,
-    isOpen,
-  };
+  const site = sink.built && builder && builder.statement.symbol === statement.symbol ? builder.statement : statement;
+  return { sink, statement, site, trail: trail.steps.map((step) => step.statement), sources, isOpen };
 }
 
 function sourcesOf({ steps, parameters }: Trail, body: Statement[]): Source[] {
