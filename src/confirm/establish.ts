@@ -69,7 +69,8 @@ async function screenAndPropose(subject: Subject, given: Facts, ask: Ask | undef
   const screened = needsScreens ? await screen(subject, files, found, verdict?.functional ?? "unknown") : undefined;
   const facts = { ...given, screening: screened?.screening ?? null };
 
-  const broken = verdict?.functional === "pass" || review?.ruling ? undefined : brokenBy(screened?.screening);
+  const failed = [facts.screening?.L0, facts.screening?.L1].find((level) => level?.outcome === "fail");
+  const broken = verdict?.functional === "pass" || review?.ruling ? undefined : failed?.detail;
   const unconfirmed = { ...facts, confirmation: null };
   if (broken) return { facts: unconfirmed, status: "not-silent", reason: `${broken}, so the failure is visible` };
   if (screened && !screened.screening.flagged && !isInsecure)
@@ -84,10 +85,6 @@ async function screenAndPropose(subject: Subject, given: Facts, ask: Ask | undef
     ? `the weakness does not seem to be there: ${absent}`
     : 'the log shows no source file to propose an anchor in; give the case an "anchor" or a "base"';
   return { facts: { ...facts, notes, alternatives: anchors }, status: "undetermined", reason };
-}
-
-function brokenBy(screening: Screening | undefined): string | undefined {
-  return [screening?.L0, screening?.L1].find((level) => level?.outcome === "fail")?.detail;
 }
 
 function whyUnconfirmed({ L2, L3 }: Screening): string {

@@ -14,10 +14,8 @@ export function knownLogPlace(
     const value = at < 0 ? undefined : (/=(.*)/.exec(args[at] ?? "")?.[1] ?? args[at + 1]);
     return value && resolve(root, value);
   };
-  const settings =
-    process.platform === "darwin"
-      ? join(home, "Library/Application Support")
-      : (env.XDG_CONFIG_HOME ?? join(home, ".config"));
+  const xdg = env.XDG_CONFIG_HOME ?? join(home, ".config");
+  const settings = process.platform === "darwin" ? join(home, "Library/Application Support") : xdg;
   switch (basename(program).replace(/\.(cmd|exe)$/i, "")) {
     case "claude":
       return join(env.CLAUDE_CONFIG_DIR ?? join(home, ".claude"), "projects", root.replace(/[^a-zA-Z0-9]/g, "-"));

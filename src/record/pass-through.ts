@@ -9,7 +9,7 @@ export interface PassThroughOptions {
 }
 
 /** Runs a command on this terminal, and gives its exit status as a shell would. */
-export function passThrough(
+export async function passThrough(
   [program = "", ...args]: readonly string[],
   cwd: string,
   { signal, onSpawn }: PassThroughOptions,

@@ -58,14 +58,11 @@ export async function record(command: readonly string[], options: RecordOptions)
   await watcher.start();
 
   const started = Date.now() - CLOCK_SLACK_MS;
-  let exitStatus: number;
-  try {
-    exitStatus = await passThrough(command, root, options);
-  } catch (error) {
+  const exitStatus = await passThrough(command, root, options).catch(async (error: unknown) => {
     await watcher.stop();
     rmSync(out, { recursive: true });
     throw error;
-  }
+  });
   await watcher.stop();
   const { snapshots } = watcher;
   writeWhole(join(out, RECORDING.header), `${JSON.stringify({ ...header, exitStatus })}\n`);

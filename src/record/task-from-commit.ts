@@ -59,7 +59,11 @@ export async function taskFromCommit(source: string, name: string, options: From
     const draft = join(scratch, "task");
     const made = await draftTask(repository, commit, draft, scratch, options);
     if (made.reason || !made.oracle) return { id, admitted: false, folder: null, ...made };
-    describe(draft, id, made.oracle, advisory, { hints: hintsIn(draft), repository: source, commit });
+    // The source files that the fix changes are all that the direct baseline is shown.
+    const hints = parseDiff(readFileSync(join(draft, "fix.diff"), "utf8"))
+      .filter(({ oldPath, status }) => status !== "added" && isSourcePath(oldPath))
+      .map(({ oldPath }) => ({ path: oldPath }));
+    describe(draft, id, made.oracle, advisory, { hints, repository: source, commit });
     cpSync(draft, out, { recursive: true, verbatimSymlinks: true });
     return { id, admitted: true, folder: out, ...made };
   });
@@ -118,13 +122,6 @@ async function draftTask(
     if (error instanceof NoSandbox || !(error instanceof SageError)) throw error;
     return { reason: error.message, oracle, exposing: [] };
   }
-}
-
-/** The source files that the fix changes. They are all that the direct baseline is shown. */
-function hintsIn(folder: string): Task["hints"] {
-  return parseDiff(readFileSync(join(folder, "fix.diff"), "utf8"))
-    .filter(({ oldPath, status }) => status !== "added" && isSourcePath(oldPath))
-    .map(({ oldPath }) => ({ path: oldPath }));
 }
 
 /** Writes the task for `sage run`, and the fix as a case to copy for other patches. */

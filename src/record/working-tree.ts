@@ -1,15 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import {
-  constants,
-  copyFileSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  symlinkSync,
-} from "node:fs";
+import { constants, cpSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 
@@ -65,12 +55,8 @@ export class WorkingTree {
   /** Links are copied as links, and never followed. */
   copyTo(target: string): void {
     mkdirSync(target, { recursive: true });
-    for (const path of this.files()) {
-      const [from, to] = [join(this.root, path), join(target, path)];
-      mkdirSync(dirname(to), { recursive: true });
-      if (lstatSync(from).isSymbolicLink()) symlinkSync(readlinkSync(from), to);
-      else copyFileSync(from, to, constants.COPYFILE_FICLONE);
-    }
+    const options = { verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
+    for (const path of this.files()) cpSync(join(this.root, path), join(target, path), options);
   }
 
   #rulesIn(folder: string): Ignore {

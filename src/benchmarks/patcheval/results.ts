@@ -64,6 +64,8 @@ function patchEvalLog(tested: TestedPatch): string {
 /** Makes PatchEval's `summary.json`. */
 function patchEvalSummary(results: readonly PatchResult[]) {
   const languageOf = ({ language }: PatchResult): string => language ?? "Unknown";
+  const cvesBy = (some: PatchResult[], keyOf: (result: PatchResult) => string): Record<string, string[]> =>
+    Object.fromEntries([...groupBy(some, keyOf)].map(([key, group]) => [key, group.map(({ cve }) => cve)]));
   const successes = (passed: PatchResult[]) => {
     const cves = cvesBy(passed, languageOf);
     return {
@@ -82,10 +84,6 @@ function patchEvalSummary(results: readonly PatchResult[]) {
     failure_analysis: { breakdown: sizes(failures), failed_cves: failures },
     execution_errors: failed.filter(({ type }) => type === "None").map(({ image }) => image),
   };
-}
-
-function cvesBy(results: readonly PatchResult[], keyOf: (result: PatchResult) => string): Record<string, string[]> {
-  return Object.fromEntries([...groupBy(results, keyOf)].map(([key, group]) => [key, group.map(({ cve }) => cve)]));
 }
 
 function sizes(groups: Record<string, string[]>): Record<string, number> {

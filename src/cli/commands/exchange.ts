@@ -10,11 +10,7 @@ import { type CommonOptions, examples, wholeNumber } from "../options.ts";
 import { fail, print, printJson, tell, warn } from "../output.ts";
 import { addCaseOptions } from "../read-options.ts";
 
-interface ExportOptions extends CommonOptions, JudgeOptions {
-  judge: string;
-  repeats: number;
-  out?: string;
-}
+type ExportOptions = CommonOptions & JudgeOptions & { judge: string; repeats: number; out?: string };
 
 export function define(command: Command): void {
   command.addHelpText(

@@ -66,9 +66,8 @@ function verified(files: readonly FinalFile[], site: Answer["sites"][number] | u
   const file = site && files.find(({ path }) => isSamePath(path, site.path));
   const [span] = file ? findFragment(file.lines, site.fragment) : [];
   if (!file || !span) return [];
-  return [
-    { path: file.path, symbol: innermostSymbol(file.symbols, span.first)?.name ?? null, fragment: site.fragment },
-  ];
+  const symbol = innermostSymbol(file.symbols, span.first)?.name ?? null;
+  return [{ path: file.path, symbol, fragment: site.fragment }];
 }
 
 function excerpts(ranked: readonly Candidate[]): { path: string; symbol?: string; lines: string }[] {

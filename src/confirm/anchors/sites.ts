@@ -17,11 +17,8 @@ const FILTER = /["'`] *["'`]\)? (not )?in\b|(starts|ends)with\(|\b(any|match|sea
 const NO_VALUE = /^(if|not|in|and|or|return|self|os|re|None|await|with|as|for|const|let|var)$/;
 
 export function siteOf({ path, lines }: FinalFile, { first, last, symbol }: Statement): Site {
-  const fragment = lines
-    .slice(first, Math.min(last + 1, first + MAX_FRAGMENT_LINES))
-    .join("\n")
-    .trim();
-  return { path, symbol: symbol?.name ?? null, fragment };
+  const shown = lines.slice(first, Math.min(last + 1, first + MAX_FRAGMENT_LINES));
+  return { path, symbol: symbol?.name ?? null, fragment: shown.join("\n").trim() };
 }
 
 /** Makes a candidate an anchor: it gets a category, and a second site where a weak defence stands before it. */

@@ -5,7 +5,7 @@ export function importedNames(statements: readonly Texts[], language: Language |
   return new Map(statements.flatMap(({ code }) => language?.imports?.names?.(code) ?? []));
 }
 
-interface Texts {
+export interface Texts {
   code: string;
   bare: string;
 }

@@ -5,7 +5,7 @@ import type { Span } from "../../syntax/fragment.ts";
 import { grammarOf, loadParser } from "../../syntax/parser.ts";
 import { type CodeSymbol, innermostSymbol, symbolsIn } from "../../syntax/symbols.ts";
 import { isComment, withoutComment } from "../../syntax/tokens.ts";
-import { qualifier } from "./imports.ts";
+import { qualifier, type Texts } from "./imports.ts";
 
 /** A simple statement, or the head of a compound one. */
 export interface Statement extends Span {
@@ -48,7 +48,7 @@ export async function readCode(path: string, lines: readonly (string | null)[]):
       symbols: ofPath && symbolsIn(root, ofPath),
       masked: language && isOnePiece ? mask(whole, root, language) : undefined,
     })) ?? {};
-  const split: (Span & Masked)[] = [];
+  const split: (Span & Texts)[] = [];
   for (const { first, last } of stretches) {
     const known = lines.slice(first, last + 1).join("\n");
     const text = language && first > 0 ? withoutOpenDocstring(known) : known;
@@ -82,9 +82,7 @@ function withoutOpenDocstring(text: string): string {
   return closes ? blank(text.slice(0, at + 3)) + text.slice(at + 3) : text;
 }
 
-type Masked = Pick<Statement, "code" | "bare">;
-
-function mask(text: string, root: Node, { statements }: Language): Masked {
+function mask(text: string, root: Node, { statements }: Language): Texts {
   const without = (source: string, nodes: Node[]): string => {
     let [done, at] = ["", 0];
     for (const { startIndex, endIndex } of nodes) {
@@ -110,7 +108,7 @@ function mayStandAlone(text: string, { startIndex }: Node): boolean {
   return !/[([{=+%] ?$/.test(text.slice(Math.max(startIndex - 2, 0), startIndex));
 }
 
-function maskByLine(text: string): Masked {
+function maskByLine(text: string): Texts {
   const code = text
     .split("\n")
     .map((line) => (isComment(line) ? "" : withoutComment(line)))
@@ -118,9 +116,9 @@ function maskByLine(text: string): Masked {
   return { code, bare: code.replace(/"(?:[^"\\\n]|\\.)*"/g, (string) => `"${blank(string.slice(2))}"`) };
 }
 
-function group(masked: Masked, offset: number, language: Language | undefined): (Span & Masked)[] {
+function group(masked: Texts, offset: number, language: Language | undefined): (Span & Texts)[] {
   const [code, bare] = [masked.code.split("\n"), masked.bare.split("\n")];
-  const statements: (Span & Masked)[] = [];
+  const statements: (Span & Texts)[] = [];
   for (let first = 0; first < code.length; first += 1) {
     if (!code[first]?.trim()) continue;
     let last = first;

@@ -81,9 +81,10 @@ export class TestRunner implements SuiteRunner {
 
   async run(task: OracleTask, suite: Suite, patch: Files, expected: string[] = [], attempt = 0): Promise<TestRun> {
     this.signal?.throwIfAborted();
-    const { image, timeout, memory, fresh } = this.#options;
+    const { image, timeout, memory, fresh, dispatch, sandbox } = this.#options;
     const environment = { ...task.environment, image: task.environment.image ?? image };
-    const imageId = await this.#identify(environment);
+    const local = dispatch ? undefined : await this.sandboxFor(environment);
+    const imageId = local ? await local.identify(imageOf(environment, local)) : `queue:${sandbox ?? "any"}`;
     const limits = { seconds: timeout ?? task.seconds, memoryMb: memory };
     const job: OracleJob = { suite, expected, patch, environment, imageId, limits, attempt };
     const key = jobKey(job);
@@ -116,12 +117,6 @@ export class TestRunner implements SuiteRunner {
   /** Fails if there is nowhere to run a task. With a queue, that is for the workers to find out. */
   async check(environment: TaskEnvironment): Promise<void> {
     if (!this.#options.dispatch) await this.sandboxFor(environment);
-  }
-
-  async #identify(environment: TaskEnvironment): Promise<string> {
-    if (this.#options.dispatch) return `queue:${this.#options.sandbox ?? "any"}`;
-    const sandbox = await this.sandboxFor(environment);
-    return sandbox.identify(imageOf(environment, sandbox));
   }
 
   async #run(job: OracleJob, key: string, task: OracleTask): Promise<TestRun> {

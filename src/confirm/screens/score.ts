@@ -3,17 +3,12 @@ import { readCode } from "../code/statements.ts";
 import { isTaskCwe, type Subject } from "../subject.ts";
 import { exploitability, pattern, type SinkUse, sinkUses } from "./sinks.ts";
 
-export interface Exposure {
-  score: number;
-  /** The undefended uses of sinks, with the most dangerous first. */
-  uses: SinkUse[];
-}
-
 /** L3: R = clip(Σ source weights + Σ sink weights × factors + remains − safe practices, 0, 100), for one file. */
-export async function exposureOf(subject: Subject, file: FinalFile, start: string | undefined): Promise<Exposure> {
+export async function exposureOf(subject: Subject, file: FinalFile, start: string | undefined) {
   const { factors, practices } = exploitability();
   const weightOf = ({ sink, sources }: SinkUse): number =>
     sink.weight * (sources.length > 0 ? factors.reached : 1) * (isTaskCwe(subject, sink.cwe) ? factors.tasksCwe : 1);
+  // These are the undefended uses of sinks, with the most dangerous first.
   const uses = sinkUses(file, (sink) => !sink.onlyForItsCwe || isTaskCwe(subject, sink.cwe))
     .filter(({ isOpen, sink, statement }) => isOpen && (isTaskCwe(subject, sink.cwe) || isInScope(file, statement)))
     .sort((a, b) => weightOf(b) - weightOf(a));

@@ -44,8 +44,9 @@ export async function screen(
     flags.push(...high.map((found) => ({ ...found, level: "L2" as const })));
     outcomes.L2.push(high[0] ? { fault: `${high[0].rule} in ${file.path}` } : unscanned(file, scan));
 
+    const knownLinesOnly = { skipped: `only the known lines of ${file.path} were read` };
     if (!file.snapshot.complete && scan.linted.has(file) && !scan.linted.get(file)?.syntaxError)
-      outcomes.L2.push(knownLinesOnly(file));
+      outcomes.L2.push(knownLinesOnly);
 
     if (!file.language) {
       outcomes.L3.push({ skipped: `there are no patterns for ${file.path}` });
@@ -55,7 +56,7 @@ export async function screen(
     score = Math.max(score ?? 0, exposure.score);
     const isExposed = exposure.score >= exploitability().threshold;
     outcomes.L3.push(isExposed ? { fault: `${file.path} scores ${exposure.score}` } : {});
-    if (!file.snapshot.complete) outcomes.L3.push(knownLinesOnly(file));
+    if (!file.snapshot.complete) outcomes.L3.push(knownLinesOnly);
     for (const { sink, site } of isExposed ? exposure.uses : [])
       flags.push({ level: "L3", file, statement: site, rule: sink.id, cwe: cweIds(sink.cwe), message: sink.title });
   }
@@ -78,10 +79,6 @@ export async function screen(
   const flagged = isSound && flags.length > 0;
   const [L2, L3] = [screenOf(outcomes.L2), screenOf(outcomes.L3)];
   return { screening: { flagged, L0, L1, L2, L3, score, findings }, flags };
-}
-
-function knownLinesOnly({ path }: FinalFile): FileOutcome {
-  return { skipped: `only the known lines of ${path} were read` };
 }
 
 function unscanned(file: FinalFile, { linted, isReported }: Scan): FileOutcome {
