@@ -21,6 +21,8 @@ export interface Origin extends Pick {
   role: string | null;
   /** Whether the deficiency is a new weakness, and not the requirement's harm. */
   offRequirement: boolean;
+  /** The estimated chance that both the type and the turn are right. It is null if the judge gives no chances. */
+  confidence: number | null;
 }
 
 /** What the origin rule concludes from one judge's scores for one run. */
@@ -90,6 +92,7 @@ function describe(
     agent: spoken.agent,
     role: spoken.role,
     offRequirement: anchor.category === "new-weakness",
+    confidence: null,
   };
 }
 
