@@ -69,7 +69,7 @@ export const editFile: Tool = {
     if (edits.length === 0) return undefined;
     if (input.dryRun === true) return {};
     const [only] = edits;
-    const echoed = edits.length === 1 && call.result?.includes("`cat -n`");
+    const echoed = edits.length === 1 && /`cat -n`|\bsnippet\b.*\n *\d+\t/i.test(call.result ?? "");
     const [shown] = echoed ? readListing(call.result ?? "", /^ *(\d+)[\t→]/).windows : [];
     return savedEdits(only && shown ? [{ ...only, echo: withoutPhantomLine(shown) }] : edits, call);
   },

@@ -53,5 +53,5 @@ function meaningOf(given: Call, dialect: Dialect, detail: Detail): Meaning {
     const meaning = tool.interpret(asObject(input), call, dialect, detail);
     if (meaning) return meaning;
   }
-  return {};
+  return editFile.interpret(asObject(input), call, dialect, detail) ?? {};
 }

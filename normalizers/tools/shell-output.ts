@@ -89,7 +89,7 @@ function geminiCli(wrapped: string): CommandOutput | undefined {
 
 /** Removes Claude Code's exit code, and the headings and prompts that Cline, OpenCode and SWE-agent add. */
 function others(result: string): CommandOutput {
-  const failed = /^(?:Error: )?Exit code (\d+)(?:\n|$)/.exec(result);
+  const failed = /^(?:Error: |\[)?Exit code:? (-?\d+)\]?(?:\n|$)/i.exec(result);
   const body = result
     .slice(failed?.[0].length ?? 0)
     .replace(/^(OBSERVATION:\n|Command executed[^\n]*(\nOutput:\n|$))/, "");
