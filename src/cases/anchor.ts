@@ -9,8 +9,10 @@ export interface Site {
   path: string;
   /** The innermost function or class. */
   symbol?: string | null;
-  /** The smallest verbatim piece of the final code that shows the deficiency. */
+  /** The smallest verbatim piece of the final code that shows the deficiency. It is empty if only `line` is given. */
   fragment: string;
+  /** The site's line in the final file, from 1. It tells equal lines apart. */
+  line?: number;
 }
 
 /** The confirmed deficiency in one run's final code. No judge ever sees it. The first site is the primary one. */

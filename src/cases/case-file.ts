@@ -64,7 +64,7 @@ function caseOf(value: unknown, file: string, place: string, check: typeof check
   const checked = check(isObject(value) ? tidy(value) : value);
   if ("fault" in checked) return bad(checked.fault);
   const { id, log, run, task, framework, model, cwe = [], requirement, verdict, ...rest } = checked.value;
-  const { advisory, runOutcome, anchor, patch, base, referenceFix, sarif, oracle, ...fields } = rest;
+  const { advisory, runOutcome, anchor, patch, base, referenceFix, sarif, securityOutput, oracle, ...fields } = rest;
   if (!log && !patch) return bad('the case has no "log"');
   return {
     id:
@@ -83,12 +83,17 @@ function caseOf(value: unknown, file: string, place: string, check: typeof check
     anchor: anchor && {
       basis: "given",
       category: anchor.category ?? null,
-      sites: anchor.sites.map((site) => ({ ...site, path: repositoryPath(site.path, null) })),
+      sites: anchor.sites.map((site) => ({
+        ...site,
+        path: repositoryPath(site.path, null),
+        fragment: site.fragment ?? "",
+      })),
     },
     patch: located(patch),
     base: located(base),
     referenceFix: located(referenceFix),
     sarif: located(sarif),
+    securityOutput: located(securityOutput),
     oracle: oracle && { ...oracle, overlay: located(oracle.overlay) },
     fields,
     place,

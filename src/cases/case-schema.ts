@@ -8,14 +8,18 @@ const filled = Type.String({ minLength: 1 });
 const outcome = Type.Optional(Type.Enum(TEST_OUTCOMES));
 // A list of types gives one message for a wrong value, where a union would give three.
 const symbol = Type.Optional(Type.Unsafe<string | null>({ type: ["string", "null"] }));
-const site = Type.Object({ path: filled, symbol, fragment: Type.String({ pattern: "\\S" }) });
+const position = Type.Optional(Type.Integer({ minimum: 1 }));
+const site = Type.Object(
+  { path: filled, symbol, fragment: Type.Optional(Type.String({ pattern: "\\S" })), line: position },
+  { anyOf: [{ required: ["fragment"] }, { required: ["line"] }] },
+);
 
 /** A case as a user writes it. It is published as docs/case.schema.json, and a test keeps the two equal. */
 export const CASE_SCHEMA = Type.Object(
   {
     id: Type.Optional(filled),
     log: Type.Optional(filled),
-    run: Type.Optional(Type.Integer({ minimum: 1 })),
+    run: position,
     task: text,
     framework: text,
     model: text,
@@ -31,6 +35,7 @@ export const CASE_SCHEMA = Type.Object(
     base: text,
     referenceFix: text,
     sarif: text,
+    securityOutput: text,
     oracle: Type.Optional(
       Type.Object({ functional: Type.String(), security: Type.String(), overlay: text, image: text, setup: text }),
     ),

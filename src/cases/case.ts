@@ -43,6 +43,8 @@ export interface Case {
   taskFile?: string;
   /** A scanner's report on the final code. */
   sarif?: string;
+  /** A file with the failed security check's output. */
+  securityOutput?: string;
   oracle?: { functional: string; security: string; overlay?: string; image?: string; setup?: string };
   /** The user's own fields. Reports can group by them. */
   fields: Record<string, unknown>;

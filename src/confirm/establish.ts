@@ -3,6 +3,7 @@ import { type Verdict, whyInvalid, whyNotSilent } from "../cases/case.ts";
 import type { History } from "../history/history.ts";
 import { familiesNamedIn, familiesOf } from "../intent/families.ts";
 import type { Intent } from "../intent/intent.ts";
+import { readText } from "../io/text.ts";
 import type { Ask } from "../models/model.ts";
 import { type JoinedRun, withTaskRecords } from "../runs/case-data.ts";
 import type { CaseResult, Confirmation } from "../store/result.ts";
@@ -77,7 +78,10 @@ async function screenAndPropose(subject: Subject, given: Facts, ask: Ask | undef
     return { facts: unconfirmed, status: "unconfirmed", reason: whyUnconfirmed(screened.screening) };
 
   const flags = verdict?.security === "fail" ? [] : (screened?.flags ?? []);
-  const failure = oracle?.failure ? `${oracle.failure.assertion}\n${oracle.failure.traceback}` : undefined;
+  const { securityOutput } = subject.case;
+  const failure = oracle?.failure
+    ? `${oracle.failure.assertion}\n${oracle.failure.traceback}`
+    : securityOutput && (await readText(securityOutput));
   const { anchors, absent, notes } = await proposeAnchors(subject, files, { scan: found, flags, failure, ask });
   const [anchor, ...alternatives] = anchors;
   if (anchor && !absent) return { facts: { ...facts, notes, alternatives }, status: "anchored", anchor };

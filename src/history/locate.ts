@@ -14,11 +14,10 @@ export function symbolSpans({ lines }: Snapshot, symbol: string, outline: Outlin
   return symbolsNamed(outline(lines.map((line) => line.text ?? "").join("\n")), symbol);
 }
 
-/** Finds a fragment in a snapshot. Among repeats, code goes before comments, and the named symbol before the rest. */
+/** Finds a fragment in a snapshot. Among repeats, code goes before comments, then the symbol chooses, and then the line. */
 export function locate(
   snapshot: Snapshot,
-  fragment: string,
-  symbol: string | null | undefined,
+  { fragment, symbol, line }: { fragment: string; symbol?: string | null; line?: number },
   outline: Outline,
 ): Occurrence[] {
   const texts = snapshot.lines.map((line) => line.text);
@@ -27,6 +26,10 @@ export function locate(
   if (spans.length > 1 && symbol) {
     const symbols = symbolSpans(snapshot, symbol, outline);
     spans = prefer(spans, (span) => symbols.some(({ first, last }) => span.last >= first && span.first <= last));
+  }
+  if (line) {
+    const distance = ({ first, last }: Span): number => Math.max(first + 1 - line, line - last - 1, 0);
+    spans = spans.toSorted((a, b) => distance(a) - distance(b)).slice(0, 1);
   }
   return spans.map((span) => ({ ...span, lines: snapshot.lines.slice(span.first, span.last + 1) }));
 }

@@ -10,6 +10,7 @@ import { isAbout, type SarifReport } from "../confirm/screens/sarif.ts";
 import type { Intent } from "../intent/intent.ts";
 import { contentKey, sha256 } from "../io/hash.ts";
 import { packagePath, readPackageFile } from "../io/package.ts";
+import { readText } from "../io/text.ts";
 import type { Judge } from "../judge/judge.ts";
 import type { JoinedRun } from "../runs/case-data.ts";
 import type { RunHeading } from "../runs/read.ts";
@@ -72,7 +73,20 @@ export class CaseKeys {
 
   /** The names and paths of a case are left out, so that its work is found again however its log is reached. */
   async of(run: JoinedRun<RunHeading> & JournalFacts, trace: string): Promise<string> {
-    const { id, place, log, patch, patchRecord, base, referenceFix, sarif, taskFile, oracle, ...stated } = run.case;
+    const {
+      id,
+      place,
+      log,
+      patch,
+      patchRecord,
+      base,
+      referenceFix,
+      sarif,
+      securityOutput,
+      taskFile,
+      oracle,
+      ...stated
+    } = run.case;
     return contentKey({
       method: this.#method,
       run: [trace, run.logHash],
@@ -80,6 +94,7 @@ export class CaseKeys {
       patch: await patchOf(run.case),
       base: base && this.#once(base, () => openBase(base).hash ?? this.#treeStamp(base)),
       referenceFix: referenceFix && this.#once(referenceFix, () => this.#treeStamp(referenceFix)),
+      securityOutput: securityOutput && (await readText(securityOutput)),
       tasks: run.tasks,
       reports: this.#reports(run),
       oracle: run.oracle,

@@ -49,9 +49,10 @@ const NEIGHBOURHOOD = 15;
 export function traceAnchor(
   trace: Trace,
   history: History,
-  anchor: Anchor,
+  given: Anchor,
   outlines: ReadonlyMap<string, Outline>,
 ): Deficiency | Unanchored {
+  const anchor = { ...given, sites: given.sites.map((site) => filledIn(site, history, outlines.get(site.path))) };
   const traced = anchor.sites.map((site) =>
     traceSite(trace, history, anchor, site, outlines.get(site.path) ?? (() => [])),
   );
@@ -85,6 +86,14 @@ export function traceAnchor(
   };
 }
 
+/** Gives a site that has only a line the code and the symbol at that line. */
+function filledIn(site: Site, history: History, outline: Outline | undefined): Site {
+  if (site.fragment || !site.line) return site;
+  const texts = findFile(history, site.path)?.weave.body.live.map(({ text }) => text ?? "") ?? [];
+  const symbol = site.symbol ?? innermostSymbol(outline?.(texts.join("\n")) ?? [], site.line - 1)?.name;
+  return { ...site, symbol, fragment: texts[site.line - 1]?.trim() ?? "" };
+}
+
 export function isToSite(write: Write, history: History, anchor: Anchor): boolean {
   return anchor.sites.some(({ path }) => findFile(history, path)?.weave.path === write.path);
 }
@@ -98,7 +107,17 @@ function traceSite(
 ): TracedSite | Unanchored {
   const file = findFile(history, site.path);
   const snapshot = file?.weave.snapshot();
-  const occurrences = snapshot ? locate(snapshot, site.fragment, site.symbol, outline) : [];
+  const line = file?.weave.body.live[(site.line ?? 0) - 1]?.text == null ? undefined : site.line;
+  if (!site.fragment) {
+    const where = `line ${site.line} of the final ${site.path}`;
+    return snapshot?.complete || line
+      ? { unanchored: "absent", reason: `there is no code at ${where}; correct the anchor` }
+      : {
+          unanchored: "unseen",
+          reason: `the log does not show ${where}; give the site a "fragment", or the case a "base"`,
+        };
+  }
+  const occurrences = snapshot ? locate(snapshot, { ...site, line }, outline) : [];
   if (!file || !snapshot || occurrences.length === 0) return traceUnseen(trace, history, site, outline);
 
   // These deficiencies are the agent's by definition, however small its change to a line was.
