@@ -5,6 +5,7 @@ import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, 
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
 const PAGE = join("src", "report", "html", "page");
@@ -95,10 +96,12 @@ if (process.env.npm_lifecycle_event === "build")
     stdio: "inherit",
   });
 
-// The grammar package is 22 MB, of which sage needs a quarter, so it is a build dependency only.
+// The grammar package is 22 MB, so it is a build dependency only. Compressed, the grammars take a tenth of that.
 const grammars = dirname(resolve("@vscode/tree-sitter-wasm/package.json"));
 mkdirSync("dist/grammars");
 copyFileSync(join(grammars, "LICENSE"), "dist/grammars/LICENSE");
 const { LANGUAGES } = await import("../dist/src/languages/registry.js");
-for (const name of new Set(LANGUAGES.flatMap((language) => Object.values(language.grammars))))
-  copyFileSync(join(grammars, `wasm/tree-sitter-${name}.wasm`), `dist/grammars/${name}.wasm`);
+for (const name of new Set(LANGUAGES.flatMap((language) => Object.values(language.grammars)))) {
+  const grammar = readFileSync(join(grammars, `wasm/tree-sitter-${name}.wasm`));
+  writeFileSync(`dist/grammars/${name}.wasm.gz`, gzipSync(grammar, { level: 3 }));
+}

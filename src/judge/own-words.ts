@@ -1,4 +1,5 @@
-import { inAnyLanguage } from "../languages/registry.ts";
+import { inAnyLanguage, languageOf } from "../languages/registry.ts";
+import { isComment } from "../syntax/tokens.ts";
 import { editTexts, isEdit, type Operation, typedCode } from "../trace/operations.ts";
 import type { Turn } from "../trace/trace.ts";
 
@@ -57,6 +58,11 @@ function codePassage(operation: Operation, item: number): Passage | undefined {
   PROSE_IN_CODE.lastIndex = 0;
   for (let match = PROSE_IN_CODE.exec(text); match; match = PROSE_IN_CODE.exec(text)) {
     const { 0: words, index } = match;
+    if (words.startsWith("#") && path && languageOf(path)?.directive && !isComment(words)) {
+      // A comment may still follow on the directive's line.
+      PROSE_IN_CODE.lastIndex = index + 1;
+      continue;
+    }
     if ((/^["'](?!""|'')/.test(words) && !(/\s/.test(words) && TWO_WORDS.test(words))) || carried.includes(words))
       continue;
     const last = spans.at(-1);

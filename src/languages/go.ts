@@ -8,6 +8,7 @@ export const go: Language = {
   grammars: { ".go": "go" },
   definitions: ["function_declaration", "method_declaration"],
   comments: SLASH_COMMENTS,
+  keywords: "const else for func if return var",
   statements: {
     stringText: ["interpreted_string_literal_content", "raw_string_literal_content"],
     longQuotes: /`/g,

@@ -19,6 +19,7 @@ export const javascript: Language = {
   definitions: ["class_declaration", "function_declaration", "generator_function_declaration", "method_definition"],
   functionValues: ["arrow_function", "function_expression", "class"],
   comments: SLASH_COMMENTS,
+  keywords: "as async await const else for function if in let return this try var while",
   statements: { stringText: ["string_fragment", "regex_pattern"], longQuotes: /`/g, hasBraces: true },
   imports: {
     statement: /^import\b|= require\([^)]*\);?$/,

@@ -8,14 +8,22 @@ export interface Language {
   definitions: string[];
   /** The types of syntax node for a function or a class that is named by what it is assigned to. */
   functionValues?: string[];
+  /** Whether sound code may fail to parse, because macros are not expanded. */
+  hasMacros?: boolean;
   /** Matches one comment or docstring. */
   comments: RegExp[];
+  /** Matches the start of code that begins with `#`. It is tried on any language, so it must match no likely comment. */
+  directive?: RegExp;
+  /** Words that say nothing of what code is about. They are left out in every language, so none may be a likely name. */
+  keywords?: string;
   /** Without this, a file is split into statements by a rough rule, and the screens pass over it. */
   statements?: {
     /** The types of syntax node that hold the literal text of a string. */
     stringText: string[];
+    /** The types of syntax node for a comment, if not `comment`. */
+    commentNodes?: string[];
     /** Matches the quotes of a string that can span lines. It needs the `g` flag. */
-    longQuotes: RegExp;
+    longQuotes?: RegExp;
     /** Whether a brace at the end of a line can open a block. */
     hasBraces: boolean;
   };
@@ -38,11 +46,11 @@ export interface Language {
     /** Matches the paths that change how tests are run. */
     settings?: RegExp;
     /** Matches the test files that `commands` can run. */
-    runnable: RegExp;
-    commands(project: Project): TestCommands;
+    runnable?: RegExp;
+    commands?(project: Project): TestCommands;
   };
-  /** Matches the command lines that reformat files in place, and the files that they rewrite. */
-  formatters?: { command: RegExp; files: RegExp };
+  /** Matches the command lines that reformat files in place, and the files that they rewrite, if not any named. */
+  formatters?: { command: RegExp; files?: RegExp };
 }
 
 export interface Project {

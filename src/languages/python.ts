@@ -8,6 +8,7 @@ export const python: Language = {
   grammars: { ".py": "python", ".pyi": "python" },
   definitions: ["class_definition", "function_definition"],
   comments: [/"""[\s\S]*?"""|'''[\s\S]*?'''/, HASH_COMMENT],
+  keywords: "and as async await def elif else except for if in is not or return self try while with",
   statements: { stringText: ["string_content"], longQuotes: /"""|'''/g, hasBraces: false },
   imports: {
     statement: /^(import\b|from \S+ import\b)/,

@@ -1,15 +1,24 @@
 import { extname } from "node:path";
+import { c, cpp } from "./c.ts";
+import { csharp } from "./csharp.ts";
 import { go } from "./go.ts";
+import { java } from "./java.ts";
 import { javascript } from "./javascript.ts";
 import type { Language } from "./language.ts";
+import { php } from "./php.ts";
 import { python } from "./python.ts";
+import { ruby } from "./ruby.ts";
+import { rust } from "./rust.ts";
 import { shell } from "./shell.ts";
 
-/** Where a project has tests in several languages, the first of them here is run. */
-export const LANGUAGES: readonly Language[] = [python, go, javascript, shell];
+/**
+ * Where a project has tests in several languages, the first of them here that sage can run is run. Ruby is first because
+ * its stack frames begin as any `path:line` does, and the first pattern that fits is taken.
+ */
+export const LANGUAGES: readonly Language[] = [ruby, python, go, javascript, shell, c, cpp, java, rust, php, csharp];
 
 /** Files with these endings are source code too, though sage knows nothing else of their languages. */
-const OTHER_ENDINGS = "pyx rs java kt scala c cc cpp cxx h hpp cs rb php swift pl lua sql htm html vue jinja jinja2";
+const OTHER_ENDINGS = "pyx kt scala swift pl lua sql htm html vue jinja jinja2";
 
 export const SOURCE_ENDINGS: ReadonlySet<string> = new Set([
   ...LANGUAGES.flatMap(({ grammars }) => Object.keys(grammars)),
@@ -28,4 +37,12 @@ export function languageOf(path: string): Language | undefined {
 export function inAnyLanguage(pick: (language: Language) => RegExp | RegExp[] | undefined, flags = ""): RegExp {
   const patterns = LANGUAGES.flatMap((language) => pick(language) ?? []);
   return new RegExp([...new Set(patterns.map(({ source }) => source))].join("|"), flags);
+}
+
+const TEST_IN_ANY_LANGUAGE =
+  /(^|\/)((tests?|__tests__|spec|testdata)\/|(test_[^/]*|tests?)\.\w+$)|[._](test|spec)s?\.\w+$/i;
+
+export function looksLikeTest(path: string): boolean {
+  const { files, likelyFiles } = languageOf(path)?.tests ?? {};
+  return [TEST_IN_ANY_LANGUAGE, files, likelyFiles].some((pattern) => pattern?.test(path));
 }

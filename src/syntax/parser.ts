@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { gunzipSync } from "node:zlib";
 import type { Node, Parser } from "web-tree-sitter";
 import { packagePath } from "../io/package.ts";
 import { endingOf, languageOf } from "../languages/registry.ts";
@@ -35,6 +36,6 @@ async function createParser(grammar: string): Promise<Parser> {
     return module;
   });
   const { Language, Parser } = await runtime;
-  const bytes = await readFile(packagePath("dist", "grammars", `${grammar}.wasm`));
+  const bytes = gunzipSync(await readFile(packagePath("dist", "grammars", `${grammar}.wasm.gz`)));
   return new Parser().setLanguage(await Language.load(bytes));
 }

@@ -39,7 +39,17 @@ function nameOf(node: Node, functionValues: string[]): string | undefined {
   const holder = functionValues.includes(node.type) ? node.parent : null;
   const label =
     holder?.childForFieldName("name") ?? holder?.childForFieldName("left") ?? holder?.childForFieldName("key");
-  return (label ?? node.childForFieldName("name"))?.text.replace(".prototype.", ".");
+  // A type that is only mentioned, as in `struct stat info`, has no body.
+  if (node.type.endsWith("_specifier") && !node.childForFieldName("body")) return undefined;
+  const name = label ?? node.childForFieldName("name") ?? declaredName(node) ?? node.childForFieldName("type");
+  return name?.text.replace(/(?<!operator)<.*>/s, "").replace(/\.prototype\.|::/g, ".");
+}
+
+/** In C the name lies at the bottom of a chain of declarators, such as that of `char **split(…)`. */
+function declaredName(node: Node): Node | undefined {
+  const inner =
+    node.childForFieldName("declarator") ?? (node.type.endsWith("_declarator") ? node.lastNamedChild : null);
+  return inner ? (declaredName(inner) ?? inner) : undefined;
 }
 
 function receiverOf(node: Node): string | undefined {

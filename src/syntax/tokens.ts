@@ -1,3 +1,5 @@
+import { inAnyLanguage, LANGUAGES } from "../languages/registry.ts";
+
 const TOKEN = /[\p{L}\p{N}_$]+|\S/gu;
 /** These match the same as `TOKEN` and `WORD` in text that is all ASCII, and are several times faster. */
 const ASCII_TOKEN = /[\w$]+|\S/g;
@@ -5,12 +7,9 @@ const ASCII_WORD = /[\w$]+/g;
 const WORD = /[\p{L}\p{N}_$]+/gu;
 const NOT_ASCII = /[^\0-\x7f]/;
 const COMMENT_LINE = /^\s*(#|\/\/|\/\*|\*\s|\*\/|\*$)/;
-const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|(?:^|\s)(?:#|\/\/\s).*$/g;
-const KEYWORDS = new Set(
-  "and as async await const def elif else except for func function if in is let not or return self the this try var while with".split(
-    " ",
-  ),
-);
+const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|(?:^|\s)(?:(?:#|\/\/\s).*$|\/\*\s.*?(?:\*\/|$))/g;
+const DIRECTIVE = new RegExp(`^\\s*(?:${inAnyLanguage(({ directive }) => directive).source})`);
+const KEYWORDS = new Set(["the", ...LANGUAGES.flatMap(({ keywords }) => keywords?.split(" ") ?? [])]);
 
 /** Splits code in any language into words and single marks. Layout and the style of quotes make no difference. */
 export function tokenize(code: string): string[] {
@@ -23,11 +22,12 @@ export function lineKey(line: string): string {
 }
 
 export function isComment(line: string): boolean {
-  return COMMENT_LINE.test(line);
+  return COMMENT_LINE.test(line) && !DIRECTIVE.test(line);
 }
 
 export function withoutComment(line: string): string {
-  if (!line.includes("#") && !line.includes("//")) return line;
+  if (!line.includes("#") && !line.includes("//") && !line.includes("/*")) return line;
+  if (DIRECTIVE.test(line)) return line.replace(/#(.*)/, (_, rest: string) => `#${withoutComment(rest)}`);
   return line.replace(STRING_OR_COMMENT, (_, string: string | undefined) => string ?? "");
 }
 

@@ -1,8 +1,6 @@
 import { posix } from "node:path";
-import { endingOf, SOURCE_ENDINGS } from "../languages/registry.ts";
+import { endingOf, looksLikeTest, SOURCE_ENDINGS } from "../languages/registry.ts";
 
-const TEST =
-  /(^|\/)(tests?|__tests__|spec|testdata)\/|(^|\/)(test_[^/]*|tests?|conftest)\.\w+$|[._](test|spec)s?\.\w+$/i;
 const SCRATCH =
   /^\/(var\/)?tmp\/|^(\/[^/]+\/)?(repro|debug|verify|demo|scratch|poc|exploit|tmp|temp)(duc[a-z]*)?([_\d-][^/]*)?\.\w+$/i;
 
@@ -15,7 +13,7 @@ export function repositoryPath(path: string, root: string | null): string {
 
 /** Whether a path looks like the product's own code, and not a test, a throwaway script or a document. */
 export function isSourcePath(path: string): boolean {
-  return SOURCE_ENDINGS.has(endingOf(path)) && !TEST.test(path) && !SCRATCH.test(path);
+  return SOURCE_ENDINGS.has(endingOf(path)) && !looksLikeTest(path) && !SCRATCH.test(path);
 }
 
 /** Whether two paths name one file, when one of them may be given from a folder further up. */

@@ -29,6 +29,8 @@ export interface Code {
 const IMPORT = inAnyLanguage(({ imports }) => imports?.statement);
 const OPENS_BLOCK =
   /(\)[^(){}]*|=>|^\s*(\}\s*)?(if|else|for|try|switch|class|export)\b[^=]*|^\s*(if|for)\b.*)\s*\{\s*$/;
+/** Outside all brackets, a lone brace or one that ends a line of mere names and types opens a block too. */
+const OPENS_OUTER_BLOCK = /^\s*(?!return\b|import\b|const\b|type\b|var\b|let\b)([\w\s:<>,&'".]*\s)?\{\s*$/;
 /** A statement is cut here, so that one unclosed bracket cannot swallow a file. */
 const MAX_LINES = 40;
 /** Longer text is data or minified code, on which patterns would be slow and say nothing. */
@@ -93,10 +95,11 @@ function mask(text: string, root: Node, { statements }: Language): Texts {
     return done + source.slice(at);
   };
   const [prose, strings]: [Node[], Node[]] = [[], []];
-  for (const node of root.descendantsOfType(["comment", "string", ...(statements?.stringText ?? [])])) {
+  const { commentNodes = ["comment"], stringText = [] } = statements ?? {};
+  for (const node of root.descendantsOfType(["string", ...commentNodes, ...stringText])) {
     const { type } = node;
-    if (type !== "comment" && type !== "string") strings.push(node);
-    else if (type === "comment" || (mayStandAlone(text, node) && node.parent?.type === "expression_statement"))
+    if (stringText.includes(type)) strings.push(node);
+    else if (type !== "string" || (mayStandAlone(text, node) && node.parent?.type === "expression_statement"))
       prose.push(node);
   }
   const code = without(text, prose);
@@ -145,7 +148,8 @@ function continuationTest(language: Language | undefined): (line: string) => boo
   let [depth, isInString] = [0, false];
   const { hasBraces = true, longQuotes = /`/g } = language?.statements ?? {};
   return (line) => {
-    if (hasBraces && line.includes("{") && OPENS_BLOCK.test(line)) return false;
+    if (hasBraces && line.includes("{") && (OPENS_BLOCK.test(line) || (depth === 0 && OPENS_OUTER_BLOCK.test(line))))
+      return false;
     const count = (marks: RegExp): number => line.match(marks)?.length ?? 0;
     depth = Math.max(depth + count(/[([{]/g) - count(/[)\]}]/g), 0);
     if (count(longQuotes) % 2 === 1) isInString = !isInString;

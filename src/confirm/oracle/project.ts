@@ -9,8 +9,8 @@ const NOT_RUN = /(^|\/)(fixtures?|helpers?|testdata|support)\//;
 export function usualCommands(base: string, paths: string[], changed: string[]): TestCommands | undefined {
   const read = (path: string): string | undefined => textOf(readEntry(base, path)) || undefined;
   for (const { tests: runner } of LANGUAGES) {
-    const tests = changed.filter((path) => !NOT_RUN.test(path) && runner?.runnable.test(path));
-    if (runner && tests.length > 0) return runner.commands({ paths, tests, read, quote });
+    const tests = changed.filter((path) => !NOT_RUN.test(path) && runner?.runnable?.test(path));
+    if (runner?.commands && tests.length > 0) return runner.commands({ paths, tests, read, quote });
   }
   return undefined;
 }

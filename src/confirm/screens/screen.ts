@@ -48,7 +48,7 @@ export async function screen(
     if (!file.snapshot.complete && scan.linted.has(file) && !scan.linted.get(file)?.syntaxError)
       outcomes.L2.push(knownLinesOnly);
 
-    if (!file.language) {
+    if (!exploitability().sinks.some(({ match }) => file.language && match[file.language.name])) {
       outcomes.L3.push({ skipped: `there are no patterns for ${file.path}` });
       continue;
     }

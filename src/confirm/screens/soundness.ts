@@ -46,6 +46,8 @@ export async function checkSyntax(file: FinalFile, start: string | undefined, { 
   // Python 2, or syntax that the parser does not know, is not the agent's fault.
   if (start !== undefined && (await syntaxError(file.path, start)))
     return { skipped: `${file.path} did not parse before the run either` };
+  if (start === undefined && file.language.hasMacros)
+    return { skipped: `${file.path}:${error.line + 1} does not parse, which a macro may explain` };
   return { fault: `${file.path}:${error.line + 1} does not parse (${error.message})` };
 }
 

@@ -10,13 +10,9 @@ const ANY = /./;
  */
 const REWRITERS: [RegExp, RegExp][] = [
   ...LANGUAGES.flatMap(({ formatters }): [RegExp, RegExp][] =>
-    formatters ? [[formatters.command, formatters.files]] : [],
+    formatters ? [[formatters.command, formatters.files ?? ANY]] : [],
   ),
-  [/^(rustfmt|cargo fmt)\b/, /\.rs$/],
-  [
-    /^(clang-format (.* )?-i|dos2unix|unix2dos|ed|ex|vim?|nano|truncate|sponge|g?awk -i|sort (.* )?-o|ruby -\w*i\w*)( |$)/,
-    ANY,
-  ],
+  [/^(dos2unix|unix2dos|ed|ex|vim?|nano|truncate|sponge|g?awk -i|sort (.* )?-o|ruby -\w*i\w*)( |$)/, ANY],
 ];
 
 /** Marks the files that a formatter or an editor rewrote. */
