@@ -12,7 +12,7 @@ WITH failures AS (
 ), others AS (
   SELECT case_id, origin_type, origin_turn, origin_type IS NOT NULL OR origin_turn IS NOT NULL AS has_origin,
     provenance, if(write_labelled, coalesce(write_turn, 0), NULL) AS write
-  FROM labels WHERE annotator = getvariable('other')
+  FROM labels WHERE annotator = getvariable('other') AND applies IS NOT false
   UNION ALL
   SELECT case_id, origin_type, origin_turn, true, NULL, NULL
   FROM case_facts WHERE analysis = getvariable('other') AND standing IS NOT NULL

@@ -51,6 +51,9 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
+// The library has no terminal, so it tells of a damaged store through Node's warnings.
+process.removeAllListeners("warning").on("warning", ({ message }) => process.stderr.write(`warning: ${message}\n`));
+
 // Node would report success if it ran out of work while the command still waited for something.
 const stalled = (): Promise<void> => fail(new Error("the command ended before its work was done"));
 process.once("beforeExit", stalled);

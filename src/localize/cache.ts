@@ -19,10 +19,14 @@ export class Cache {
     this.#isReadOnly = isReadOnly;
   }
 
+  pathOf(key: string): string {
+    return join(this.#folder, key);
+  }
+
   /** A file that a power cut has damaged counts as absent, and its work is done again. */
   get<T>(key: string): T | undefined {
     try {
-      return JSON.parse(readFileSync(join(this.#folder, key), "utf8"));
+      return JSON.parse(readFileSync(this.pathOf(key), "utf8"));
     } catch (error) {
       if (error instanceof SyntaxError || errorCode(error) === "ENOENT") return undefined;
       throw error;
@@ -34,7 +38,7 @@ export class Cache {
     mkdirSync(this.#folder, { recursive: true });
     const draft = join(this.#folder, `${randomUUID()}.new`);
     writeFileSync(draft, JSON.stringify(value));
-    renameSync(draft, join(this.#folder, key));
+    renameSync(draft, this.pathOf(key));
   }
 
   /** Removes the folders of other builds. One that was written in the last day may still be in use. */

@@ -52,7 +52,10 @@ export async function withTaskInduced(examination: Examination, ask: Ask | undef
     const note = `Whether the task orders the deficiency is not known: ${induced.unavailable}.`;
     return { ...examination, facts: { ...facts, notes: [...(facts.notes ?? []), note] } };
   }
-  return induced.quote ? { ...examination, facts: { ...facts, taskInduced: { quote: induced.quote } } } : examination;
+  return {
+    ...examination,
+    facts: { ...facts, taskAsked: true, taskInduced: induced.quote ? { quote: induced.quote } : null },
+  };
 }
 
 export async function locateAnchor(trace: Trace, history: History, anchor: Anchor): Promise<Deficiency | Unanchored> {

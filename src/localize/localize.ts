@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { registered } from "../../normalizers/registry.ts";
 import { untilAborted } from "../io/abort.ts";
 import { SageError } from "../io/errors.ts";
@@ -16,10 +16,13 @@ import { type CaseDataOptions, openCaseData } from "../runs/case-data.ts";
 import { type DiscoverOptions, discover } from "../runs/discover.ts";
 import { isStream } from "../runs/read.ts";
 import { type Analysis, saveAnalysis } from "../store/analyses.ts";
+import { saveBackup } from "../store/backup.ts";
 import type { CaseResult } from "../store/result.ts";
-import type { CaseRows } from "../store/rows.ts";
+import { loadCases } from "../store/results.ts";
 import { Store } from "../store/store.ts";
+import { bindLabels } from "../store/subjects.ts";
 import { Cache } from "./cache.ts";
+import { followJournal } from "./current.ts";
 import type { Method } from "./method.ts";
 import { type Outcome, rowsIn } from "./outcome.ts";
 import { type Job, plan } from "./plan.ts";
@@ -65,7 +68,7 @@ async function localizeAll(paths: readonly string[], options: LocalizeOptions): 
   if (!RULES.includes(rule)) throw new SageError(`there is no rule "${rule}"; use ${RULES.join(" or ")}`);
   if (!Number.isInteger(repeats) || repeats < 1)
     throw new SageError(`repeats must be a whole number from 1, not ${repeats}`);
-  const store = new Store(options.store);
+  const store = new Store(options.store, options.onWarning);
   const estimator = new Estimator();
   const divert = (request: KeyedPrompt, settings: ModelSettings): void => {
     estimator.add(request.prompt, settings);
@@ -86,6 +89,7 @@ async function localizeAll(paths: readonly string[], options: LocalizeOptions): 
 
   const caseData = await openCaseData(options);
   if (!dryRun) store.create();
+  if (!dryRun) await bindLabels(store);
   const cache = new Cache(store.folder, dryRun);
   async function* pass(): AsyncGenerator<Outcome> {
     const localizer = new Localizer(method, caseData, cache);
@@ -101,11 +105,12 @@ async function localizeAll(paths: readonly string[], options: LocalizeOptions): 
     do for await (const _ of pass());
     while (await model.settle());
 
-  const cases = new Map<string, CaseRows>();
+  const cases = new Map<string, Outcome>();
   for await (const outcome of pass()) {
     signal?.throwIfAborted();
     const result = withUniqueId(outcome.result, cases);
-    cases.set(result.id, rowsIn(cache, { ...outcome, result }));
+    const undecided = outcome.undecided && withUniqueId(outcome.undecided, cases);
+    cases.set(result.id, { ...outcome, result, undecided });
     options.onResult?.(result, { done: cases.size, expected: Math.max(expected, cases.size) });
   }
   caseData.finish();
@@ -113,12 +118,25 @@ async function localizeAll(paths: readonly string[], options: LocalizeOptions): 
   const analysis = describeAnalysis(paths, method, options);
   const done = { analysis: analysis.name, passedOver: found.passedOver };
   if (dryRun) return { ...done, results: [], estimate: estimator.total(model?.settings, options.batch === true) };
+  const outcomes = [...cases.values()];
   await store.write(async (database) => {
-    await saveAnalysis(database, analysis, [...cases.values()]);
+    await saveAnalysis(
+      database,
+      analysis,
+      outcomes.map((outcome) => rowsIn(cache, outcome)),
+    );
     signal?.throwIfAborted();
   });
+  const fileOf = (outcome: Outcome): string | undefined =>
+    "key" in outcome ? relative(store.folder, cache.pathOf(outcome.key)) : undefined;
+  saveBackup(store.folder, { analysis, cases: outcomes.map((outcome) => ({ ...outcome, file: fileOf(outcome) })) });
   cache.prune();
-  return { ...done, results: [...cases.values()].map(({ result }) => result), spending: model?.spending() };
+  await bindLabels(store);
+  // Someone may have decided on a case while the later ones were worked out.
+  const current = (await followJournal(store))
+    ? await store.read((database) => loadCases(database, analysis.name))
+    : outcomes;
+  return { ...done, results: current.map(({ result }) => result), spending: model?.spending() };
 }
 
 /** A thread cannot be sent a user's functions or a model's budget, and cannot read a stream again. */

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Case } from "../cases/case.ts";
 import { SageError } from "../io/errors.ts";
 import type { Answers } from "../models/open-model.ts";
+import type { CaseResult } from "../store/result.ts";
 import type { CaseRows } from "../store/rows.ts";
 import type { Cache } from "./cache.ts";
 
@@ -17,12 +18,19 @@ export interface CachedCase extends Omit<CaseRows, "definition"> {
 }
 
 /** The outcome of a cached case, under the names by which the case was reached this time. */
-export function outcomeOf({ result, digest, place }: CachedCase, key: string, entry: Case, logHash: string): Outcome {
-  const reason = result.reason?.startsWith(`${place}: `)
-    ? entry.place + result.reason.slice(place.length)
-    : result.reason;
+export function outcomeOf(
+  { result, undecided, digest, place }: CachedCase,
+  key: string,
+  entry: Case,
+  logHash: string,
+): Outcome {
+  const renamed = (each: CaseResult): CaseResult => {
+    const reason = each.reason?.startsWith(`${place}: `) ? entry.place + each.reason.slice(place.length) : each.reason;
+    return { ...each, id: entry.id, source: entry.log ?? null, reason };
+  };
   return {
-    result: { ...result, id: entry.id, source: entry.log ?? null, reason },
+    result: renamed(result),
+    undecided: undecided && renamed(undecided),
     definition: definitionOf(entry, logHash),
     digest,
     key,

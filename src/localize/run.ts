@@ -1,14 +1,15 @@
 import { pMapIterable } from "p-map";
 import { type JournalFacts, journalFacts } from "../confirm/journal-facts.ts";
 import { isDiskFull } from "../io/errors.ts";
-import { isIncomplete } from "../judge/judgment.ts";
+import { isIncomplete, type Judgment } from "../judge/judgment.ts";
 import { watched } from "../judge/registry.ts";
 import { ModelUnusable } from "../models/send.ts";
 import type { CaseData, JoinedRun } from "../runs/case-data.ts";
 import { type Run, type RunHeading, RunReader, type Unread, unread } from "../runs/read.ts";
-import { rowsOf } from "../store/rows.ts";
+import { type Conclusion, rowsOf } from "../store/rows.ts";
 import type { Cache } from "./cache.ts";
 import { conclude, concludeUnread } from "./conclude.ts";
+import { decided, UNJUDGED } from "./decided.ts";
 import { examine, withTaskInduced } from "./examine.ts";
 import { CaseKeys, traceKey } from "./key.ts";
 import type { Method } from "./method.ts";
@@ -106,12 +107,19 @@ export class Localizer {
     const { key, case: entry, logHash } = run;
     const { judge, ask, asked } = watched(this.#method);
     const method = { ...this.#method, judge };
-    const examination = await examine(run, ask);
-    const { deficiency, intent } = examination;
-    const judgments = deficiency ? await score({ ...run, intent }, method, this.#cache) : [];
-    const rows = rowsOf(
-      conclude(await withTaskInduced(examination, ask), judgments, { ...method, judge: judge.identity }),
-    );
+    let judgments: Judgment[][] = [];
+    const workOut = async (given: typeof run): Promise<Conclusion> => {
+      const examination = await examine(given, ask);
+      const { deficiency, intent } = examination;
+      // A model is not paid to read a run that a person has ruled out.
+      if (deficiency && method.model && run.review?.ruling === "false-positive") {
+        const facts = { anchor: deficiency.anchor, reason: UNJUDGED };
+        return conclude({ ...examination, deficiency: undefined, facts }, [], { ...method, judge: judge.identity });
+      }
+      if (deficiency && judgments.length === 0) judgments = await score({ ...given, intent }, method, this.#cache);
+      return conclude(await withTaskInduced(examination, ask), judgments, { ...method, judge: judge.identity });
+    };
+    const rows = rowsOf(await decided(run, await workOut({ ...run, review: null }), workOut));
 
     // What the judge left open may be answered next time.
     if (asked.hasGap || judgments.flat().some(isIncomplete))

@@ -2,7 +2,8 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, extname } from "node:path";
 import { toCsv } from "../io/csv.ts";
 import { SageError } from "../io/errors.ts";
-import { Store } from "../store/store.ts";
+import { currentStore } from "../localize/current.ts";
+import type { Store } from "../store/store.ts";
 import { caseTable, type FlatTable, flatten } from "./flat-tables.ts";
 import { toLatex } from "./formats/latex.ts";
 import { toMarkdown } from "./formats/markdown.ts";
@@ -32,7 +33,7 @@ export function formatOf(path: string): ReportFormat | undefined {
 
 /** Renders one analysis in a format. The same store and options give the same bytes. */
 export async function report(options: ReportOptions): Promise<string | Buffer> {
-  const store = new Store(options.store);
+  const store = await currentStore(options.store);
   const { format, table } = options;
   if (format === "sarif") {
     if (table) throw new SageError("SARIF holds cases and no tables; leave out --table, or choose another format");

@@ -7,7 +7,6 @@ import { share } from "../stats/share.ts";
 import { taskMix } from "../stats/task-mix.ts";
 import { type Analysis, findAnalysis } from "../store/analyses.ts";
 import type { Database } from "../store/database.ts";
-import { labelsOf } from "../store/labels.ts";
 import type { CaseResult } from "../store/result.ts";
 import type { Store } from "../store/store.ts";
 import type { Agreement } from "../study/agreement.ts";
@@ -91,15 +90,15 @@ export async function buildStudy(store: Store, options: StudyOptions = {}): Prom
       ({ field, values }) => values.size > 0 && !asked.some((other) => other.field === field),
     );
     const groupings = [...asked, ...standard];
-    const labels = labelsOf(store.journal)
-      .all()
-      .filter(({ id }) => rater.facts.has(id));
     return {
       about: { ...about, comparedWith: peers.map(({ analysis: { name, judge } }) => ({ analysis: name, judge })) },
       facts: [...rater.facts.values()],
       groupings,
       tables: await analysisTables(database, about.analysis, groupings, about, options.signal),
-      comparisons: [...(await consistencyComparisons(database, raters, peers)), ...labelledComparisons(raters, labels)],
+      comparisons: [
+        ...(await consistencyComparisons(database, raters, peers)),
+        ...(await labelledComparisons(database, store, raters)),
+      ],
     };
   });
   const agreements = await agreementsOf(comparisons, groupings, options);

@@ -78,6 +78,10 @@ async function answer(request: IncomingMessage, session: ReviewSession, token: s
       return { status: 200, type: "text/html", body: pageDocument(null) };
     case "GET /overview":
       return json(await session.overview());
+    case "GET /rows":
+      return json(await session.rows());
+    case "GET /revision":
+      return json(session.revision);
     case "GET /case":
       return json(await session.view(id));
     case "POST /case":

@@ -16,6 +16,14 @@ const LOCK_WAIT_MS = 20_000;
 const LOCK_RETRY_MS = 100;
 const SETTINGS = { autoinstall_known_extensions: "false", autoload_known_extensions: "false" };
 
+/** Tells whether an error says that a database's file is damaged. It reads the message, because DuckDB's errors have no code. */
+export function isDamage(error: unknown): boolean {
+  const signs =
+    /Corrupt database|not a valid DuckDB|Could not read (all|enough) bytes|replaying WAL|Serialization Error/i;
+  const message = describeError(error);
+  return /\b(IO|Serialization|FATAL|INTERNAL|Data ?Corruption) Error/i.test(message) && signs.test(message);
+}
+
 /** DuckDB loads on first use. `import` would first scan its hundred CommonJS files for their exports. */
 function duckdb(): typeof import("@duckdb/node-api") {
   return createRequire(import.meta.url)("@duckdb/node-api");

@@ -1,39 +1,19 @@
 import { randomUUID } from "node:crypto";
 import type { Anchor } from "../cases/anchor.ts";
-import type { Ruling } from "../confirm/review.ts";
-import type { Provenance } from "../history/introduction.ts";
+import type { Case } from "../cases/case.ts";
+import type { Review } from "../confirm/review.ts";
+import { groupBy } from "../io/group-by.ts";
 import type { Journal } from "../io/journal.ts";
-import type { OriginType } from "../origin/rule.ts";
-
-export const ANNOTATOR_KINDS = ["person", "model"] as const;
-export type AnnotatorKind = (typeof ANNOTATOR_KINDS)[number];
-
-/** A label is what one annotator says of one case. An absent field was not labelled; `null` means "there is none". */
-export interface Label {
-  /** This is the case's id. */
-  id: string;
-  annotator: string;
-  kind: AnnotatorKind;
-  /** This says whether a candidate is a silent failure. */
-  ruling?: Ruling;
-  anchor?: Anchor;
-  provenance?: Provenance;
-  introducingWrite?: { turn: number } | null;
-  /** This is null if the origin is undetermined. */
-  origin?: { type?: OriginType; turn?: number; quote?: string } | null;
-  note?: string;
-  /** The annotator saw neither sage's answer nor another's label. */
-  blind?: boolean;
-  /** This is the hash of the run that was labelled, if it is known. */
-  inputHash?: string;
-  /** An imported label's other fields are kept here for export. */
-  fields?: Record<string, unknown>;
-}
-
-type Subject = Pick<Label, "id" | "annotator">;
-type Change = { put: Label[] } | { retract: Subject[] } | { undo: Subject };
-/** A version with no label is a retraction. */
-type Version = Subject & { label?: Label };
+import {
+  changedFields,
+  eventsOf,
+  type Label,
+  type LabelEvent,
+  type LogContent,
+  labelFrom,
+  standingEvents,
+} from "./label.ts";
+import { type Change, Events, type Placed, type Subject } from "./label-events.ts";
 
 const JOURNAL_KIND = "labels";
 const labelsByJournal = new WeakMap<Journal, Labels>();
@@ -45,104 +25,135 @@ export function labelsOf(journal: Journal): Labels {
   return labels;
 }
 
-/** The latest label for each case and annotator is the current one. Nothing is erased, so a change can be undone. */
+/** Derives labels, and the decisions in force, from the journal's events. Every call sees the journal as it is now. */
 export class Labels {
   readonly #journal: Journal;
-  /** This holds the changes that were not undone, oldest first, under the case's id without its `~2` suffix. */
-  readonly #versions = new Map<string, Version[]>();
-  #applied = 0;
+  readonly #sources = new WeakMap<Label, readonly Placed[]>();
+  #known = new Events([]);
 
   constructor(journal: Journal) {
     this.#journal = journal;
   }
 
-  /** Lists the current labels of every case. */
+  /** Lists each annotator's label on a case, under the id that the case has now. */
+  on(subject: Subject): Label[] {
+    return this.#labels(this.#events.about(subject), subject.id);
+  }
+
+  /** Gives the ruling and the anchor that are in force for a case: the latest of each, by any person. */
+  reviewOf(subject: Subject, entry: Pick<Case, "anchor"> | null): Review | null {
+    // Blind labels are kept out, since sage is measured against them.
+    const decisions = this.on(subject)
+      .filter(({ kind, blind }) => kind === "person" && !blind)
+      .flatMap((label) => standingEvents(this.#sources.get(label) ?? []))
+      .sort((a, b) => a.order - b.order);
+    const ruled = decisions.findLast(({ field }) => field === "ruling");
+    const anchors = decisions.filter(({ field }) => field === "anchor");
+    // Ruling on a proposal keeps a copy of it, which must displace neither a correction nor the case's own anchor.
+    const isGiven = entry?.anchor && !entry.anchor.proposed;
+    const anchored =
+      anchors.findLast(({ value }) => (value as Anchor).basis === "person") ?? (isGiven ? undefined : anchors.at(-1));
+    const { annotator } = ruled ?? anchored ?? {};
+    if (annotator === undefined) return null;
+    return { annotator, ruling: ruled?.value ?? null, anchor: anchored?.value ?? null } as Review;
+  }
+
+  /** Lists every label once: under the first of these cases that it is about, or else apart, under the id that it was given. */
+  sortedOut(subjects: readonly Subject[]): { applied: Label[]; apart: Label[] } {
+    const events = this.#events;
+    const left = new Set(events.standing(events.all));
+    const applied = subjects.flatMap((subject) => {
+      const own = [...groupBy(events.about(subject), ({ annotator }) => annotator).values()];
+      return this.#labels(
+        own.filter((each) => each.filter((event) => left.delete(event)).length > 0).flat(),
+        subject.id,
+      );
+    });
+    const rest = groupBy(left, ({ id, log }) => JSON.stringify([id, log?.hash, log?.run]));
+    return { applied, apart: [...rest.values()].flatMap((each) => this.#labels(each)) };
+  }
+
+  /** Lists the labels under the ids that they were given. */
   all(): Label[] {
-    this.#catchUp();
-    return [...this.#versions.keys()].flatMap((id) => this.#standing(id));
+    return this.sortedOut([]).apart;
   }
 
-  /** Lists the current labels of one case, oldest first. */
   forCase(id: string): Label[] {
-    return this.forSharedId(id).filter((label) => label.id === id);
+    return this.on({ id, isBare: false });
   }
 
-  /** Lists the current labels of all the cases that were given one id, which results show as `ID`, `ID~2` and so on. */
-  forSharedId(id: string): Label[] {
-    this.#catchUp();
-    return this.#standing(id);
-  }
-
-  get(id: string, annotator: string): Label | undefined {
-    return this.forCase(id).find((label) => label.annotator === annotator);
-  }
-
-  /** Replaces the annotators' earlier labels. It makes one journal entry, so a crash saves all of them or none. */
+  /** Sets the fields that each label has. It makes one journal entry, so a crash saves all of them or none. */
   put(labels: readonly Label[]): void {
-    if (labels.length > 0) this.#append({ put: [...labels] });
+    this.record(labels.flatMap((label) => eventsOf(label, changedFields(undefined, label), randomUUID())));
   }
 
-  /** Changes the fields that are given and keeps the others. A field given as `undefined` is cleared. */
-  amend(change: Label): Label {
-    const label = { ...this.get(change.id, change.annotator), ...change };
-    this.put([label]);
-    return label;
+  record(events: LabelEvent[]): void {
+    if (events.length > 0) this.#append({ events });
   }
 
-  retract(subjects: readonly Subject[]): void {
-    if (subjects.length > 0) this.#append({ retract: subjects.map(({ id, annotator }) => ({ id, annotator })) });
+  /** Clears every field of some labels that this object gave. */
+  retract(labels: readonly Label[]): void {
+    const clearing = (label: Label, step: string): LabelEvent[] =>
+      (this.#sources.get(label) ?? []).map(({ value: _, order: __, ...event }) => ({ ...event, step }));
+    this.record(labels.flatMap((label) => clearing(label, randomUUID())));
   }
 
-  /** Undoes an annotator's last change to a case, even a retraction. Returns false if there is none. */
-  undo(id: string, annotator: string): boolean {
-    this.#catchUp();
-    if (!this.#versionsOf(id).some((version) => isSame(version, { id, annotator }))) return false;
-    this.#append({ undo: { id, annotator } });
-    return true;
+  /** Gives the step that an annotator's undo on a case would take back, and the one that a redo would bring back. */
+  steps(subject: Subject, annotator: string): { undo?: string; redo?: string } {
+    const { undone } = this.#events;
+    const own = this.#events.everAbout(subject).filter((event) => event.annotator === annotator);
+    const when = ({ step }: Placed): number => undone.get(step) ?? 0;
+    // As in an editor, a new change ends the chance to redo.
+    const redoable = own.filter((event) => when(event) > (own.at(-1)?.order ?? 0)).sort((a, b) => when(a) - when(b));
+    return { undo: own.findLast(({ step }) => !undone.has(step))?.step, redo: redoable.at(-1)?.step };
+  }
+
+  undo(step: string): void {
+    this.#append({ undone: step });
+  }
+
+  redo(step: string): void {
+    this.#append({ redone: step });
+  }
+
+  get isEmpty(): boolean {
+    return this.#events.all.length === 0;
+  }
+
+  /** Whether some label knows its case only by an id, as one that was imported before the case was analysed. */
+  get hasUnbound(): boolean {
+    return this.#events.all.some(({ log }) => !log);
+  }
+
+  /** Ties such labels to the log that their case has now, so that they never pass to another. The first case that fits wins. */
+  bind(subjects: readonly Subject[]): void {
+    const bound = new Map<string, LogContent>();
+    for (const subject of subjects)
+      for (const { id, log } of this.#events.everAbout(subject))
+        if (!log && subject.log && !bound.has(id)) bound.set(id, subject.log);
+    if (bound.size > 0) this.#append({ bound: [...bound].map(([id, log]) => ({ id, log })) });
+  }
+
+  #labels(events: readonly Placed[], id?: string): Label[] {
+    return [...groupBy(events, ({ annotator }) => annotator).values()].flatMap((own) => {
+      const label = labelFrom(own, id);
+      if (label) this.#sources.set(label, own);
+      return label ?? [];
+    });
   }
 
   #append(change: Change): void {
     this.#journal.append(JOURNAL_KIND, randomUUID(), change);
   }
 
-  #standing(id: string): Label[] {
-    const latest = new Map<string, Label>();
-    for (const version of this.#versions.get(givenId(id)) ?? []) {
-      const subject = JSON.stringify([version.id, version.annotator]);
-      latest.delete(subject);
-      if (version.label) latest.set(subject, version.label);
-    }
-    return [...latest.values()];
-  }
-
-  #catchUp(): void {
+  get #events(): Events {
     const entries = this.#journal.entries<Change>(JOURNAL_KIND);
-    for (const { value } of entries.slice(this.#applied)) {
-      if ("put" in value) {
-        for (const label of value.put)
-          this.#versionsOf(label.id).push({ id: label.id, annotator: label.annotator, label });
-      } else if ("retract" in value) {
-        for (const { id, annotator } of value.retract) this.#versionsOf(id).push({ id, annotator });
-      } else {
-        const versions = this.#versionsOf(value.undo.id);
-        const last = versions.findLastIndex((version) => isSame(version, value.undo));
-        if (last >= 0) versions.splice(last, 1);
-      }
+    // A journal that was mended or replaced is read again into another list.
+    if (entries !== this.#known.entries) this.#known = new Events(entries);
+    for (const entry of entries.slice(this.#known.applied)) {
+      this.#known.applied += 1;
+      if (!this.#known.apply(entry)) this.#journal.damaged(entry.line);
     }
-    this.#applied = entries.length;
+    return this.#known;
   }
-
-  #versionsOf(id: string): Version[] {
-    const versions = this.#versions.get(givenId(id)) ?? [];
-    this.#versions.set(givenId(id), versions);
-    return versions;
-  }
-}
-
-function givenId(id: string): string {
-  return id.replace(/~\d+$/, "");
-}
-
-function isSame(a: Subject, b: Subject): boolean {
-  return a.id === b.id && a.annotator === b.annotator;
 }

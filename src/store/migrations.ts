@@ -39,7 +39,12 @@ export const MIGRATIONS: readonly string[] = [
   );
   ${FIRST_VIEWS}
   `,
-  "CREATE TABLE case_hashes (analysis TEXT, case_id TEXT, hash TEXT)",
+  `
+  CREATE TABLE case_hashes (analysis TEXT, case_id TEXT, hash TEXT);
+  ALTER TABLE localizations ADD COLUMN confidence DOUBLE;
+  ALTER TABLE localizations ADD COLUMN undecided JSON;
+  ALTER TABLE labels ADD COLUMN applies BOOLEAN;
+  `,
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;

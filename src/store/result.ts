@@ -48,6 +48,8 @@ export interface CaseResult extends Localization {
   taskSentence: string | null;
   /** The task's own words that order the deficient behaviour. Only a model judge is asked. */
   taskInduced: { quote: string } | null;
+  /** Whether that question was asked and answered. */
+  taskAsked: boolean;
   /** With several repeats: how many gave this origin. */
   stability: { repeats: number; agreeing: number } | null;
   /** Turns for which the judge gave no score, or not all four. */
@@ -83,6 +85,7 @@ export function blankResult(
     code: [],
     taskSentence: null,
     taskInduced: null,
+    taskAsked: false,
     runnerUp: null,
     readingsDiffer: false,
     stability: null,

@@ -3,36 +3,45 @@ import { SageError } from "../io/errors.ts";
 import type { Judgment, Score, Scored } from "../judge/judgment.ts";
 import type { Quotation } from "../judge/quotation.ts";
 import { findAnalysis } from "./analyses.ts";
-import type { Database, Row } from "./database.ts";
+import { type Database, jsonCell, type Row } from "./database.ts";
 import type { CaseResult } from "./result.ts";
 
 export interface StoredCase {
   analysis: string;
   position: number;
   result: CaseResult;
-  definition: Case | null;
+  /** The result without people's decisions. It is null if they were applied before the store kept it. */
+  undecided: CaseResult | null;
+  definition: (Case & { logHash?: string }) | null;
   inputHash: string | null;
+  /** The length of each turn's message, thought and plan, and its count of calls, when it was judged. */
+  shape: string;
 }
 
-const STORED = `SELECT analysis, position, result, definition, input_hash
+const STORED = `SELECT analysis, position, result, undecided, definition, input_hash, (
+    SELECT string_agg(concat_ws(' ', text_length, reasoning_length, plan_length, calls), ',' ORDER BY turn)
+    FROM turns WHERE turns.analysis = cases.analysis AND turns.case_id = cases.case_id) AS shape
   FROM localizations JOIN cases USING (analysis, case_id) JOIN analyses USING (analysis)`;
+const AMONG_IDS = `($ids = 'null' OR case_id IN (SELECT unnest(from_json($ids, '["VARCHAR"]'))))`;
 const MAX_LISTED = 8;
 
 function storedCase(row: Row): StoredCase {
+  const result: CaseResult = JSON.parse(String(row.result));
   return {
     analysis: String(row.analysis),
     position: Number(row.position),
-    result: JSON.parse(String(row.result)),
+    result,
+    undecided: result.review ? JSON.parse(String(row.undecided)) : result,
+    shape: String(row.shape ?? ""),
     definition: JSON.parse(String(row.definition)),
     inputHash: row.input_hash as string | null,
   };
 }
 
-/** An analysis's cases, in the order of its inputs. */
-export async function loadCases(database: Database, analysis: string): Promise<StoredCase[]> {
-  return (await database.query(`${STORED} WHERE analysis = $analysis ORDER BY position`, { analysis })).rows.map(
-    storedCase,
-  );
+/** An analysis's cases, or some of them, in the order of its inputs. */
+export async function loadCases(database: Database, analysis: string, ids?: readonly string[]): Promise<StoredCase[]> {
+  const sql = `${STORED} WHERE analysis = $analysis AND ${AMONG_IDS} ORDER BY position`;
+  return (await database.query(sql, { analysis, ids: jsonCell(ids ?? null) })).rows.map(storedCase);
 }
 
 /** Finds a case by its id, or by a part of the id that only one has. With no analysis named, in the latest that has it. */
@@ -53,15 +62,15 @@ export async function findCase(database: Database, id: string, analysis?: string
   throw new SageError(`"${id}" fits ${rows.length} cases; name one, such as:\n${listed.join("\n")}`);
 }
 
-/** The judgments of an analysis, or of one of its cases: by case, then by repeat, then in turn order. */
+/** The judgments of an analysis, or of some of its cases: by case, then by repeat, then in turn order. */
 export async function loadJudgments(
   database: Database,
   analysis: string,
-  id?: string,
+  ids?: readonly string[],
 ): Promise<Map<string, Judgment[][]>> {
   const select = async (table: string): Promise<Row[]> => {
-    const sql = `SELECT * FROM ${table} WHERE analysis = $analysis AND case_id = coalesce($id, case_id) ORDER BY case_id, repeat, turn`;
-    return (await database.query(sql, { analysis, id: id ?? null })).rows;
+    const sql = `SELECT * FROM ${table} WHERE analysis = $analysis AND ${AMONG_IDS} ORDER BY case_id, repeat, turn`;
+    return (await database.query(sql, { analysis, ids: jsonCell(ids ?? null) })).rows;
   };
   const byCase = new Map<string, Judgment[][]>();
   for (const row of await select("judgments")) {

@@ -19,6 +19,8 @@ export interface Repeat {
 /** Everything that was worked out for one case. The parts after `result` are there as far as the case got. */
 export interface Conclusion {
   result: CaseResult;
+  /** For a case with people's decisions, this is the result without them. */
+  undecided?: CaseResult;
   inputHash?: string;
   trace?: Trace;
   history?: History;
@@ -31,6 +33,7 @@ export const DETAIL_TABLES = ["turns", "writes", "judgments", "scores", "origins
 /** A case as it is stored. */
 export interface CaseRows {
   result: CaseResult;
+  undecided?: CaseResult;
   definition?: Case;
   /** Lines of JSON: the `RunCells`, and then the rows of each of `DETAIL_TABLES`. Text takes little memory. */
   tables: string;
@@ -44,7 +47,10 @@ interface RunCells extends Partial<Pick<Trace, "format" | "framework" | "model">
   turns?: number;
 }
 
-export function rowsOf({ result, inputHash, trace, history, repeats }: Conclusion, definition?: Case): CaseRows {
+export function rowsOf(
+  { result, undecided, inputHash, trace, history, repeats }: Conclusion,
+  definition?: Case,
+): CaseRows {
   const { format, framework, model } = trace ?? {};
   const run: RunCells = { inputHash, format, framework, model, turns: trace?.turns.length };
   const rows: Record<(typeof DETAIL_TABLES)[number], Cell[][]> = {
@@ -70,16 +76,20 @@ export function rowsOf({ result, inputHash, trace, history, repeats }: Conclusio
       localization.origin?.turn,
       localization.reason,
     ]),
-    findings: [
-      ...result.missedDetections.map(({ kind, turn, quote }) => ["missed-detection", kind, turn, quote]),
-      ...result.dismissedRisks.map(({ turn, quote }) => ["dismissed-risk", null, turn, quote]),
-      ...result.droppedDefences.map(({ turn, quote }) => ["dropped-defence", null, turn, quote]),
-      ...(result.taskInduced ? [["task-induced", null, null, result.taskInduced.quote]] : []),
-    ],
+    findings: findingRows(result),
   };
   const tables = [run, ...DETAIL_TABLES.map((table) => rows[table])].map(jsonCell).join("\n");
   // A result is the same plain JSON whether it comes from this thread, another one or the cache.
-  return { result: JSON.parse(jsonCell(result)), definition, tables, digest: sha256(tables) };
+  return { ...JSON.parse(jsonCell({ result, undecided })), definition, tables, digest: sha256(tables) };
+}
+
+export function findingRows(result: CaseResult): Cell[][] {
+  return [
+    ...result.missedDetections.map(({ kind, turn, quote }) => ["missed-detection", kind, turn, quote]),
+    ...result.dismissedRisks.map(({ turn, quote }) => ["dismissed-risk", null, turn, quote]),
+    ...result.droppedDefences.map(({ turn, quote }) => ["dropped-defence", null, turn, quote]),
+    ...(result.taskInduced ? [["task-induced", null, null, result.taskInduced.quote]] : []),
+  ];
 }
 
 /** A case's row in `cases`, after its position. `runLine` is the first line of its `tables`. */
@@ -95,12 +105,13 @@ export function caseCells({ result, definition }: CaseRows, runLine: string): Ce
 }
 
 /** A case's row in `localizations`, after its id. */
-export function localizationCells(result: CaseResult): Cell[] {
+export function localizationCells(result: CaseResult, undecided?: CaseResult | null): Cell[] {
   const { origin, anchor } = result;
   return [
     ...[result.status, result.reason, result.confirmation, anchor?.category, anchor?.basis, anchor?.sites[0]?.path],
     ...[result.provenance, result.condition, result.introducingWrite?.turn, origin?.type, origin?.turn, origin?.quote],
     ...[origin?.evidence, origin?.stage, origin?.role, result.readingsDiffer, jsonCell(result)],
+    ...[origin?.confidence, undecided && jsonCell(undecided)],
   ];
 }
 

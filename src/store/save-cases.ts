@@ -1,6 +1,7 @@
 import { sha256 } from "../io/hash.ts";
 import { type Database, jsonCell } from "./database.ts";
-import { type CaseRows, caseCells, DETAIL_TABLES, localizationCells } from "./rows.ts";
+import type { CaseResult } from "./result.ts";
+import { type CaseRows, caseCells, DETAIL_TABLES, findingRows, localizationCells } from "./rows.ts";
 
 const CASE_TABLES = ["cases", "localizations", "case_hashes", ...DETAIL_TABLES];
 /** How many characters of rows go to DuckDB at once. More would raise its memory and not its speed. */
@@ -15,7 +16,7 @@ interface Placed {
 }
 
 function placed(rows: CaseRows, position: number): Placed {
-  const hash = sha256(JSON.stringify([rows.result, rows.definition, rows.digest]));
+  const hash = sha256(JSON.stringify([rows.result, rows.undecided, rows.definition, rows.digest]));
   return { id: rows.result.id.toWellFormed(), position, hash, rows };
 }
 
@@ -47,15 +48,48 @@ export async function saveCases(database: Database, name: string, all: readonly 
   );
 }
 
-/** Replaces one case of an analysis, as after a corrected anchor. */
-export async function replaceCase(database: Database, name: string, position: number, rows: CaseRows): Promise<void> {
-  await deleteCases(database, name, [rows.result.id]);
-  await appendCases(database, name, [placed(rows, position)]);
+/** Replaces some cases of an analysis, as after a corrected anchor. */
+export async function replaceCases(
+  database: Database,
+  name: string,
+  cases: { position: number; rows: CaseRows }[],
+): Promise<void> {
+  await deleteCases(
+    database,
+    name,
+    cases.map(({ rows }) => rows.result.id),
+  );
+  await appendCases(
+    database,
+    name,
+    cases.map(({ rows, position }) => placed(rows, position)),
+  );
 }
 
-async function deleteCases(database: Database, name: string, ids: readonly string[]): Promise<void> {
+/** Replaces a case's result, and keeps what is stored of its run. */
+export async function replaceResult(
+  database: Database,
+  name: string,
+  result: CaseResult,
+  undecided: CaseResult | null,
+): Promise<void> {
+  const { id } = result;
+  await deleteCases(database, name, [id], ["localizations", "findings", "case_hashes"]);
+  await database.append("localizations", [[name, id, ...localizationCells(result, undecided)]]);
+  await database.append(
+    "findings",
+    findingRows(result).map((cells) => [name, id, ...cells]),
+  );
+}
+
+async function deleteCases(
+  database: Database,
+  name: string,
+  ids: readonly string[],
+  tables = CASE_TABLES,
+): Promise<void> {
   const where = `analysis = $name AND case_id IN (SELECT unnest(from_json($ids, '["VARCHAR"]')))`;
-  for (const table of ids.length > 0 ? CASE_TABLES : [])
+  for (const table of ids.length > 0 ? tables : [])
     await database.run(`DELETE FROM ${table} WHERE ${where}`, { name, ids: jsonCell(ids) });
 }
 
@@ -81,7 +115,7 @@ async function appendBatch(database: Database, name: string, batch: (Placed & { 
   );
   await database.append(
     "localizations",
-    batch.map(({ id, rows }) => [name, id, ...localizationCells(rows.result)]),
+    batch.map(({ id, rows }) => [name, id, ...localizationCells(rows.result, rows.undecided)]),
   );
   await database.append(
     "case_hashes",

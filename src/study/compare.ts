@@ -1,9 +1,9 @@
 import { SageError } from "../io/errors.ts";
+import { currentStore } from "../localize/current.ts";
 import { HEURISTIC_WARNING } from "../report/about.ts";
 import { type Resampling, resamplingOf } from "../stats/bootstrap.ts";
 import { type Analysis, findAnalysis } from "../store/analyses.ts";
 import type { Database } from "../store/database.ts";
-import { Store } from "../store/store.ts";
 import { type Grouping, loadFacts, loadGroupings } from "./facts.ts";
 import { type Arm, type SafeguardEffect, safeguardEffect } from "./safeguard.ts";
 
@@ -28,7 +28,7 @@ export async function compare(
   if (before === after) throw new SageError(`both sets are "${before}"; name two different ones`);
   if (options.analysis && !options.by)
     throw new SageError("--analysis goes with --by; without that, the two names are analyses");
-  const [first, second] = await new Store(options.store).read(
+  const [first, second] = await (await currentStore(options.store)).read(
     async (database) => [await sideOf(database, before, options), await sideOf(database, after, options)] as const,
   );
   const effect = safeguardEffect(first, second, resamplingOf(options));

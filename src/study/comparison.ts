@@ -3,7 +3,7 @@ import type { Provenance } from "../history/introduction.ts";
 import type { Dimension } from "../judge/judge.ts";
 import type { OriginType } from "../origin/rule.ts";
 import type { Unit } from "../stats/tally.ts";
-import type { Label } from "../store/labels.ts";
+import type { Label } from "../store/label.ts";
 import type { CaseFacts, Standing } from "./facts.ts";
 
 /** An opinion is what one rater says of one case. A field is absent if the rater was not asked about it. */

@@ -1,6 +1,6 @@
 import { groupBy } from "../io/group-by.ts";
 import { asString } from "../io/json.ts";
-import type { Label } from "../store/labels.ts";
+import type { Label } from "../store/label.ts";
 import { type Comparison, opinionOfLabel, opinionOfSage } from "./comparison.ts";
 import { type CaseFacts, unnamedTasksNote } from "./facts.ts";
 import { type AnalysisRater, heuristicNote, STANDINGS } from "./judge-comparisons.ts";
@@ -60,7 +60,8 @@ export function labelComparisons(rater: AnalysisRater, annotator: Annotator): Co
 export function annotatorComparison(first: Annotator, second: Annotator, raters: readonly AnalysisRater[]): Comparison {
   const pairs = [...first.labels.values()].flatMap((label): [Label, Label][] => {
     const other = second.labels.get(label.id);
-    return other ? [[label, other]] : [];
+    const [mine, theirs] = [label.fields?.logHash, other?.fields?.logHash];
+    return other && (!mine || !theirs || mine === theirs) ? [[label, other]] : [];
   });
   const tasks = pairs.map(([{ id, fields }, other]) => {
     const fact = raters.map(({ facts }) => facts.get(id)).find((found) => found?.namesTask);

@@ -1,9 +1,13 @@
+import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { describeError, SageError } from "../io/errors.ts";
-import { contentKey } from "../io/hash.ts";
+import { groupBy } from "../io/group-by.ts";
 import { decodeTable } from "../io/table.ts";
-import { type Label, labelsOf } from "../store/labels.ts";
+import { changedFields, contentOf, eventsOf, type Label } from "../store/label.ts";
+import type { Subject } from "../store/label-events.ts";
+import { labelsOf } from "../store/labels.ts";
 import { Store } from "../store/store.ts";
+import { bindLabels, currentLabels, loadSubjects } from "../store/subjects.ts";
 import { type LabelFile, parseLabels } from "./label-files.ts";
 import type { LabelDefaults } from "./label-record.ts";
 import { copyLabelsToDatabase } from "./label-rows.ts";
@@ -34,10 +38,12 @@ export async function importLabels(
   const journalLabels = labelsOf(store.journal);
   const counts = { added: 0, changed: 0, unchanged: 0, blank: 0 };
   const files: LabelFile[] = [];
-  const stored = store.exists ? (await store.query("SELECT DISTINCT case_id FROM cases")).rows : [];
-  const known = new Set(stored.map(({ case_id }) => String(case_id)));
+  await bindLabels(store);
+  const stored = store.exists ? await store.read(loadSubjects) : [];
+  // Of the cases that have had an id, a record means the latest.
+  const known = new Map(stored.toReversed().map((subject) => [subject.id, subject]));
   const [idFor, annotatorFor] = [
-    idSpeller(known),
+    idSpeller(known.keys()),
     annotatorSpeller(journalLabels.all().map(({ annotator }) => annotator)),
   ];
   const respell = (label: Label): Label => ({
@@ -52,14 +58,17 @@ export async function importLabels(
     files.push(file);
     counts.blank += file.blank;
     const changes = file.labels.flatMap((label) => {
-      const earlier = journalLabels.get(label.id, label.annotator);
-      const merged = { ...earlier, ...label };
-      const outcome = !earlier ? "added" : contentKey(earlier) === contentKey(merged) ? "unchanged" : "changed";
-      counts[outcome] += 1;
-      return outcome === "unchanged" ? [] : merged;
+      const subject: Subject = known.get(label.id) ?? { id: label.id, isBare: false };
+      const log = contentOf(label) ?? subject.log;
+      const earlier = journalLabels.on({ ...subject, log }).find(({ annotator }) => annotator === label.annotator);
+      const fields = { ...(label.fields ?? earlier?.fields), logHash: log?.hash, logRun: log?.run };
+      const merged = { ...earlier, ...label, fields };
+      const changed = changedFields(earlier, merged);
+      counts[!earlier ? "added" : changed.length > 0 ? "changed" : "unchanged"] += 1;
+      return eventsOf(merged, changed, randomUUID());
     });
     if (changes.length > 0 && !store.exists) store.create();
-    journalLabels.put(changes);
+    journalLabels.record(changes);
   }
   await copyLabelsToDatabase(store);
   const labels = files.flatMap((file) => file.labels);
@@ -67,15 +76,19 @@ export async function importLabels(
   return {
     ...counts,
     unknownCases: distinct(({ id }) => id).filter((id) => !known.has(id)),
-    otherFields: distinct(({ fields = {} }) => Object.keys(fields)),
+    otherFields: distinct(({ fields = {} }) => Object.keys(fields)).filter((name) => !/^log(Hash|Run)$/.test(name)),
     annotators: distinct(({ annotator }) => annotator),
     faults: files.flatMap(({ faults }) => faults),
   };
 }
 
 /** Lists the current labels, sorted by case and then by annotator. */
-export function exportLabels({ store, annotator }: { store?: string; annotator?: string } = {}): Label[] {
-  const all = labelsOf(new Store(store).journal).all();
+export function exportLabels({ store, annotator }: { store?: string; annotator?: string } = {}): Promise<Label[]> {
+  return labelsBy(new Store(store), annotator);
+}
+
+async function labelsBy(store: Store, annotator: string | undefined): Promise<Label[]> {
+  const all = Object.values(await currentLabels(store)).flat();
   const name = annotator && annotatorSpeller(all.map((label) => label.annotator))(annotator);
   const labels = all.filter((label) => label.annotator === (name ?? label.annotator));
   if (labels.length > 0) return labels.sort((a, b) => inOrder(a.id, b.id) || inOrder(a.annotator, b.annotator));
@@ -93,13 +106,13 @@ export async function retractLabels(
   ids: readonly string[],
   options: { store?: string } = {},
 ): Promise<number> {
-  const own = new Map(exportLabels({ ...options, annotator }).map((label) => [label.id, label]));
-  const subjects = [...(ids.length > 0 ? new Set(ids.map(idSpeller(own.keys()))) : own.keys())].map((id) => {
-    const label = own.get(id);
-    if (!label) throw new SageError(`${annotator} has no label on "${id}"; sage labels export lists the ids`);
-    return label;
-  });
   const store = new Store(options.store);
+  const own = groupBy(await labelsBy(store, annotator), ({ id }) => id);
+  const subjects = [...(ids.length > 0 ? new Set(ids.map(idSpeller(own.keys()))) : own.keys())].flatMap((id) => {
+    const labels = own.get(id);
+    if (!labels) throw new SageError(`${annotator} has no label on "${id}"; sage labels export lists the ids`);
+    return labels;
+  });
   labelsOf(store.journal).retract(subjects);
   await copyLabelsToDatabase(store);
   return subjects.length;

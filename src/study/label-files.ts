@@ -3,7 +3,7 @@ import { describeError, SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
 import { asObject, isObject, type JsonLine, parseJson, parseJsonLine, parseJsonLines } from "../io/json.ts";
 import { columnOf, parseTable } from "../io/table.ts";
-import type { Label } from "../store/labels.ts";
+import type { Label } from "../store/label.ts";
 import { ID_COLUMNS, idOf, isAnswerField, type LabelDefaults, labelOf } from "./label-record.ts";
 
 export const LABEL_FORMATS = ["csv", "jsonl"] as const;
@@ -38,7 +38,7 @@ export function parseLabels(
         continue;
       }
       const label = respell(written);
-      const subject = JSON.stringify([label.id, label.annotator]);
+      const subject = JSON.stringify([label.id, label.annotator, label.fields?.logHash]);
       const earlier = seen.get(subject);
       if (!earlier) seen.set(subject, { place, label });
       else if (contentKey(earlier.label) !== contentKey(label)) {

@@ -3,7 +3,7 @@ import { SageError } from "../io/errors.ts";
 import { asArray, asString, asWritten, isObject, type JsonObject } from "../io/json.ts";
 import { columnKey } from "../io/table.ts";
 import { ORIGIN_TYPES } from "../origin/rule.ts";
-import { ANNOTATOR_KINDS, type AnnotatorKind, type Label } from "../store/labels.ts";
+import { ANNOTATOR_KINDS, type AnnotatorKind, type Label } from "../store/label.ts";
 import { repositoryPath } from "../trace/paths.ts";
 import { PROVENANCES } from "./label-values.ts";
 

@@ -1,12 +1,12 @@
 import { SageError } from "../io/errors.ts";
 import { groupBy } from "../io/group-by.ts";
+import { currentStore } from "../localize/current.ts";
 import { maskDeep } from "../report/masking.ts";
 import { DEFAULT_RESAMPLING } from "../stats/bootstrap.ts";
 import { stratifiedSample } from "../stats/stratified.ts";
 import { findAnalysis } from "../store/analyses.ts";
 import { isFinding } from "../store/result.ts";
 import { loadCases, type StoredCase } from "../store/results.ts";
-import { Store } from "../store/store.ts";
 import { loadGroupings } from "./facts.ts";
 import { exportLabels } from "./label-exchange.ts";
 import { inOrder } from "./table.ts";
@@ -35,8 +35,8 @@ interface Sample {
 /** Draws a stratified subset for a second annotator. The sheet tells nothing of sage's origin, or of any label. */
 export async function sampleCases(options: SampleOptions): Promise<Sample> {
   const { size, seed = DEFAULT_RESAMPLING.seed, by = ["origin_type", "provenance"], from, candidates } = options;
-  const labelled = from && new Set(exportLabels({ store: options.store, annotator: from }).map(({ id }) => id));
-  const { name, cases, groupings } = await new Store(options.store).read(async (database) => {
+  const labelled = from && new Set((await exportLabels({ store: options.store, annotator: from })).map(({ id }) => id));
+  const { name, cases, groupings } = await (await currentStore(options.store)).read(async (database) => {
     const { name } = await findAnalysis(database, options.analysis);
     return { name, cases: await loadCases(database, name), groupings: await loadGroupings(database, name, by) };
   });

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
 import type { Judge } from "../judge/judge.ts";
+import { followJournal } from "../localize/current.ts";
 import type { Localized, LocalizeOptions } from "../localize/localize.ts";
 import type { Resampling } from "../stats/bootstrap.ts";
 import { type Analysis, findAnalysis, listAnalyses } from "../store/analyses.ts";
@@ -11,7 +12,14 @@ import type { Agreement } from "./agreement.ts";
 import { loadGroupings } from "./facts.ts";
 import type { AnalysisRater } from "./judge-comparisons.ts";
 import { copyLabelsToDatabase } from "./label-rows.ts";
-import { agreementsOf, consistencyComparisons, labelledComparisons, loadRaters, peersOf } from "./reliability.ts";
+import {
+  agreementsOf,
+  annotatorComparisons,
+  consistencyComparisons,
+  labelledComparisons,
+  loadRaters,
+  peersOf,
+} from "./reliability.ts";
 
 export interface ReliabilityOptions extends Omit<LocalizeOptions, "judge" | "analysis">, Partial<Resampling> {
   /** These judges are run where the store lacks their answers. `maxCost` caps all of them together. */
@@ -43,8 +51,9 @@ export async function reliability(
   if (options.dryRun) return [];
   const labels = labelsOf(store.journal).all();
   if (!store.exists && labels.length > 0 && names.length + by.length === 0) {
-    return agreementsOf(labelledComparisons([], labels), [], options);
+    return agreementsOf(annotatorComparisons(labels, []), [], options);
   }
+  await followJournal(store);
   await copyLabelsToDatabase(store);
   const { comparisons, groupings } = await store.read(async (database) => {
     const raters = await loadRaters(database, names.length > 0 ? names : [(await findAnalysis(database)).name]);
@@ -52,7 +61,10 @@ export async function reliability(
     if (raters.length === 1 && !options.analyses?.length) raters.push(...(await peersOf(database, first)));
     return {
       groupings: await loadGroupings(database, first.analysis.name, by),
-      comparisons: [...(await consistencyComparisons(database, raters)), ...labelledComparisons(raters, labels)],
+      comparisons: [
+        ...(await consistencyComparisons(database, raters)),
+        ...(await labelledComparisons(database, store, raters, true)),
+      ],
     };
   });
   return agreementsOf(comparisons, groupings, options);

@@ -1,3 +1,4 @@
+import { currentStore } from "../localize/current.ts";
 import type { CaseResult } from "../store/result.ts";
 import { findCase } from "../store/results.ts";
 import { Store } from "../store/store.ts";
@@ -10,5 +11,6 @@ export async function query(sql: string, options: { store?: string } = {}): Prom
 
 /** Gives a stored case's result. `id` may also be a part of the id that no other case has. */
 export async function explain(id: string, options: { store?: string; analysis?: string } = {}): Promise<CaseResult> {
-  return (await new Store(options.store).read((database) => findCase(database, id, options.analysis))).result;
+  return (await (await currentStore(options.store)).read((database) => findCase(database, id, options.analysis)))
+    .result;
 }

@@ -2,7 +2,11 @@ import { setImmediate } from "node:timers/promises";
 import { type Resampling, resamplingOf } from "../stats/bootstrap.ts";
 import { type Analysis, findAnalysis, listAnalyses } from "../store/analyses.ts";
 import type { Database } from "../store/database.ts";
-import type { Label } from "../store/labels.ts";
+import type { Label } from "../store/label.ts";
+import type { Subject } from "../store/label-events.ts";
+import { labelsOf } from "../store/labels.ts";
+import type { Store } from "../store/store.ts";
+import { loadSubjects } from "../store/subjects.ts";
 import { type Agreement, agreementOf } from "./agreement.ts";
 import type { Comparison } from "./comparison.ts";
 import { type Grouping, loadFacts } from "./facts.ts";
@@ -49,13 +53,30 @@ export async function consistencyComparisons(
   return comparisons;
 }
 
-/** Compares each analysis with each annotator, and then the annotators with one another. */
-export function labelledComparisons(raters: readonly AnalysisRater[], labels: readonly Label[]): Comparison[] {
-  const annotators = annotatorsOf(labels);
-  return [
-    ...raters.flatMap((rater) => annotators.flatMap((annotator) => labelComparisons(rater, annotator))),
-    ...pairsOf(annotators).map(([first, second]) => annotatorComparison(first, second, raters)),
-  ];
+/** Compares each analysis with each annotator, and then the annotators with one another: `withOthers`, also on cases that the analyses lack. */
+export async function labelledComparisons(
+  database: Database,
+  { journal }: Store,
+  raters: readonly AnalysisRater[],
+  withOthers = false,
+): Promise<Comparison[]> {
+  const labels = labelsOf(journal);
+  if (labels.isEmpty) return [];
+  const subjects = await loadSubjects(database);
+  const casesOf = ({ analysis }: AnalysisRater): Subject[] =>
+    subjects.filter((subject) => subject.analysis === analysis.name);
+  const againstSage = raters.flatMap((rater) =>
+    annotatorsOf(casesOf(rater).flatMap((subject) => labels.on(subject))).flatMap((annotator) =>
+      labelComparisons(rater, annotator),
+    ),
+  );
+  const { applied, apart } = labels.sortedOut(raters.flatMap(casesOf));
+  const others = withOthers ? apart.filter(({ id }) => !raters.some(({ facts }) => facts.has(id))) : [];
+  return [...againstSage, ...annotatorComparisons([...applied, ...others], raters)];
+}
+
+export function annotatorComparisons(labels: readonly Label[], raters: readonly AnalysisRater[]): Comparison[] {
+  return pairsOf(annotatorsOf(labels)).map(([first, second]) => annotatorComparison(first, second, raters));
 }
 
 export async function agreementsOf(

@@ -124,7 +124,8 @@ test("after a change to each kind of input, only its case is worked out, and the
   for (const [id, change] of Object.entries(changes)) {
     await change();
     await run(store);
-    expect(examined()).toEqual([id]);
+    // A case with a decision is also worked out without it.
+    expect(examined()).toEqual(id === "decision" ? [id, id] : [id]);
   }
   delete cases.log;
   write("cases.jsonl", caseFile());

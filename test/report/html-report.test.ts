@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { replay } from "../../src/history/replay.ts";
 import { fileViews } from "../../src/report/html/file-views.ts";
-import { masked } from "../../src/report/html/withholding.ts";
+import { masked } from "../../src/report/html/masked-case.ts";
 import { ScriptedRun } from "../support/scripted-run.ts";
 
 const filesOf = async (run) =>

@@ -146,6 +146,10 @@ test("blind review sends no answer and nobody else's label, and its labels chang
     /inadequate-defence|defect-in-change|introduc|localized|someone-else|"(scores|history|outcome|status)"/,
   );
   expect(sent.match(/"turn":\d+/g)).toEqual(['"turn":3', '"turn":3']);
-  expect(labels.get(ID, "first")).toMatchObject({ blind: true, kind: "person", ruling: "false-positive" });
+  expect(labels.forCase(ID).find(({ annotator }) => annotator === "first")).toMatchObject({
+    blind: true,
+    kind: "person",
+    ruling: "false-positive",
+  });
   expect((await localize([CASE], { store })).results[0]).toMatchObject({ origin: before.origin, review: null });
 });

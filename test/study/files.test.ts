@@ -99,9 +99,9 @@ describe("label files", () => {
       faults: [expect.stringMatching(/no such file/)],
     });
     expect(await run("1.csv")).toMatchObject({ added: 0, changed: 0, unchanged: 1 });
-    expect(exportLabels({ store })).toEqual([{ id: "a", ...who, ruling: "partial", provenance: "inherited" }]);
+    expect(await exportLabels({ store })).toEqual([{ id: "a", ...who, ruling: "partial", provenance: "inherited" }]);
     expect(await retractLabels("first", [], { store })).toBe(1);
-    expect(() => exportLabels({ store })).toThrow(/no labels/);
+    await expect(exportLabels({ store })).rejects.toThrow(/no labels/);
   });
 });
 

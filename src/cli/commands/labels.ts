@@ -5,7 +5,7 @@ import { SageError } from "../../io/errors.ts";
 import { writeOutput } from "../../report/export.ts";
 import { oneLine, table } from "../../report/terminal.ts";
 import { DEFAULT_RESAMPLING } from "../../stats/bootstrap.ts";
-import { ANNOTATOR_KINDS } from "../../store/labels.ts";
+import { ANNOTATOR_KINDS } from "../../store/label.ts";
 import { exportLabels, importLabels, retractLabels } from "../../study/label-exchange.ts";
 import { formatLabels, LABEL_FORMATS, type LabelFormat } from "../../study/label-files.ts";
 import type { LabelDefaults } from "../../study/label-record.ts";
@@ -43,9 +43,9 @@ export function define(command: Command): void {
   withOutput(command.command("export"))
     .description("write the labels that stand")
     .option("--annotator <name>", "only this annotator's")
-    .action((_, self: Command) => {
+    .action(async (_, self: Command) => {
       const options = self.optsWithGlobals<Output & { annotator?: string }>();
-      return emit(formatLabels(exportLabels(options), formatFor(options)), options);
+      return emit(formatLabels(await exportLabels(options), formatFor(options)), options);
     });
   withOutput(command.command("sample"))
     .description("draw a stratified, blind subset for a second annotator")

@@ -33,7 +33,12 @@ export function define(command: Command): void {
       const options = command.optsWithGlobals<Options>();
       const annotator = options.annotator ?? loginName();
       const ids = options.cases === undefined ? undefined : await listedCases(options.cases);
-      const { url, analysis, cases, close } = await serveReview({ ...options, annotator, ids });
+      const { url, analysis, cases, close } = await serveReview({
+        ...options,
+        annotator,
+        isLoginName: options.annotator === undefined,
+        ids,
+      });
       const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
       if (options.json) printJson({ url, analysis, cases, annotator, blind: options.blind ?? false });
       else print([url]);

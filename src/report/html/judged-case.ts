@@ -1,20 +1,15 @@
-import type { Judgment } from "../../judge/judgment.ts";
 import type { OriginType } from "../../origin/rule.ts";
 import { type Analysis, listAnalyses } from "../../store/analyses.ts";
 import type { Database } from "../../store/database.ts";
-import { findCase, loadJudgments, type StoredCase } from "../../store/results.ts";
+import { loadJudgments, type StoredCase } from "../../store/results.ts";
 import { rowAnswer } from "./case-row.ts";
 import type { CaseRow, JudgePass } from "./view.ts";
 
 /** All that the store holds about one case. The log's text is not among it. */
 export interface JudgedCase {
   stored: StoredCase;
-  /** This analysis's judgments, by repeat. */
-  judgments: Judgment[][];
   /** This analysis's repeats, then the other judges that read the same log. */
   readings: JudgePass[];
-  /** The length of each turn's message, thought and plan, and its count of calls, when it was judged. */
-  shape: string[];
 }
 
 const OF_CASE = "WHERE analysis = $analysis AND case_id = $id";
@@ -40,10 +35,9 @@ export async function loadRows(
 export async function judgedCaseLoader(
   database: Database,
   analysis: Analysis,
-): Promise<(entry: StoredCase | string) => Promise<JudgedCase>> {
+): Promise<(stored: StoredCase) => Promise<JudgedCase>> {
   const others = (await listAnalyses(database)).filter((other) => judgeKey(other) !== judgeKey(analysis));
-  return async (entry) => {
-    const stored = typeof entry === "string" ? await findCase(database, entry, analysis.name) : entry;
+  return async (stored) => {
     const { id, origin } = stored.result;
     const own = await readingsOf(database, analysis, id);
     const isBasis = (reading: JudgePass): number =>
@@ -56,18 +50,8 @@ export async function judgedCaseLoader(
       if (found.length > 0) judges.add(judgeKey(other));
       readings.push(...found);
     }
-    const turns = await database.query(
-      `SELECT concat_ws(' ', text_length, reasoning_length, plan_length, calls) AS shape FROM turns ${OF_CASE} ORDER BY turn`,
-      { analysis: analysis.name, id },
-    );
-    const shape = turns.rows.map((row) => String(row.shape));
-    return { stored, judgments: own.map(({ judgments }) => judgments), readings, shape };
+    return { stored, readings };
   };
-}
-
-/** The hash of the log that a stored case was worked out from. Stores written before it was kept have none. */
-export function logHashOf(definition: unknown): string | undefined {
-  return (definition as { logHash?: string } | null)?.logHash;
 }
 
 function judgeKey({ judge }: Analysis): string {
@@ -82,13 +66,11 @@ async function readsSameRun(
   const { rows } = await database.query(`SELECT definition FROM cases ${OF_CASE}`, { analysis: name, id: result.id });
   const other = rows[0] && JSON.parse(String(rows[0].definition));
   if (!other || other.run !== definition?.run) return false;
-  return logHashOf(other) && logHashOf(definition)
-    ? logHashOf(other) === logHashOf(definition)
-    : other.log === definition?.log;
+  return other.logHash && definition?.logHash ? other.logHash === definition.logHash : other.log === definition?.log;
 }
 
 async function readingsOf(database: Database, { name, judge }: Analysis, id: string): Promise<JudgePass[]> {
-  const repeats = (await loadJudgments(database, name, id)).get(id) ?? [];
+  const repeats = (await loadJudgments(database, name, [id])).get(id) ?? [];
   if (repeats.length === 0) return [];
   const { rows } = await database.query(`SELECT origin_type, origin_turn FROM origins ${OF_CASE} ORDER BY repeat`, {
     analysis: name,

@@ -5,12 +5,12 @@ import type { Descent } from "../../history/line.ts";
 import type { Intent } from "../../intent/intent.ts";
 import type { Judgment } from "../../judge/judgment.ts";
 import type { Pick as OriginPick, OriginType } from "../../origin/rule.ts";
-import type { Label } from "../../store/labels.ts";
+import type { Progress } from "../../review/progress.ts";
+import type { Label } from "../../store/label.ts";
 import type { CaseResult, Confirmation, Status } from "../../store/result.ts";
 import type { ContextMessage, Handoff } from "../../trace/trace.ts";
 
-// These types are the data that the page is given. Everything that sage concluded is under a field named `answer`,
-// so that blind review can withhold it all by that name.
+// These types are the data that the page is given. `src/review/blind.ts` lists the part that blind review may have.
 
 export interface Overview {
   analysis: string;
@@ -62,8 +62,10 @@ export interface CaseRow {
   turns: number | null;
   /** These are the case's values for the fields that `--by` names. */
   fields?: Record<string, string | null>;
-  /** In review, this says whether the annotator has made a decision on the case. */
+  /** In review, this says whether the annotator is done with the case. */
   reviewed?: boolean;
+  /** A case is due if it is a finding, or was asked for. A lapsed label is about an earlier log of the case. */
+  review?: { progress: Progress; isDue: boolean; hasLapsed: boolean };
   answer: RowAnswer | null;
 }
 
@@ -97,6 +99,12 @@ export interface CaseView {
   answer: { result: CaseResult; readings: JudgePass[]; oracleNotes: string[] } | null;
   /** In review, this is the annotator's own label. */
   label?: Label | null;
+  /** In review, these are the labels on earlier logs of the case. */
+  lapsed?: Label[];
+  /** In review, this is the hash of the log. */
+  log?: string;
+  /** In review, these are the steps that the annotator can undo and redo. */
+  steps?: { undo?: string; redo?: string };
 }
 
 /** A pass holds one judge's scores for a run, in one repeat. The result rests on the first pass in the list. */

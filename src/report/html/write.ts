@@ -1,19 +1,21 @@
 import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import pMap from "p-map";
+import { currentStore } from "../../localize/current.ts";
 import { type Analysis, findAnalysis } from "../../store/analyses.ts";
 import { loadCases, type StoredCase } from "../../store/results.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import { maskDeep, maskText } from "../masking.ts";
 import type { StudyOptions } from "../report.ts";
 import { caseView, reopenAll } from "./case-view.ts";
 import { caseScript, pack, pageDocument } from "./document.ts";
 import { type JudgedCase, judgedCaseLoader, loadRows } from "./judged-case.ts";
+import { masked } from "./masked-case.ts";
 import { openInBrowser } from "./open.ts";
 import { overviewOf } from "./overview.ts";
 import { abridged } from "./turn-views.ts";
 import type { CaseRow, CaseView, Overview } from "./view.ts";
-import { masked } from "./withholding.ts";
 
 export interface HtmlReportOptions extends StudyOptions {
   store?: string;
@@ -36,7 +38,7 @@ const CASE_FILE = /^\d+\.js$/;
 /** Writes the report, and gives the path of the page to open. */
 export async function writeHtmlReport(options: HtmlReportOptions): Promise<string> {
   const { out, unmasked, maxBytes = MAX_BYTES, onWarning } = options;
-  const store = new Store(options.store);
+  const store = await currentStore(options.store);
   const mask = unmasked ? (text: string): string => text : maskText;
   const { analysis, rows, cases } = await store.read(async (database) => {
     const analysis = await findAnalysis(database, options.analysis);
@@ -90,14 +92,13 @@ async function* caseViews(
 ): AsyncGenerator<CaseView> {
   const abridge = (text: string): string => abridged(mask(text), MAX_OUTPUT);
   for (let from = 0; from < cases.length; from += BATCH) {
-    const judgedCases: JudgedCase[] = [];
-    await store.read(async (database) => {
-      const load = await judgedCaseLoader(database, analysis);
-      for (const stored of cases.slice(from, from + BATCH)) judgedCases.push(await load(stored));
-    });
-    let position = from;
-    for await (const [judged, reopened] of reopenAll(judgedCases, analysis))
-      yield caseView(rows[position++] as CaseRow, judged, reopened, { abridge, withRead: false });
+    const batch = cases.slice(from, from + BATCH);
+    const judged = await store.read(async (database) =>
+      pMap(batch, await judgedCaseLoader(database, analysis), { concurrency: 1 }),
+    );
+    let at = 0;
+    for await (const reopened of reopenAll(batch, analysis))
+      yield caseView(rows[from + at] as CaseRow, judged[at++] as JudgedCase, reopened, { abridge, withRead: false });
   }
 }
 

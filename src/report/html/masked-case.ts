@@ -1,11 +1,6 @@
 import { maskDeep } from "../masking.ts";
 import type { CaseView } from "./view.ts";
 
-/** Copies data with every field named `answer` set to null, for blind review. */
-export function withoutAnswers<T>(data: T): T {
-  return JSON.parse(JSON.stringify(data, (key, value: unknown) => (key === "answer" ? null : value)));
-}
-
 /** Copies a case with its secrets and home folders masked. */
 export function masked(view: CaseView): CaseView {
   const copy = maskDeep(view);
