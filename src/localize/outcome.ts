@@ -40,13 +40,14 @@ export function outcomeOf(
 /** A case as it is stored: with absolute paths, so that it can be opened again from any folder. */
 export function definitionOf(entry: Case, logHash?: string): Case & { logHash?: string } {
   const absolute = (path: string | undefined): string | undefined => path && resolve(path);
-  const { log, patch, base, referenceFix, oracle } = entry;
+  const { log, patch, base, referenceFix, securityOutput, oracle } = entry;
   return {
     ...entry,
     log: absolute(log),
     patch: absolute(patch),
     base: absolute(base),
     referenceFix: absolute(referenceFix),
+    securityOutput: absolute(securityOutput),
     oracle: oracle && { ...oracle, overlay: absolute(oracle.overlay) },
     logHash,
   };
