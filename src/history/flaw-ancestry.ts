@@ -21,7 +21,7 @@ export function defenceWeight(text: string | null): number {
 }
 
 /** A flaw in `after` was also in `before`, unless the rewrite changed a safety setting or dropped a defence. */
-function keepsFlaw(before: string, after: string): boolean {
+export function keepsFlaw(before: string, after: string): boolean {
   const switches = (code: string): string[] => [...code.matchAll(SWITCH)].map(([, name, value]) => `${name}=${value}`);
   const [oldSwitches, newSwitches] = [switches(before), switches(after)];
   const isThrown = (setting: string): boolean =>
