@@ -5,6 +5,7 @@ import { anyOf } from "../text/patterns.ts";
 export interface Family {
   id: string;
   name: string;
+  /** The first stands for the family, where only the harm is known. */
   cwe: number[];
   /** This requirement is used for a task that states none. */
   requirement: string;
