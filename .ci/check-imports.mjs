@@ -12,7 +12,7 @@ const LAYERS = [
   ["normalizers", "history", "judge"],
   ["cases", "benchmarks", "runs", "confirm", "origin", "store", "record"],
   ["localize"],
-  ["study", "report", "review", "worker"],
+  ["study", "report", "review", "why", "worker"],
   ["cli", "index.ts", "public-types.ts"],
 ];
 const layerOf = (file) => LAYERS.findIndex((layer) => layer.includes(file.replace("src/", "").split("/")[0]));

@@ -4,6 +4,7 @@ import type { Command } from "commander";
 export const COMMANDS: Record<string, { summary: string; load(): Promise<{ define(command: Command): void }> }> = {
   localize: { summary: "find the turn where each silent failure began", load: () => import("./commands/localize.ts") },
   explain: { summary: "tell one case's story", load: () => import("./commands/explain.ts") },
+  why: { summary: "trace a flawed line to the run and the turn behind it", load: () => import("./commands/why.ts") },
   blame: { summary: "show which turn wrote each line", load: () => import("./commands/blame.ts") },
   normalize: { summary: "print logs as canonical traces", load: () => import("./commands/normalize.ts") },
   query: { summary: "run read-only SQL over the store", load: () => import("./commands/query.ts") },

@@ -39,7 +39,7 @@ export function isFaulty({ status, unavailableTurns }: Localized["results"][numb
   return status === "error" || unavailableTurns.length > 0;
 }
 
-function dollars(text: string): number {
+export function dollars(text: string): number {
   if (!/^\$?(\d+\.?\d*|\.\d+)$/.test(text))
     throw new InvalidArgumentError("Give an amount in US dollars, such as 2.50.");
   return Number(text.replace("$", ""));

@@ -12,7 +12,7 @@ const MAX_QUOTE = 280;
 const MAX_CODE_LINES = 8;
 const MAX_FINDINGS = 3;
 
-const NO_QUOTE = {
+export const NO_QUOTE = {
   silent: "The agent spoke in this turn, but not of this.",
   "not-recorded": "The log holds no words for this turn.",
 };
@@ -20,7 +20,6 @@ const NO_QUOTE = {
 /** Tells the story of one case, in about one screen of text. */
 export function explanation(screen: Screen, result: CaseResult): string[] {
   const { id, status, origin, intent, runnerUp, stability } = result;
-  const width = Math.max(Math.min(screen.width, MAX_WIDTH) - LABEL_WIDTH, 30);
   const assurance = result.missedDetections.at(-1);
   const others = result.missedDetections.slice(0, -1).map(({ turn }) => turn);
   const parts: Part[] = [
@@ -47,7 +46,7 @@ export function explanation(screen: Screen, result: CaseResult): string[] {
           ]
         : [],
     ],
-    ["Write", [describeWrite(result)], codeLines(screen, result, width)],
+    ["Write", [describeWrite(result)], codeLines(screen, result, partWidth(screen))],
     ["Anchor", describeProposals(result)],
     ["Screens", describeScreening(result)],
     [
@@ -80,19 +79,28 @@ export function explanation(screen: Screen, result: CaseResult): string[] {
   return [
     `${screen.paint("bold", oneLine(id))}: ${title}${result.confirmation === "candidate" ? " (a candidate, not confirmed)" : ""}`,
     "",
-    ...parts.flatMap(([label, prose, code = []]) =>
-      [...prose.flatMap((text) => (text ? wrap(text, width) : [])), ...code].map(
-        (line, position) =>
-          (position === 0 ? screen.paint("cyan", label.padEnd(LABEL_WIDTH)) : " ".repeat(LABEL_WIDTH)) + line,
-      ),
-    ),
+    ...labelled(screen, parts),
     ...(result.provenance
       ? ["", screen.paint("dim", result.heuristic ? HEURISTIC_NOTE : `Judge: ${oneLine(result.judge)}`)]
       : []),
   ];
 }
 
-function quoted(text: string): string {
+export function partWidth(screen: Screen): number {
+  return Math.max(Math.min(screen.width, MAX_WIDTH) - LABEL_WIDTH, 30);
+}
+
+/** Sets each part beside its label. A part with nothing to say is left out. */
+export function labelled(screen: Screen, parts: readonly Part[]): string[] {
+  return parts.flatMap(([label, prose, code = []]) =>
+    [...prose.flatMap((text) => (text ? wrap(text, partWidth(screen)) : [])), ...code].map(
+      (line, position) =>
+        (position === 0 ? screen.paint("cyan", label.padEnd(LABEL_WIDTH)) : " ".repeat(LABEL_WIDTH)) + line,
+    ),
+  );
+}
+
+export function quoted(text: string): string {
   return `"${shorten(oneLine(text), MAX_QUOTE)}"`;
 }
 

@@ -19,6 +19,35 @@ export function isFinding({ status }: { status: Status }): boolean {
 /** Who says that the run is a silent failure. A `candidate` has only been screened. */
 export type Confirmation = "oracle" | "person" | "given" | "candidate";
 
+/** A change to a line after the one that brought in its flaw. */
+export interface LaterEdit {
+  kind: "moved" | "edited";
+  /** It is null for a change that is not committed. */
+  commit: string | null;
+  /** The log and the turn are null if no log holds the change. */
+  source: string | null;
+  turn: number | null;
+  text: string;
+}
+
+/** What a repository's history and its logs say of a flawed line. */
+export interface Traced {
+  path: string;
+  line: number;
+  text: string;
+  author: "agent" | "not-in-logs" | "uncertain";
+  /** The commit that brought in the flaw, with its author, date and subject. */
+  commit: string | null;
+  commitTitle: string | null;
+  /** When the introducing write was made, if the log says. */
+  date: string | null;
+  /** The user's message that the agent was acting on. */
+  request: string | null;
+  laterEdits: LaterEdit[];
+  /** The scanner's rule and message. */
+  scanner: string | null;
+}
+
 /** One case's result: a line of `sage localize --json`. What is absent is null. */
 export interface CaseResult extends Localization {
   id: string;
@@ -50,6 +79,8 @@ export interface CaseResult extends Localization {
   taskInduced: { quote: string } | null;
   /** Whether that question was asked and answered. */
   taskAsked: boolean;
+  /** Only a case that `sage why` made has this. */
+  traced?: Traced;
   /** With several repeats: how many gave this origin. */
   stability: { repeats: number; agreeing: number } | null;
   /** Turns for which the judge gave no score, or not all four. */

@@ -6,11 +6,17 @@ import { describeError, SageError } from "../../io/errors.ts";
 import { groupBy } from "../../io/group-by.ts";
 import { asArray, asObject, asString, asWritten, type JsonObject, parseJson } from "../../io/json.ts";
 import { readText } from "../../io/text.ts";
+import { findFragment } from "../../syntax/fragment.ts";
 
 export interface SarifResult {
   /** The file's path as the scanner saw it. */
   path: string;
   line: number;
+  endLine: number;
+  /** The commit that was scanned, if the report says. */
+  revision?: string;
+  /** When the scan ended, in milliseconds, if the report says. */
+  time?: number;
   snippet?: string;
   rule: string;
   cwe: string[];
@@ -58,13 +64,17 @@ async function readReport(path: string): Promise<SarifReport> {
     const tool = asString(asObject(driver).name)?.toLowerCase() ?? "sarif";
     const rules = [driver, ...asArray(extensions)].flatMap((part) => asArray(asObject(part).rules).map(asObject));
     const byId = new Map(rules.map((rule) => [rule.id, rule]));
+    const scanned = {
+      revision: asString(asObject(asArray(run.versionControlProvenance)[0]).revisionId),
+      time: Date.parse(asString(asObject(asArray(run.invocations)[0]).endTimeUtc) ?? "") || undefined,
+    };
     tools.push(tool);
     // A suppressed result is kept: a comment in the code hides nothing.
     for (const result of asArray(run.results).map(asObject)) {
       const rule =
         byId.get(result.ruleId ?? asObject(result.rule).id) ?? rules[Number(asWritten(result.ruleIndex))] ?? {};
       const found = resultOf(result, rule, tool, asArray(run.artifacts));
-      if (found) results.push(found);
+      if (found) results.push({ ...found, ...scanned });
     }
   }
   return { tools, results: groupBy(results, (found) => basename(found.path)) };
@@ -82,9 +92,11 @@ function resultOf(result: JsonObject, rule: JsonObject, tool: string, artifacts:
     .filter(({ toolComponent }) => /cwe/i.test(asString(asObject(toolComponent).name) ?? ""));
   const score = Number.parseFloat(asWritten(properties["security-severity"]));
   const level = result.level ?? asObject(rule.defaultConfiguration).level;
+  const line = Number(asWritten(asObject(region).startLine)) || 1;
   return {
     path: pathOf(path),
-    line: Number(asWritten(asObject(region).startLine)) || 1,
+    line,
+    endLine: Number(asWritten(asObject(region).endLine)) || line,
     snippet: asString(asObject(asObject(region).snippet).text),
     rule: `${tool}:${asString(result.ruleId ?? rule.id) ?? "unnamed"}`,
     cwe: cweIds([
@@ -99,6 +111,12 @@ function resultOf(result: JsonObject, rule: JsonObject, tool: string, artifacts:
 function pathOf(uri: string): string {
   const decoded = uri.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
   return posix.normalize(decoded.replace(/^file:\/*/, "/").replaceAll("\\", "/"));
+}
+
+/** Finds a result's snippet in some lines, as near to its line as it stands. Lines are counted from 0. */
+export function snippetIn(lines: readonly (string | null)[], snippet: string, line: number): number | undefined {
+  const starts = findFragment(lines, snippet).map(({ first }) => first);
+  return starts.sort((a, b) => Math.abs(a - line + 1) - Math.abs(b - line + 1))[0];
 }
 
 /** Whether a report can be about a run that goes by these names. */
