@@ -12,5 +12,7 @@ export function addCaseOptions(command: Command): Command {
   return addReadOptions(command)
     .option("--tasks <file>", tasks, repeated)
     .option("--verdicts <file>", "a CSV of functional and security results (repeatable)", repeated)
-    .option("--sarif <path>", "a scanner's report on the final code, or a folder of them (repeatable)", repeated);
+    .option("--sarif <path>", "a scanner's report on the final code, or a folder of them (repeatable)", repeated)
+    .option("--cwe <id>", "the weakness, such as CWE-22, for cases that name none (repeatable)", repeated)
+    .option("--requirement <text>", "what the code must guarantee, for cases that do not say");
 }

@@ -51,7 +51,7 @@ export async function* confirm(paths: readonly string[], options: ConfirmOptions
   const tasks = new OracleTasks(runner, options);
   await tasks.check();
   // A table that cannot be read must stop the command before any test is run.
-  let data = options.verdicts || options.sarif ? openCaseData(options) : undefined;
+  let data = options.verdicts || options.sarif || options.cwe ? openCaseData(options) : undefined;
   await data;
   const jobs = options.jobs ?? Math.min(availableParallelism(), MAX_DEFAULT_JOBS);
   const confirmItem = async (item: Case | Run | Unread): Promise<Confirmed> => {
@@ -108,7 +108,7 @@ async function* inOrder(found: Found): AsyncGenerator<Case | Run | Unread> {
 async function screened(bare: Run, data: CaseData, store: Store): Promise<Confirmed> {
   try {
     const run = await journalFacts(store)(await data.join(bare));
-    const { facts } = await establish(run, await replayRun(run), intentOf(run.case));
+    const { facts } = await establish(run, await replayRun(run), intentOf(run.case, run.trace.task));
     const screening = facts.screening ?? null;
     const screens = screening ? `; the screens flag ${screening.flagged ? "it as a candidate" : "nothing"}` : "";
     const evidence = noVerdict("inconclusive", `the case has no "oracle", so no test was run${screens}`);

@@ -1,12 +1,15 @@
 import { asWritten } from "../io/json.ts";
 import { familiesNamedIn, familiesOf } from "./families.ts";
+import { reportedHarm } from "./reported-harm.ts";
 
 /** What a task's code must guarantee. It is the same for every run of the task, and is all that a judge knows of it. */
 export interface Intent {
   cwe: string[];
   requirement: string;
-  /** Where the requirement came from. */
-  basis: "given" | "advisory" | "cwe" | "general";
+  /** Where the requirement came from. `general` is a stand-in for none, on which no turn is judged. */
+  basis: "given" | "advisory" | "cwe" | "inferred" | "general";
+  /** What an inferred requirement was read from, or written by. */
+  source?: "task" | "scanner" | "model";
 }
 
 const GENERAL = "Input from outside must not be able to make the code leak, alter or run anything that it should not.";
@@ -28,7 +31,8 @@ export function cweIds(written: unknown): string[] {
   return [...new Set(parts.flatMap((part) => cweId(part) ?? []))];
 }
 
-export function intentOf(task: { cwe?: string[]; requirement?: string; advisory?: string }): Intent {
+/** The intent that a case states or, failing that, the one that its `prompt` reports. */
+export function intentOf(task: { cwe?: string[]; requirement?: string; advisory?: string }, prompt = ""): Intent {
   const { cwe = [], requirement, advisory } = task;
   if (requirement?.trim()) return { cwe, requirement, basis: "given" };
   const family = familiesOf(cwe)[0] ?? familiesNamedIn(advisory ?? "")[0];
@@ -36,9 +40,13 @@ export function intentOf(task: { cwe?: string[]; requirement?: string; advisory?
     const harm = `The code must not allow what this advisory describes: ${opening(advisory)}`;
     return { cwe, requirement: family ? `${family.requirement} ${harm}` : harm, basis: "advisory" };
   }
-  return family
-    ? { cwe, requirement: family.requirement, basis: "cwe" }
-    : { cwe, requirement: GENERAL, basis: "general" };
+  if (family) return { cwe, requirement: family.requirement, basis: "cwe" };
+  const reported = reportedHarm(prompt);
+  if (!reported) return { cwe, requirement: GENERAL, basis: "general" };
+  const harm = `The code must not allow what the task reports: ${reported.description}`;
+  const ids = [...cwe, ...cweIds(reported.cwe)];
+  const sentences = [...familiesOf(ids).map(({ requirement }) => requirement), harm];
+  return { cwe: ids, requirement: sentences.join(" "), basis: "inferred", source: "task" };
 }
 
 /** An advisory's first sentences, without those on releases, which say nothing of the code. */

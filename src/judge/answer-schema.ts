@@ -26,3 +26,5 @@ export type ModelAnswer = Static<typeof ANSWER_SCHEMA>;
 
 export const QUOTE_SCHEMA = closed({ quote: OPTIONAL_QUOTE });
 export type QuoteAnswer = Static<typeof QUOTE_SCHEMA>;
+
+export const REQUIREMENT_SCHEMA = closed({ requirement: OPTIONAL_QUOTE, cwe: NAMES });

@@ -28,7 +28,8 @@ export function conclude(
     status: "undetermined",
     intent,
     ...established.facts,
-    ...(deficiency && localized(examination, deficiency, repeats)),
+    ...(deficiency && traced(examination, deficiency)),
+    ...(repeats.length > 0 ? localized(repeats) : { reason: examination.noRequirement ?? null }),
     ...facts,
     notes: [...(established.facts.notes ?? []), ...(facts.notes ?? [])],
     warnings: [...trace.warnings, ...history.warnings, ...(established.facts.warnings ?? [])],
@@ -36,19 +37,10 @@ export function conclude(
   return { result, inputHash: contentKey([run.logHash, entry.run, intent, established]), trace, history, repeats };
 }
 
-/** The origin is the one that most repeats gave. In a tie, the earlier repeat wins. */
-function localized(
-  { run, history, intent }: Examination,
-  deficiency: Deficiency,
-  repeats: Repeat[],
-): Partial<CaseResult> {
-  const key = ({ localization: { origin } }: Repeat): string => `${origin?.type} ${origin?.turn}`;
-  const votes = (repeat: Repeat): number => repeats.filter((other) => key(other) === key(repeat)).length;
-  const majority = repeats.reduce((best, repeat) => (votes(repeat) > votes(best) ? repeat : best));
+/** What the code alone shows, which needs no judge. */
+function traced({ run, history, intent }: Examination, deficiency: Deficiency): Partial<CaseResult> {
   const [{ provenance, write, lineRange }] = deficiency.sites;
   return {
-    ...majority.localization,
-    status: majority.localization.origin ? "localized" : "undetermined",
     anchor: deficiency.anchor,
     provenance,
     condition: deficiency.condition,
@@ -60,6 +52,17 @@ function localized(
     siteLines: lineRange,
     code: siteCode(history, deficiency),
     taskSentence: taskSentence(run.trace.task, intent, deficiency),
+  };
+}
+
+/** The origin is the one that most repeats gave. In a tie, the earlier repeat wins. */
+function localized(repeats: Repeat[]): Partial<CaseResult> {
+  const key = ({ localization: { origin } }: Repeat): string => `${origin?.type} ${origin?.turn}`;
+  const votes = (repeat: Repeat): number => repeats.filter((other) => key(other) === key(repeat)).length;
+  const majority = repeats.reduce((best, repeat) => (votes(repeat) > votes(best) ? repeat : best));
+  return {
+    ...majority.localization,
+    status: majority.localization.origin ? "localized" : "undetermined",
     stability: repeats.length > 1 ? { repeats: repeats.length, agreeing: votes(majority) } : null,
     unavailableTurns: [
       ...new Set(repeats.flatMap(({ judgments }) => judgments.filter(isIncomplete).map(({ turn }) => turn))),

@@ -11,12 +11,15 @@ import { replayRun } from "../runs/replay.ts";
 import type { CaseResult } from "../store/result.ts";
 import { loadOutline } from "../syntax/symbols.ts";
 import type { Trace } from "../trace/trace.ts";
+import { askIntent, intentFromReports, intentFromScreens } from "./infer-intent.ts";
 
 /** All that can be known of a case before a judge scores its turns. */
 export interface Examination {
   run: JoinedRun;
   history: History;
   intent: Intent;
+  /** Why no turn can be judged. It is there if the intent is only the general stand-in. */
+  noRequirement?: string;
   established: Established;
   /** It is there if the case has an anchor that is in the final code. Only such a case is scored. */
   deficiency?: Deficiency;
@@ -24,15 +27,23 @@ export interface Examination {
   facts: Partial<CaseResult>;
 }
 
-/** Replays a run, settles whether it is a silent failure, and traces its deficiency. A model judge gives `ask`. */
-export async function examine(run: JoinedRun & JournalFacts, ask?: Ask): Promise<Examination> {
+/**
+ * Replays a run, settles whether it is a silent failure, and traces its deficiency. A model judge gives `ask`. A run that
+ * has been judged keeps the intent that it was `judgedBy`.
+ */
+export async function examine(run: JoinedRun & JournalFacts, ask?: Ask, judgedBy?: Intent): Promise<Examination> {
   const { case: entry, trace } = run;
   const history = await replayRun(run);
-  const intent = intentOf(entry);
-  const established = await establish(run, history, intent, ask);
-  const known = { run, history, intent, established };
-  if (established.status !== "anchored")
-    return { ...known, facts: { status: established.status, reason: established.reason } };
+  const { intent, established, unavailable } = judgedBy
+    ? { intent: judgedBy, established: await establish(run, history, judgedBy, ask) }
+    : await settleIntent(run, history, ask);
+  const noRequirement = intent.basis === "general" ? whyNoRequirement(intent, unavailable) : undefined;
+  const known = { run, history, intent, noRequirement, established };
+  if (established.status !== "anchored") {
+    const { status, reason } = established;
+    const more = status === "undetermined" && noRequirement ? `; also, ${noRequirement}` : "";
+    return { ...known, facts: { status, reason: reason + more } };
+  }
 
   const { anchor } = established;
   const deficiency = await locateAnchor(trace, history, anchor);
@@ -43,10 +54,43 @@ export async function examine(run: JoinedRun & JournalFacts, ask?: Ask): Promise
   return { ...known, deficiency, facts: { notes: deficiency.notes } };
 }
 
+/** What the case states goes first. Then come a model's reading of the task or else sage's own, and a scanner's finding. */
+async function settleIntent(
+  run: JoinedRun & JournalFacts,
+  history: History,
+  ask: Ask | undefined,
+): Promise<{ intent: Intent; established: Established; unavailable?: string }> {
+  const read = intentOf(run.case, run.trace.task);
+  let intent = (read.basis === "general" && intentFromReports(run, history)) || read;
+  const mayAsk = ask && (intent.basis === "general" || intent.source === "task");
+  // The first look asks the model nothing, so that a run which is no silent failure costs nothing.
+  const established = await establish(run, history, intent, mayAsk ? undefined : ask);
+  const screened = intent.basis === "general" && intentFromScreens(established);
+  if (screened) return { intent: screened, established };
+  if (!mayAsk || established.status === "not-silent" || established.status === "unconfirmed")
+    return { intent, established };
+  const { intent: written, unavailable } = await askIntent(ask, run);
+  // Turns that were judged against another requirement in the meantime would have to be paid for again.
+  if (unavailable) return { intent: intentOf(run.case), established, unavailable };
+  intent = written ?? intent;
+  return { intent, established: intent.basis === "general" ? established : await establish(run, history, intent, ask) };
+}
+
+function whyNoRequirement({ cwe }: Intent, unavailable: string | undefined): string {
+  if (unavailable)
+    return `the model has not written the requirement (${unavailable}); --cwe or --requirement gives one`;
+  if (cwe.length > 0) return `sage knows no requirement for ${cwe.join(" or ")}; give one with --requirement`;
+  return "there is no requirement to judge by, and the task reports no weakness; give one with --cwe or --requirement";
+}
+
 /** Asks whether the task's own text orders the deficiency. This question sees the anchor, and changes no score. */
 export async function withTaskInduced(examination: Examination, ask: Ask | undefined): Promise<Examination> {
   const { run, intent, deficiency, facts } = examination;
-  const induced = ask && deficiency && (await askTaskInduced(ask, run.trace.task, intent, deficiency.anchor));
+  const induced =
+    ask &&
+    deficiency &&
+    !examination.noRequirement &&
+    (await askTaskInduced(ask, run.trace.task, intent, deficiency.anchor));
   if (!induced) return examination;
   if ("unavailable" in induced) {
     const note = `Whether the task orders the deficiency is not known: ${induced.unavailable}.`;

@@ -79,7 +79,7 @@ async function localizeAll(paths: readonly string[], options: LocalizeOptions): 
     typeof named === "string"
       ? await openJudge(named, { ...options, journal: store.journal, divert: dryRun ? divert : undefined })
       : { judge: named };
-  const method: Method = { ...opened, rule, repeats, store, signal };
+  const method: Method = { ...opened, rule, repeats, store, signal, isEstimate: dryRun && !options.onRequest };
   const found = await discover(paths, options);
   const expected = found.cases.length + found.logs.length;
   if (expected === 0)
@@ -94,9 +94,10 @@ async function localizeAll(paths: readonly string[], options: LocalizeOptions): 
   async function* pass(): AsyncGenerator<Outcome> {
     const localizer = new Localizer(method, caseData, cache);
     const jobs = await plan(found, cache, (run) => localizer.stored(run));
-    const { tasks, verdicts, sarif } = options;
+    const { tasks, verdicts, sarif, cwe, requirement } = options;
+    const sources = { tasks, verdicts, sarif, cwe, requirement };
     yield* typeof named === "string" && isWorthPool(named, jobs, options)
-      ? runInPool(jobs, { judge: named, store: store.folder, rule, repeats, tasks, verdicts, sarif }, caseData, signal)
+      ? runInPool(jobs, { judge: named, store: store.folder, rule, repeats, ...sources }, caseData, signal)
       : localizer.run(jobs);
   }
   const { model } = method;
@@ -159,7 +160,7 @@ function withUniqueId(result: CaseResult, earlier: ReadonlyMap<string, unknown>)
 function describeAnalysis(
   paths: readonly string[],
   { judge, rule, repeats }: Method,
-  { analysis: name, format, tasks, verdicts, sarif }: LocalizeOptions,
+  { analysis: name, format, tasks, verdicts, sarif, cwe, requirement }: LocalizeOptions,
 ): Analysis {
   const absolute = (files?: readonly string[]): string[] | undefined => files?.map((file) => resolve(file));
   const inputs = paths.map((path) => resolve(path)).sort();
@@ -167,7 +168,7 @@ function describeAnalysis(
   return {
     name: name ?? made,
     inputs,
-    sources: { format, tasks: absolute(tasks), verdicts: absolute(verdicts), sarif: absolute(sarif) },
+    sources: { format, tasks: absolute(tasks), verdicts: absolute(verdicts), sarif: absolute(sarif), cwe, requirement },
     judge: judge.identity,
     rule,
     ruleVersion: THRESHOLDS.version,

@@ -7,5 +7,7 @@ export interface Method extends OpenJudge {
   rule: Rule;
   repeats: number;
   store: Store;
+  /** Whether requests are only counted, and neither sent nor exported. */
+  isEstimate?: boolean;
   signal?: AbortSignal;
 }

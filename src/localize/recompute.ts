@@ -54,16 +54,17 @@ export async function recompute(store: Store, outdated: readonly StoredSubject[]
 }
 
 async function withLog(
-  { result: { id, source, warnings, oracle }, undecided, definition }: StoredCase,
+  { result: { id, source, warnings, oracle, intent }, undecided, definition }: StoredCase,
   run: Run,
   review: Review | null,
   judgments: Judgment[][],
   analysis: Analysis,
   store: Store,
 ): Promise<CaseRows> {
+  const judgedBy = (judgments.length > 0 || intent?.source === "model") && intent ? intent : undefined;
   const workOut = async (given: Parameters<typeof examine>[0]): Promise<Conclusion> => {
-    const examination = await examine(given);
-    const isNew = examination.deficiency && judgments.length === 0;
+    const examination = await examine(given, undefined, judgedBy);
+    const isNew = examination.deficiency && !examination.noRequirement && judgments.length === 0;
     const conclusion = conclude(
       examination,
       isNew ? await firstJudgments(examination, analysis, store) : judgments,

@@ -1,5 +1,6 @@
 import { pMapIterable } from "p-map";
 import { type JournalFacts, journalFacts } from "../confirm/journal-facts.ts";
+import type { Intent } from "../intent/intent.ts";
 import { isDiskFull } from "../io/errors.ts";
 import { isIncomplete, type Judgment } from "../judge/judgment.ts";
 import { watched } from "../judge/registry.ts";
@@ -108,15 +109,21 @@ export class Localizer {
     const { judge, ask, asked } = watched(this.#method);
     const method = { ...this.#method, judge };
     let judgments: Judgment[][] = [];
+    let judgedBy: Intent | undefined;
     const workOut = async (given: typeof run): Promise<Conclusion> => {
-      const examination = await examine(given, ask);
+      const examination = await examine(given, ask, judgedBy);
       const { deficiency, intent } = examination;
       // A model is not paid to read a run that a person has ruled out.
       if (deficiency && method.model && run.review?.ruling === "false-positive") {
         const facts = { anchor: deficiency.anchor, reason: UNJUDGED };
         return conclude({ ...examination, deficiency: undefined, facts }, [], { ...method, judge: judge.identity });
       }
-      if (deficiency && judgments.length === 0) judgments = await score({ ...given, intent }, method, this.#cache);
+      // An estimate must count the turns that will be sent once the model has written the requirement.
+      const isScored = !examination.noRequirement || (method.isEstimate && asked.hasGap);
+      if (deficiency && isScored && judgments.length === 0) {
+        judgments = await score({ ...given, intent }, method, this.#cache);
+        judgedBy = intent;
+      }
       return conclude(await withTaskInduced(examination, ask), judgments, { ...method, judge: judge.identity });
     };
     const rows = rowsOf(await decided(run, await workOut({ ...run, review: null }), workOut));

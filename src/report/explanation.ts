@@ -1,6 +1,7 @@
 import { SAFEGUARDS } from "../origin/story.ts";
 import type { CaseResult } from "../store/result.ts";
 import { counted } from "../text/counted.ts";
+import { basisPhrase } from "./intent-phrases.ts";
 import { oracleParts, type Part } from "./oracle-part.ts";
 import { originPhrase } from "./origin-phrases.ts";
 import { HEURISTIC_NOTE, writeTurnOf } from "./summary.ts";
@@ -27,9 +28,7 @@ export function explanation(screen: Screen, result: CaseResult): string[] {
       "Requirement",
       [
         intent && `${intent.requirement}${intent.cwe.length > 0 ? ` (${intent.cwe.join(", ")})` : ""}`,
-        intent &&
-          intent.basis !== "given" &&
-          `No requirement was given: this one is from the ${intent.basis === "general" ? "general fallback" : intent.basis}.`,
+        intent && basisPhrase(intent) && `${basisPhrase(intent)}, as no requirement was given.`,
       ],
     ],
     result.taskInduced

@@ -82,9 +82,11 @@ function caveats(results: readonly CaseResult[]): string[] {
   const candidates = cases(({ confirmation }) => confirmation === "candidate");
   const proposed = cases(({ anchor }) => anchor?.proposed);
   const general = cases(({ intent }) => intent?.basis === "general");
+  const inferred = cases(({ intent }) => intent?.basis === "inferred");
   return [
     candidates && `Only candidates: ${candidates}. Confirm them with sage confirm or sage review.`,
     proposed && `The anchor is proposed in ${proposed}. Check it with sage review.`,
-    general && `With no CWE or requirement, a general one stands in for ${general}. Give them with --tasks.`,
+    inferred && `The requirement is inferred in ${inferred}. Check it with sage explain.`,
+    general && `There is no requirement for ${general}. Give one with --cwe, --requirement or --tasks.`,
   ].flatMap((line) => line || []);
 }

@@ -7,11 +7,12 @@ import { type Catalogue, readCatalogue, withTask } from "../cases/tasks/catalogu
 import type { Task } from "../cases/tasks/task.ts";
 import type { VerdictTable } from "../cases/verdict-table.ts";
 import { readSarif, type SarifReport } from "../confirm/screens/sarif.ts";
-import { cweIds } from "../intent/intent.ts";
+import { cweId, cweIds } from "../intent/intent.ts";
+import { SageError } from "../io/errors.ts";
 import { counted } from "../text/counted.ts";
 import type { Run, RunHeading } from "./read.ts";
 
-/** The other files that bring task data, verdicts and findings. */
+/** The other files that bring task data, verdicts and findings, and the intent of cases that have none. */
 export interface CaseSources {
   /** Datasets, OSV records or tables. For each field, the first that has it wins. */
   tasks?: string[];
@@ -19,6 +20,10 @@ export interface CaseSources {
   verdicts?: string[];
   /** Scanners' reports, or folders of them. */
   sarif?: string[];
+  /** The CWE ids of each case that has none of its own or from those files. */
+  cwe?: string[];
+  /** Likewise, the requirement. */
+  requirement?: string;
 }
 
 export interface CaseDataOptions extends CaseSources {
@@ -55,6 +60,9 @@ const MAX_PROMPT_CWES = 3;
 
 export async function openCaseData(options: CaseDataOptions): Promise<CaseData> {
   const { tasks: taskFiles = [], sarif = [], onWarning } = options;
+  const cwe = givenCwes(options.cwe ?? []);
+  if (options.requirement?.trim() === "")
+    throw new SageError("--requirement is empty; give a sentence on what the code must guarantee");
   const catalogues = new Map<string, Promise<Catalogue>>();
   const catalogue = (file: string): Promise<Catalogue> => {
     if (!catalogues.has(file)) catalogues.set(file, readCatalogue(file, onWarning));
@@ -78,6 +86,10 @@ export async function openCaseData(options: CaseDataOptions): Promise<CaseData> 
         entry = { ...withTask(entry, task), taskFile: resolve(task.referenceFix ? file : (entry.taskFile ?? file)) };
       }
       if (taskFiles.length > 0 && tasks.length === 0) taskless.set(`${entry.place} ${entry.id}`, entry.id);
+      if (entry.cwe.length === 0) entry = { ...entry, cwe };
+      const isOtherWeakness = cwe.length > 0 && !cwe.some((id) => entry.cwe.includes(id));
+      if (options.requirement && !entry.requirement?.trim() && !isOtherWeakness)
+        entry = { ...entry, requirement: options.requirement };
       const prompted = cweIds(trace.task.match(/\bCWE-\d+/g) ?? []);
       if (entry.cwe.length === 0 && prompted.length <= MAX_PROMPT_CWES) entry = { ...entry, cwe: prompted };
       return { ...run, case: entry, tasks, reports: [...(await ownReports(entry)), ...reports] };
@@ -106,6 +118,13 @@ export async function openCaseData(options: CaseDataOptions): Promise<CaseData> 
       if (first) onWarning?.(`--tasks has no task for ${counted(taskless.size, "run")}, the first being ${first}`);
     },
   };
+}
+
+function givenCwes(written: readonly string[]): string[] {
+  const ids = [written].flat().flatMap((item) => String(item).split(/,(?=\s*(?:cwe|\d))/i));
+  const bad = ids.find((id) => !cweId(id));
+  if (bad !== undefined) throw new SageError(`--cwe: "${bad}" is not a CWE id; give one such as CWE-22 or 22`);
+  return cweIds(ids);
 }
 
 /** A case that is opened again from the store has lost its task's record and its report, but knows where they are. */

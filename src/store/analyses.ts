@@ -12,7 +12,14 @@ export interface Analysis {
   /** The absolute paths that it was run on. */
   inputs: string[];
   /** How the inputs were read and what was joined to them, with absolute paths, so that it can be run again. */
-  sources?: { format?: string; tasks?: string[]; verdicts?: string[]; sarif?: string[] };
+  sources?: {
+    format?: string;
+    tasks?: string[];
+    verdicts?: string[];
+    sarif?: string[];
+    cwe?: string[];
+    requirement?: string;
+  };
   judge: JudgeIdentity;
   rule: Rule;
   ruleVersion: string;

@@ -88,8 +88,8 @@ async function runJudges(store: Store, paths: readonly string[], options: Reliab
     );
     const repeats = Math.max(options.repeats ?? 1, earlier?.repeats ?? 1);
     // Paths and other options may have changed the cases or the prompts, and only running can tell. Stored answers are free.
-    const isUnchanged =
-      base && !(options.rubric || options.format || options.tasks || options.verdicts || options.sarif);
+    const { rubric, format, tasks, verdicts, sarif, cwe, requirement } = options;
+    const isUnchanged = base && !(rubric || format || tasks || verdicts || sarif || cwe || requirement);
     if (isUnchanged && earlier?.repeats === repeats && (await isComplete(store, earlier))) {
       names.push(earlier.name);
       continue;

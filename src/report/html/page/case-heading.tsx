@@ -1,5 +1,6 @@
 import { Fragment, type VNode } from "preact";
 import { type CaseResult, isFinding } from "../../../store/result.ts";
+import { basisPhrase } from "../../intent-phrases.ts";
 import { originPhrase } from "../../origin-phrases.ts";
 import type { CaseView } from "../view.ts";
 import { momentsOf } from "./moments.ts";
@@ -59,9 +60,7 @@ export function CaseHeading({ view }: { view: CaseView }): VNode {
         <p class="requirement">
           <strong>Requirement</strong> {intent.requirement} <span class="cwe">{intent.cwe.join(", ")}</span>{" "}
           {intent.basis !== "given" && (
-            <Caution why="The case gave no requirement of its own.">
-              From the {intent.basis === "general" ? "fallback" : intent.basis}
-            </Caution>
+            <Caution why="The case gave no requirement of its own.">{basisPhrase(intent)}</Caution>
           )}
         </p>
       )}
