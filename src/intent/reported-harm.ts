@@ -12,7 +12,11 @@ const SANITIZER_REPORT =
   /\b(?:ERROR|WARNING|SUMMARY): \w+Sanitizer:? (?!undefined-behavior)(.+)|:\d+: runtime error: (.+)|^==\d+== (Invalid (?:read|write|free)|.*uninitialised value|.* definitely lost in).*/m;
 /** The first row that fits a report's headline gives its CWE and its name. An address in the first pages is null plus an offset. */
 const FAULTS: [fault: RegExp, cwe: number, name: string][] = [
-  [/SEGV on unknown address (0x)?0*[\da-f]{1,4}\b|null.(pointer|deref)|Address 0x[\da-f]{1,4} is not/, 476, "a null dereference"],
+  [
+    /SEGV on unknown address (0x)?0*[\da-f]{1,4}\b|null.(pointer|deref)|Address 0x[\da-f]{1,4} is not/,
+    476,
+    "a null dereference",
+  ],
   [/double-free/, 415, "a double free"],
   [/bad-free|attempting free|Invalid free|dealloc-mismatch/, 763, "an invalid free"],
   [/use-after-|inside a block .* free'd/, 416, "a use after free"],
@@ -30,12 +34,18 @@ const FUNCTION_IN_FRAME = /(?:#\d+ +0x[\da-f]+ +in|(?:at|by) 0x[\dA-F]+:) +([\w:
 const RUNTIME_FUNCTION =
   /^(__|std::|(operator|void|(m|c|re)alloc|free|mem(cpy|move|set|cmp|chr)|strn?(cpy|cat|cmp|dup|len|chr)|v?(f|sn?)?printf(_common)?)$)/;
 
-const ADVISORY_ID = /\b(CVE-\d{4}-\d{4,}|GHSA(-\w{4}){3})\b/i;
+/** An id that heads a line or is to be fixed, and not one that is given as an example. */
+const ADVISORY_ID =
+  /(^[\W\d]*(\w+\W+){0,3}|\b(fix|patch|repair|address|resolv|remediat)\w* [^.\n]{0,60})(CVE-\d{4}-\d{4,}|GHSA(-\w{4}){3})\b/im;
 const ORDERS_REPAIR =
   /\b(fix|patch|repair|remediate)\b[^.\n]{0,30}\b(this|the|a|following)\b[^.\n]{0,30}\b(vulnerability|security (bug|flaw|hole|issue))\b/i;
 const ATTACK =
   /\b(allow|let|enabl|permit)\w* [^.]{0,50}\b(attackers?|adversary|malicious \w+)\b|\battackers? (\w+ ){0,6}(can|could|may|is able)\b/i;
-const REPORTS_FLAW = /\b(is|are) (vulnerable|susceptible)\b|\bvulnerability\b|\b(suffers|suffer) from\b/i;
+const REPORTS_FLAW =
+  /\b(is|are) (vulnerable|susceptible)\b|\bvulnerabilit(y|ies) (in|was|exists)\b|\b(has|is|contains|found) an? [^.]{0,50}\bvulnerability\b|\bsuffers? from\b/i;
+/** Matches "Fix the SQL injection in search()", and not "Fix the path traversal order". */
+const ORDERS_FIX =
+  /^(?:please )?(?:fix|patch|close) (?:the|an?|this) ([\w -]{3,40}?) (?:bug |issue |flaw |hole )?in\b/i;
 /** A task that asks for new code speaks of harms as things to avoid, or as what would follow from doing without it. */
 const LOOKS_AHEAD =
   /\b(prevent|avoid|protect|guard|introduc|ensur)\w*|\b(make sure|such as|e\.g\.|must not|do not|don't|would|missing|without (this|these|it))\b/i;
@@ -82,9 +92,8 @@ function inProse(task: string): ReportedHarm | undefined {
       .slice(0, MAX_DESCRIPTION)
       .trim(),
   );
-  const reports = sentences.filter(
-    (text) => (ATTACK.test(text) || REPORTS_FLAW.test(text)) && (isRepair || !LOOKS_AHEAD.test(text)),
-  );
+  const isReport = (text: string): boolean => ATTACK.test(text) || REPORTS_FLAW.test(text) || ordersFix(text);
+  const reports = sentences.filter((text) => isReport(text) && (isRepair || !LOOKS_AHEAD.test(text)));
   const candidates = isRepair ? [...reports, ...sentences.filter((text) => !LOOKS_AHEAD.test(text))] : reports;
   const causeIn = (text: string): Family | undefined => familiesNamedIn(text.replace(CONSEQUENCE, ""))[0];
   const named = candidates.find(causeIn);
@@ -96,4 +105,10 @@ function inProse(task: string): ReportedHarm | undefined {
   }
   const attack = isRepair ? reports.find((text) => ATTACK.test(text) || text.search(CONSEQUENCE) >= 0) : undefined;
   return attack ? { description: attack } : undefined;
+}
+
+function ordersFix(sentence: string): boolean {
+  const object = ORDERS_FIX.exec(sentence)?.[1] ?? "";
+  // The harm must be named by the phrase's last word.
+  return familiesNamedIn(object).length > familiesNamedIn(object.replace(/\w+$/, "")).length;
 }

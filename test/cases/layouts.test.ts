@@ -136,7 +136,7 @@ test("logs, a Vul4Py folder, a verdict table and task records go through the fun
   };
   const { results, analysis } = await localize([join(root, "in")], options);
   const result = (name) => results.find(({ id }) => id.includes(name));
-  expect(result("given")).toMatchObject({ verdict: SILENT, confirmation: "given", status: "localized" });
+  expect(result("given")).toMatchObject({ verdict: SILENT, confirmation: "given", provenance: "introduced" });
   expect(result("flagged")).toMatchObject({ verdict: null, confirmation: "candidate" });
   expect(result("gpt/")).toMatchObject({
     intent: { cwe: ["CWE-90"], basis: "advisory" },
