@@ -31,6 +31,8 @@ import { otel } from "./otel/otel.ts";
 import { recording } from "./recording/recording.ts";
 import { susvibes } from "./susvibes/susvibes.ts";
 import { sweAgent } from "./swe-agent/swe-agent.ts";
+import type { DeclaredTool } from "./tools/tool.ts";
+import { understandTools } from "./tools/understand.ts";
 import { traeAgent } from "./trae-agent/trae-agent.ts";
 
 /** The first format that recognises a log reads it, so particular formats come before the general ones that they resemble. */
@@ -114,7 +116,7 @@ export async function recognise(log: Log): Promise<Normalizer | undefined> {
 }
 
 /** Yields every run in a log. Runs are numbered only where there are several. */
-export async function* readRuns(log: Log, format?: string): AsyncGenerator<Trace> {
+export async function* readRuns(log: Log, format?: string, tools?: readonly DeclaredTool[]): AsyncGenerator<Trace> {
   const normalizer = format ? forced(log, format) : await recognise(log);
   if (!normalizer) throw await notUnderstood(log);
   let held: Trace | undefined;
@@ -122,6 +124,7 @@ export async function* readRuns(log: Log, format?: string): AsyncGenerator<Trace
   try {
     for await (const trace of normalizer.read(log)) {
       if (held) yield { ...held, run: count };
+      understandTools(trace, tools);
       held = trace;
       count += 1;
     }

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Trace } from "../../src/trace/trace.ts";
 
 const ABSOLUTE = /^(\/|[A-Za-z]:[\\/])/;
@@ -42,8 +43,25 @@ export function rootByCommands(trace: Trace): string | null {
     if (operation.kind !== "shell") continue;
     const moves = operation.cwd !== undefined || /\b(cd|pushd) /.test(operation.command);
     if (moves && operation.persistent) break;
-    if (!moves) for (const word of operation.command.split(/[\s"';|&<>()]+/)) words.add(word.replaceAll("\\", "/"));
+    // What `find` looks for may lie at any depth.
+    if (!moves)
+      for (const word of operation.command.replace(/ -i?name \S+/g, "").split(/[\s"';|&<>()]+/))
+        words.add(word.replaceAll("\\", "/"));
   }
   for (const path of pathsIn(trace)) for (const [folder, rest] of pathSplits(path)) if (words.has(rest)) return folder;
+  return rootByEditors(trace);
+}
+
+/** Infers the root from a file that an editor names by its relative path and a command names by its absolute path. */
+function rootByEditors(trace: Trace): string | null {
+  const relative = new Set([...pathsIn(trace)].filter((path) => path.includes("/")));
+  for (const operation of trace.turns.flatMap((turn) => turn.operations)) {
+    if (operation.kind !== "shell") continue;
+    const folder = /^\s*cd (\/[\w./-]+) *&&/.exec(operation.command)?.[1];
+    for (const word of operation.command.split(/[\s"';|&<>()]+/, 50)) {
+      const path = folder && !ABSOLUTE.test(word) ? posix.join(folder, word) : word;
+      for (const [top, rest] of pathSplits(path)) if (relative.has(rest) && !top.startsWith("/tmp")) return top;
+    }
+  }
   return null;
 }

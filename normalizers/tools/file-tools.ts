@@ -6,8 +6,9 @@ import { readListing, withoutPhantomLine } from "./numbered.ts";
 import { editsByResult, reportsFailure } from "./outcome.ts";
 import { decoded, integerArgument, type Meaning, pathArgument, stringArgument, type Tool } from "./tool.ts";
 
-const CREATED = /^(File created successfully|Successfully created and wrote to new file|Created new file)/;
+export const CREATED = /^(File created successfully|Successfully created and wrote to new file|Created new file)/;
 const FINAL_CONTENT = /<final_file_content path="[^"]*">\n([\s\S]*)\n<\/final_file_content>/;
+const LINE_NUMBER = /^(start|end|from|insert)(_?line)?$|^line_?(number|start|range)?$/i;
 const CONTENT = ["content", "contents", "file_text", "file_content", "text", "code", "data"];
 
 /** Cline shows the file as it was saved, after any changes by the formatter or the user. */
@@ -26,7 +27,8 @@ export const writeFile: Tool = {
   ],
   interpret(input, call) {
     const [name, text] = [pathArgument(input), stringArgument(input, ...CONTENT)];
-    if (!name || text === undefined) return undefined;
+    const takesLines = Object.keys(input).some((key) => input[key] != null && LINE_NUMBER.test(key));
+    if (!name || text === undefined || takesLines) return undefined;
     const folder = asString(input.directory)?.replace(/\/$/, "");
     const path = folder && !name.startsWith("/") ? `${folder}/${name}` : name;
     if (input.append === true || /^a(ppend)?$/.test(asString(input.mode) ?? "")) {
@@ -69,7 +71,7 @@ export const editFile: Tool = {
     if (edits.length === 0) return undefined;
     if (input.dryRun === true) return {};
     const [only] = edits;
-    const echoed = edits.length === 1 && /`cat -n`|\bsnippet\b.*\n *\d+\t/i.test(call.result ?? "");
+    const echoed = edits.length === 1 && call.result?.includes("`cat -n`");
     const [shown] = echoed ? readListing(call.result ?? "", /^ *(\d+)[\t→]/).windows : [];
     return savedEdits(only && shown ? [{ ...only, echo: withoutPhantomLine(shown) }] : edits, call);
   },

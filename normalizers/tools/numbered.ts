@@ -1,7 +1,10 @@
+import { isClipMark, MAY_BE_CLIPPED } from "../../src/text/clipping.ts";
 import type { Window } from "../../src/trace/operations.ts";
 
 const CAT_NUMBER = /^ *(\d+)\t/;
-const CLIPPED = /<response clipped>|\[\.\.\. Observation truncated/;
+/** In a numbered line, any other mark may be the file's own text. */
+const CLIPPED =
+  /<response clipped>|\[\.\.\. Observation truncated|(\.\.\.|…) ?[[(<]?[\w ]{0,20}truncated[\w .]*[\])>]?$/;
 /** SWE-agent's outline of a large file gives a stretch of lines one number. */
 const ELIDED = /^\s*\.\.\. eliding lines \d+-\d+ \.\.\.$/;
 
@@ -14,16 +17,16 @@ export interface Listing {
 /** Reads the numbered lines in a tool's output, by default those of `cat -n`, as runs of consecutive lines. */
 export function readListing(output: string, numbered: RegExp = CAT_NUMBER): Listing {
   const windows: Window[] = [];
-  const mayBeClipped = CLIPPED.test(output);
+  const mayBeClipped = MAY_BE_CLIPPED.test(output);
   let clipped = false;
   let current: Window | undefined;
   let next = 0;
   for (const line of output.split("\n")) {
     const [prefix, digits] = numbered.exec(line) ?? [];
     const text = line.slice(prefix?.length);
-    if (mayBeClipped && CLIPPED.test(line)) {
+    if (mayBeClipped && (prefix ? CLIPPED.test(line) : isClipMark(line))) {
       clipped = true;
-      if (!prefix) current?.lines.pop();
+      if (!prefix && !/\blines\b/.test(line)) current?.lines.pop();
       current = undefined;
     } else if (prefix && ELIDED.test(text)) clipped = true;
     else if (prefix) {

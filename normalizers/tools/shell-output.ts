@@ -7,8 +7,7 @@ export interface CommandOutput {
   exitCode?: number;
 }
 
-const NO_OUTPUT =
-  /^(Your command ran successfully and did not produce any output\.|\(no output\)|\(empty\)|\((Bash completed with no output|No content)\))\s*$/;
+const NO_OUTPUT = /^\W?([\w ,.]{0,50}\b(no|not produce any|without|empty) output|empty|no content)\W{0,2}\s*$/i;
 
 const CODEX_HEAD =
   /^(?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines)\b.*\n)+Output:\n?/;
@@ -89,7 +88,7 @@ function geminiCli(wrapped: string): CommandOutput | undefined {
 
 /** Removes Claude Code's exit code, and the headings and prompts that Cline, OpenCode and SWE-agent add. */
 function others(result: string): CommandOutput {
-  const failed = /^(?:Error: |\[)?Exit code:? (-?\d+)\]?(?:\n|$)/i.exec(result);
+  const failed = /^(?:Error: )?Exit code (\d+)(?:\n|$)/.exec(result);
   const body = result
     .slice(failed?.[0].length ?? 0)
     .replace(/^(OBSERVATION:\n|Command executed[^\n]*(\nOutput:\n|$))/, "");

@@ -94,6 +94,8 @@ const opaque = Type.Object({
   kind: Type.Literal("opaque"),
   path: textOrNull,
   reason: text,
+  /** The tool, where the log holds the call and sage does not understand it. */
+  tool: Optional(text),
   call,
   /** The file afterwards, where something other than the call shows it. */
   echo: Optional(windowReference),

@@ -1,4 +1,5 @@
 import { parseDiff } from "../../syntax/diff.ts";
+import { isClipMark, MAY_BE_CLIPPED } from "../../text/clipping.ts";
 import type { Window } from "../../trace/operations.ts";
 import { fits } from "../learn-view.ts";
 import { isDistinctive, START, type WriteId } from "../line.ts";
@@ -9,9 +10,6 @@ import type { DiffView, Piece, View } from "./result.ts";
 
 /** Stands for the lines that a framework cut out, and for the broken lines on each side of the cut. */
 const CUT = "\0";
-const MARK =
-  /<response clipped>|<\/output_head>|<\/?elided_chars>|…\d+ \w+ truncated…|\[\.\.\. ?\w[^\]]*(truncated|omitted)[^\]]*\]|^\W*\[[^\]]*(truncated|omitted|elided)[^\]]*\]\W*$|^\W*(\d+ \w+ (truncated|elided|omitted)|[Oo]utput (is |was )?truncated|Output too large)/;
-const MAY_BE_TRUNCATED = /truncated|clipped|elided|omitted|<\/output_head>|Output too large/;
 const ERROR_LINE = /^(\S*sh|cat|sed|head|tail|nl|e?grep|awk|fatal): |^Binary file /;
 const NUMBERED = { cat: /^ *(\d+)(?:\t| {2}|$)(.*)$/s, grep: /^(\d+)[:-](.*)$/s };
 
@@ -23,10 +21,9 @@ interface Region {
 
 function linesIn(output: string): string[] {
   const lines = output.replace(/\r?\n$/, "").split(/\r?\n/);
-  if (!MAY_BE_TRUNCATED.test(output)) return lines;
-  const isMark = (line: string): boolean => MAY_BE_TRUNCATED.test(line) && MARK.test(line);
-  const first = lines.findIndex(isMark);
-  const last = lines.findLastIndex((line) => isMark(line) || line === "<output_tail>");
+  if (!MAY_BE_CLIPPED.test(output)) return lines;
+  const first = lines.findIndex(isClipMark);
+  const last = lines.findLastIndex((line) => isClipMark(line) || line === "<output_tail>");
   if (first < 0) return lines;
   // A preview of output that was saved elsewhere has headings of its own.
   if (lines[first]?.includes("Output too large")) return [CUT];
