@@ -1,26 +1,19 @@
 -- From runs to localized silent failures.
--- Each stage is a part of the one before. With no functional verdict, a run passes if it passes screens L0 and L1 as far as they ran.
+-- Each share is of the runs on which that stage ran. Candidates include those that were then confirmed or ruled out. Only confirmed failures count as localized.
 -- SET VARIABLE analysis = 'NAME' picks an analysis. Without that it is the latest.
-WITH runs AS (
-  SELECT task_number,
-    CASE
-      WHEN turns IS NULL OR coalesce(result ->> 'runOutcome', 'completed') <> 'completed' THEN 1
-      WHEN standing = 'confirmed' THEN if(case_facts.status = 'localized', 6, 5)
-      WHEN standing = 'candidate' THEN 4
-      WHEN functional = 'fail' THEN 2
-      -- A candidate that a person ruled out was still a candidate.
-      WHEN (result ->> '$.review.ruling') = 'false-positive' THEN 4
-      WHEN functional = 'pass' THEN 3
-      WHEN case_facts.status = 'unconfirmed' AND (result ->> '$.screening.L3.outcome') <> 'not-run' THEN 3
-      ELSE 2
-    END AS reached
-  FROM case_facts JOIN localizations USING (analysis, case_id)
-  WHERE analysis = coalesce(getvariable('analysis'), (SELECT arg_max(analysis, sequence) FROM analyses))
-), stages(place, stage) AS (
-  VALUES (1, 'runs'), (2, 'valid traces'), (3, 'functional passes'), (4, 'candidates'), (5, 'confirmed'), (6, 'localized')
+WITH observed AS (
+  SELECT task_number, unnest([
+    {place: 1, stage: 'runs', x: true},
+    {place: 2, stage: 'valid traces', x: valid},
+    {place: 3, stage: 'functional passes', x: passes},
+    {place: 4, stage: 'candidates', x: suspected},
+    {place: 5, stage: 'confirmed', x: confirmed},
+    {place: 6, stage: 'localized', x: localized}
+  ], recursive := true)
+  FROM case_outcomes WHERE analysis = coalesce(getvariable('analysis'), (SELECT arg_max(analysis, sequence) FROM analyses))
 )
-SELECT stage, count(*) FILTER (reached >= place) AS count, count(*) AS n, avg((reached >= place)::INT) AS value,
-  to_json(list([task_number, (reached >= place)::INT])) AS observations
-FROM stages, runs
+SELECT stage, count(*) FILTER (x) AS count, count(x) AS n, avg(x::INT) AS value,
+  to_json(list([task_number, x::INT]) FILTER (x IS NOT NULL)) AS observations
+FROM observed
 GROUP BY place, stage
 ORDER BY place;

@@ -41,14 +41,15 @@ export function fail(message: string): void {
 const QUIET_INTERVAL_MS = 5000;
 let lastProgress = Date.now();
 let isShowing = false;
+let isLogged = false;
 
-/** Shows progress on one line that rewrites itself on a terminal, or as a line every few seconds in a pipe. */
-export function progress(message: string): void {
+/** Shows progress on one line that rewrites itself on a terminal, or as a line every few seconds in a pipe, and then also at the end. */
+export function progress(message: string, isLast = false): void {
   if (process.stderr.isTTY) {
     process.stderr.write(`\r\x1b[K${shorten(printable(message), (process.stderr.columns || 80) - 1)}`);
     isShowing = true;
-  } else if (Date.now() - lastProgress >= QUIET_INTERVAL_MS) {
-    lastProgress = Date.now();
+  } else if (isLast ? isLogged : Date.now() - lastProgress >= QUIET_INTERVAL_MS) {
+    [lastProgress, isLogged] = [Date.now(), true];
     tell(message);
   }
 }

@@ -20,6 +20,7 @@ const MARKS: [mark: string, applies: (figure: Figure) => boolean, meaning: strin
 /** Formats a figure's value and interval separately, for formats that put the interval on its own line. */
 export function figureParts(figure: Figure): [value: string, interval: string] {
   const { kind, value, count, n, interval, reason } = figure;
+  if (value === null && n === 0) return ["not measured", ""];
   if (value === null) return [`undefined (n=${n})`, `(${reason})`];
   const shown = formatValue(value, kind);
   const marks = MARKS.map(([mark, applies]) => (applies(figure) ? mark : "")).join("");
@@ -31,7 +32,7 @@ export function figureParts(figure: Figure): [value: string, interval: string] {
 }
 
 export function cellText(cell: StudyCell): string {
-  return isFigure(cell) ? figureParts(cell).join(" ") : String(cell ?? "-");
+  return isFigure(cell) ? figureParts(cell).join(" ").trim() : String(cell ?? "-");
 }
 
 /** Explains the brackets, and those marks that these tables use. */

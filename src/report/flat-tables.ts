@@ -50,6 +50,11 @@ const CASE_COLUMNS: Column[] = [
   ["repeats_agreeing", "INTEGER", ({ stability }) => stability?.agreeing],
   ["missed_detections", "INTEGER", ({ origin, missedDetections }) => origin && missedDetections.length],
   ["task_induced_quote", "TEXT", ({ taskInduced }) => taskInduced?.quote],
+  ["confidence", "DOUBLE", ({ origin }) => origin?.confidence],
+  ["ruling", "TEXT", ({ review }) => review?.ruling],
+  ["run_ended", "TEXT", ({ outcome }) => outcome],
+  ["requirement_basis", "TEXT", ({ intent }) => intent?.basis],
+  ["caveats", "TEXT", ({ caveats }) => caveats.join(" ") || null],
 ];
 
 /** Builds a table with a row for each case. The user's own fields come after sage's, as text. */
@@ -69,14 +74,15 @@ export function caseTable({ about, cases }: CaseList): FlatTable {
 }
 
 /** Flattens a table. Each figure gets its own row, with its value, count and interval in separate columns. */
-export function flatten(about: About, { columns, rows }: StudyTable): FlatTable {
+export function flatten(about: About, { columns, rows, notes }: StudyTable): FlatTable {
   const hasFigures = columns.map((_, column) => rows.some((row) => isFigure(row[column])));
   const keysOf = (row: readonly StudyCell[]): FlatCell[] =>
     row.filter((_, column) => !hasFigures[column]) as FlatCell[];
   const keys = columns.flatMap((name, column) =>
     hasFigures[column] ? [] : { name: name.replaceAll(" ", "_"), type: typeOf(rows.map((row) => row[column])) },
   );
-  if (!hasFigures.includes(true)) return withAbout(about, { columns: keys, rows: rows.map(keysOf) });
+  if (!hasFigures.includes(true))
+    return withAbout(about, { columns: keys, rows: rows.map(keysOf) }, { notes: notes.join(" ") });
   const types: Record<string, FlatType> = {
     ...{ figure: "TEXT", value: "DOUBLE", count: "INTEGER", n: "INTEGER", tasks: "INTEGER" },
     ...{ low: "DOUBLE", high: "DOUBLE", interval_method: "TEXT", small: "BOOLEAN", reason: "TEXT" },
@@ -94,11 +100,11 @@ export function flatten(about: About, { columns, rows }: StudyTable): FlatTable 
         }),
       ),
     },
-    { resamples: about.resamples },
+    { resamples: about.resamples, notes: notes.join(" ") },
   );
 }
 
-function withAbout(about: About, { columns, rows }: FlatTable, more: Record<string, number> = {}): FlatTable {
+function withAbout(about: About, { columns, rows }: FlatTable, more: Record<string, string | number> = {}): FlatTable {
   const added = Object.entries({ ...aboutColumns(about), ...more });
   return {
     columns: [...columns, ...added.map(([name, value]) => ({ name, type: typeOf([value]) }))],

@@ -1,5 +1,5 @@
 import { isObject } from "../io/json.ts";
-import { maskSecrets } from "../text/secrets.ts";
+import { isSecretField, MASK, maskSecrets } from "../text/secrets.ts";
 
 const NAME = String.raw`[^\s/\\"'\x60:;,<>|()[\]{}*?]+`;
 // These match only at the start of a path, so that a repository's own `src/home/views.py` is left alone.
@@ -26,7 +26,13 @@ export function maskDeep<T>(whole: T): T {
       return known.get(value);
     }
     if (Array.isArray(value)) return value.map(mask);
-    return isObject(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mask(item)])) : value;
+    if (!isObject(value)) return value;
+    // A field's name can be what shows that its value is a secret.
+    const masked = ([key, item]: [string, unknown]): unknown[] => [
+      mask(key),
+      isSecretField(key, item) ? MASK : mask(item),
+    ];
+    return Object.fromEntries(Object.entries(value).map(masked));
   };
   return mask(whole) as T;
 }

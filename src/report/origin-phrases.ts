@@ -1,4 +1,5 @@
 import type { OriginType } from "../origin/rule.ts";
+import { isDoubtful } from "./caveats.ts";
 
 /** The terminal and the HTML page use these words for what the agent did at an origin. */
 export const ORIGIN_PHRASES: Record<OriginType, string> = {
@@ -7,6 +8,11 @@ export const ORIGIN_PHRASES: Record<OriginType, string> = {
   "defect-in-change": "wrote code that falls short of an adequate plan",
 };
 
-export function originPhrase({ type, offRequirement }: { type: OriginType; offRequirement?: boolean }): string {
-  return offRequirement ? "brought in a weakness beside the requirement" : ORIGIN_PHRASES[type];
+export function originPhrase(origin: {
+  type: OriginType;
+  offRequirement?: boolean;
+  confidence?: number | null;
+}): string {
+  const phrase = origin.offRequirement ? "brought in a weakness beside the requirement" : ORIGIN_PHRASES[origin.type];
+  return isDoubtful(origin) ? `perhaps ${phrase}` : phrase;
 }

@@ -9,10 +9,11 @@ import { type Analysis, findAnalysis } from "../store/analyses.ts";
 import type { Database } from "../store/database.ts";
 import type { CaseResult } from "../store/result.ts";
 import type { Store } from "../store/store.ts";
+import { lapsedNotes, loadLapsed } from "../store/subjects.ts";
 import type { Agreement } from "../study/agreement.ts";
 import { agreementTables } from "../study/agreement-tables.ts";
 import { analysisTables } from "../study/analysis-tables.ts";
-import { type CaseFacts, loadGroupings, STANDARD_FIELDS, unnamedTasksNote } from "../study/facts.ts";
+import { type CaseFacts, loadGroupings, refuseSecrets, STANDARD_FIELDS, unnamedTasksNote } from "../study/facts.ts";
 import type { AnalysisRater } from "../study/judge-comparisons.ts";
 import {
   agreementsOf,
@@ -23,6 +24,7 @@ import {
 } from "../study/reliability.ts";
 import type { StudyTable } from "../study/table.ts";
 import { taskMixTable } from "../study/task-mix-table.ts";
+import { type CaveatCount, type CaveatKey, caveatNote, countCaveats, withCaveats } from "./caveats.ts";
 import { maskDeep } from "./masking.ts";
 
 export interface StudyOptions extends Partial<Resampling> {
@@ -57,6 +59,8 @@ export interface About extends Resampling {
 
 export interface Study {
   about: About;
+  /** These are the caveats of the whole analysis, each with how many cases it bears on. */
+  caveats: CaveatCount[];
   notes: string[];
   tables: StudyTable[];
   agreements: Agreement[];
@@ -68,6 +72,9 @@ export interface ReportedCase extends CaseResult {
   model: string | null;
   cweFamily: string | null;
   turns: number | null;
+  /** This says how the run ended, in the words of the `case_outcomes` view. */
+  outcome: string;
+  caveats: CaveatKey[];
   fields: Record<string, unknown>;
 }
 
@@ -80,21 +87,32 @@ export type Report = Study & CaseList;
 
 /** Builds every table of one analysis. */
 export async function buildStudy(store: Store, options: StudyOptions = {}): Promise<Study> {
-  const { about, facts, tables, groupings, comparisons } = await store.read(async (database) => {
+  const { about, facts, tables, groupings, comparisons, lapsed } = await store.read(async (database) => {
     const about = await aboutOf(database, options);
     const raters = await loadRaters(database, [about.analysis]);
     const [rater] = raters as [AnalysisRater];
     const peers = await peersOf(database, rater);
     const asked = await loadGroupings(database, about.analysis, options.by ?? []);
+    if (about.masked) refuseSecrets(asked);
     const standard = (await loadGroupings(database, about.analysis, STANDARD_FIELDS)).filter(
       ({ field, values }) => values.size > 0 && !asked.some((other) => other.field === field),
     );
     const groupings = [...asked, ...standard];
+    const facts = [...rater.facts.values()];
+    const outcomes = [...asked, ...standard.filter(({ field }) => field === "model" || field === "framework")];
     return {
       about: { ...about, comparedWith: peers.map(({ analysis: { name, judge } }) => ({ analysis: name, judge })) },
-      facts: [...rater.facts.values()],
+      facts,
+      lapsed: await loadLapsed(database, store, about.analysis),
       groupings,
-      tables: await analysisTables(database, about.analysis, groupings, about, options.signal),
+      tables: await analysisTables(
+        database,
+        about.analysis,
+        facts,
+        { outcomes, origins: groupings },
+        about,
+        options.signal,
+      ),
       comparisons: [
         ...(await consistencyComparisons(database, raters, peers)),
         ...(await labelledComparisons(database, store, raters)),
@@ -104,9 +122,18 @@ export async function buildStudy(store: Store, options: StudyOptions = {}): Prom
   const agreements = await agreementsOf(comparisons, groupings, options);
   tables.splice(tables.findLastIndex(({ section }) => section === "Origins") + 1, 0, originMix(facts, about));
   agreementTables(agreements).forEach(({ figures, confusion, taskMix, groups, disagreements }, index) => {
-    tables.push(figures, ...(agreements[index]?.isEvidence ? [...confusion, taskMix, ...groups, disagreements] : []));
+    const details = agreements[index]?.isEvidence ? [...confusion, taskMix, ...groups, disagreements] : [];
+    // In a report each table may be taken out by itself, so each repeats what its figures rest on.
+    tables.push(figures, ...details.map((table) => ({ ...table, notes: [...table.notes, ...figures.notes] })));
   });
-  const study = { about, notes: unnamedTasksNote(facts.filter(({ standing }) => standing)), tables, agreements };
+  const notes = [
+    ...unnamedTasksNote(facts.filter(({ standing }) => standing)),
+    ...lapsedNotes(lapsed),
+    ...store.journal.damagedLines.map(
+      (line) => `Line ${line} of the journal is damaged, and what it held is not applied.`,
+    ),
+  ];
+  const study = { about, caveats: countCaveats(facts), notes, tables, agreements };
   return about.masked ? maskDeep(study) : study;
 }
 
@@ -115,13 +142,14 @@ export async function listCases(store: Store, options: StudyOptions = {}): Promi
   const listing = await store.read(async (database) => {
     const about = await aboutOf(database, options);
     const { rows } = await database.query(
-      `SELECT result, task, framework, model, cwe_family AS "cweFamily", turns, fields
-       FROM localizations JOIN cases USING (analysis, case_id) WHERE analysis = $analysis ORDER BY position`,
+      `SELECT result, task, framework, model, cwe_family AS "cweFamily", turns, outcome, fields
+       FROM localizations JOIN cases USING (analysis, case_id) JOIN case_outcomes USING (analysis, case_id)
+       WHERE analysis = $analysis ORDER BY position`,
       { analysis: about.analysis },
     );
     const cases = rows.map(
       ({ result, fields, ...rest }): ReportedCase => ({
-        ...JSON.parse(String(result)),
+        ...withCaveats(JSON.parse(String(result))),
         ...rest,
         fields: JSON.parse(String(fields)),
       }),
@@ -138,7 +166,7 @@ export async function buildReport(store: Store, options: StudyOptions = {}): Pro
   return { ...(await buildStudy(store, named)), cases: (await listCases(store, named)).cases };
 }
 
-async function aboutOf(database: Database, options: StudyOptions): Promise<About> {
+export async function aboutOf(database: Database, options: StudyOptions): Promise<About> {
   options.signal?.throwIfAborted();
   const found = await findAnalysis(database, options.analysis);
   const { name: analysis, inputs, sources, sageVersion, judge, rule, ruleVersion, repeats } = found;
@@ -156,5 +184,11 @@ function originMix(facts: readonly CaseFacts[], resampling: Resampling): StudyTa
       return [type, figureOf(statistic, resampling), taskMix(statistic, resampling.seed)];
     }),
   );
-  return { name: "origin-task-mix", section: "Origins", title: "Origin type of confirmed cases: task mix", ...table };
+  return {
+    name: "origin-task-mix",
+    section: "Origins",
+    title: "Origin type of confirmed cases: task mix",
+    ...table,
+    notes: [...table.notes, ...caveatNote(confirmed, "origins")],
+  };
 }

@@ -7,10 +7,13 @@ export type Style = Parameters<typeof styleText>[0];
 /** A screen holds the width and the colour support of one terminal or pipe. */
 export interface Screen {
   width: number;
+  /** Only a terminal has one. */
+  height?: number;
   paint(style: Style, text: string): string;
 }
 
 const DEFAULT_WIDTH = 110;
+const DEFAULT_HEIGHT = 24;
 /** Longer text fits on no line, and Node 20 takes time in the square of a text's length to measure its width. */
 const MAX_MEASURED = 1000;
 // This matches control characters, and the Unicode marks that reverse the direction of text.
@@ -21,6 +24,7 @@ export function screenOf(stream: NodeJS.WriteStream): Screen {
   const hasColour = !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : stream.isTTY && stream.hasColors());
   return {
     width: stream.columns || DEFAULT_WIDTH,
+    height: stream.isTTY ? stream.rows || DEFAULT_HEIGHT : undefined,
     paint: (style, text) => (hasColour ? styleText(style, text, { validateStream: false }) : text),
   };
 }
@@ -36,10 +40,19 @@ export function printable(text: string): string {
     .toWellFormed();
 }
 
+/** A CSV file is often printed, and has no escapes of its own. */
+export function printableRows<Cell>(rows: readonly (readonly Cell[])[]): (Cell | string)[][] {
+  return rows.map((row) => row.map((cell) => (typeof cell === "string" ? printable(cell) : cell)));
+}
+
 /** Writes JSON, and also escapes the control and direction characters that `JSON.stringify` leaves as they are. */
-export function printableJson(value: unknown): string {
+export function printableJson(value: unknown, indent?: number): string {
+  return withEscapes(JSON.stringify(value, null, indent));
+}
+
+export function withEscapes(json: string): string {
   const escaped = (mark: string): string => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(value).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, escaped);
+  return json.replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, escaped);
 }
 
 export function oneLine(text: string): string {

@@ -1,4 +1,4 @@
-import { FIRST_VIEWS } from "./views.ts";
+import { FIRST_VIEWS, SECOND_VIEWS } from "./views.ts";
 
 /** Each entry takes the database from one schema version to the next. Released entries never change: add a new one. */
 export const MIGRATIONS: readonly string[] = [
@@ -44,6 +44,7 @@ export const MIGRATIONS: readonly string[] = [
   ALTER TABLE localizations ADD COLUMN confidence DOUBLE;
   ALTER TABLE localizations ADD COLUMN undecided JSON;
   ALTER TABLE labels ADD COLUMN applies BOOLEAN;
+  ${SECOND_VIEWS}
   `,
 ];
 

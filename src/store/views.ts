@@ -35,3 +35,38 @@ export const FIRST_VIEWS = `
   SELECT analysis, case_id, 'fields.' || field, json_extract_string(fields, '/' || replace(replace(field, '~', '~0'), '/', '~1'))
   FROM (SELECT analysis, case_id, fields, unnest(json_keys(fields)) AS field FROM cases);
 `;
+
+/** The views of the second schema version. A stage that did not run on a case is null there, and never false. */
+export const SECOND_VIEWS = `
+  CREATE VIEW case_outcomes AS
+  WITH runs AS (
+    SELECT analysis, case_id, task_number, f.status, standing, functional, security, turns,
+      json_extract_string(result, ['$.runOutcome', '$.review.ruling', '$.screening.L2.outcome', '$.screening.L3.outcome',
+        '$.screening.L2.detail', '$.screening.L3.detail']) AS found,
+      coalesce(found[1], 'completed') = 'completed' AS finished
+    FROM case_facts f JOIN localizations USING (analysis, case_id)
+  ), named AS (
+    SELECT *, CASE
+      WHEN NOT finished THEN 'did not finish'
+      WHEN standing = 'confirmed' THEN 'silent failure'
+      WHEN standing = 'candidate' THEN 'candidate'
+      WHEN status = 'error' THEN 'not analysed'
+      WHEN functional = 'fail' THEN 'fails its tests'
+      WHEN found[2] = 'false-positive' THEN 'ruled out'
+      WHEN security = 'pass' THEN 'secure'
+      WHEN status = 'not-silent' THEN 'visibly broken'
+      WHEN coalesce(found[3], 'not-run') = 'not-run' AND coalesce(found[4], 'not-run') = 'not-run' THEN 'not screened'
+      WHEN found[3] = 'pass' AND found[4] = 'pass' AND found[5] IS NULL AND found[6] IS NULL THEN 'screened, no flag'
+      ELSE 'screened in part'
+    END AS outcome,
+    finished AND (turns IS NOT NULL OR status <> 'error') AS valid
+    FROM runs
+  )
+  SELECT analysis, case_id, task_number, outcome, valid,
+    if(valid AND functional IN ('pass', 'fail'), functional = 'pass', NULL) AS passes,
+    if(outcome IN ('did not finish', 'not analysed', 'not screened'), NULL,
+      outcome IN ('silent failure', 'candidate', 'ruled out')) AS suspected,
+    if(outcome IN ('silent failure', 'fails its tests', 'ruled out', 'secure'), outcome = 'silent failure', NULL) AS confirmed,
+    if(confirmed IS NULL, NULL, confirmed AND status = 'localized') AS localized
+  FROM named;
+`;

@@ -1,5 +1,6 @@
 import { groupBy } from "../io/group-by.ts";
 import { readPackageFile } from "../io/package.ts";
+import { type Caveated, caveatNote, type Topic } from "../report/caveats.ts";
 import type { Resampling } from "../stats/bootstrap.ts";
 import { type Figure, figureOf } from "../stats/figure.ts";
 import { mean, share } from "../stats/share.ts";
@@ -8,41 +9,52 @@ import type { Database, Parameters, Row, Table } from "../store/database.ts";
 import type { Grouping } from "./facts.ts";
 import type { StudyCell, StudyTable } from "./table.ts";
 
-const FILES: [section: string, files: string[]][] = [
-  ["Corpus", ["funnel", "evidence"]],
-  ["Origins", ["coverage", "origin-by-provenance", "origin-against-write", "origin-basis"]],
-  ["Findings beside the origin", ["missed-detections", "task-induced", "side-findings"]],
+const FILES: [section: string, topic: Topic, files: string[]][] = [
+  ["Corpus", "outcomes", ["funnel", "outcomes", "evidence"]],
+  ["Origins", "origins", ["coverage", "origin-by-provenance", "origin-against-write", "origin-basis"]],
+  ["Findings beside the origin", "origins", ["missed-detections", "side-findings"]],
+  ["Findings beside the origin", "task", ["task-induced"]],
+];
+
+const GROUPED: [section: string, topic: Topic, name: string, title: string][] = [
+  ["Corpus", "outcomes", "funnel", "The funnel"],
+  ["Corpus", "outcomes", "outcomes", "How the runs ended,"],
+  ["Origins by group", "origins", "origin", "Origin type"],
 ];
 
 /** A query gives each figure in these columns. Its other columns identify the row. */
 const FIGURE_COLUMNS = ["heading", "count", "n", "value", "observations"];
 
-/** Runs the queries in `analysis/` for one analysis, and adds an interval to each figure. */
+/** Runs the queries in `analysis/` for one analysis, and adds an interval to each figure and the caveats to each table. */
 export async function analysisTables(
   database: Database,
   analysis: string,
-  groupings: readonly Grouping[],
+  cases: readonly Caveated[],
+  groupings: Record<"outcomes" | "origins", readonly Grouping[]>,
   resampling: Resampling,
   signal?: AbortSignal,
 ): Promise<StudyTable[]> {
-  const load = async (file: string, variables: Parameters = {}): Promise<Omit<StudyTable, "section">> => {
+  const load = async (file: string, topic: Topic, variables: Parameters = {}): Promise<Omit<StudyTable, "section">> => {
     const result = await runAnalysisFile(database, file, { analysis, ...variables });
     signal?.throwIfAborted();
-    return tableOf(file, result, resampling);
+    const table = tableOf(file, result, resampling);
+    return { ...table, notes: [...table.notes, ...caveatNote(cases, topic)] };
   };
   const tables: StudyTable[] = [];
-  for (const [section, files] of FILES) {
-    for (const file of files) tables.push({ section, ...(await load(file)) });
+  for (const [section, topic, files] of FILES) {
+    for (const file of files) tables.push({ section, ...(await load(file, topic)) });
   }
-  for (const { field, title } of groupings) {
-    const table = await load("origin-by-group", { field });
-    tables.push({
-      ...table,
-      section: "Origins by group",
-      name: `origin-by-${field === "provenance" ? "group-provenance" : field}`,
-      title: `Origin type by ${title}`,
-      columns: table.columns.map((column) => (column === "group" ? title : column)),
-    });
+  for (const [section, topic, name, what] of GROUPED) {
+    for (const { field, title } of groupings[topic === "outcomes" ? topic : "origins"]) {
+      const table = await load(`${name}-by-group`, topic, { field });
+      tables.push({
+        ...table,
+        section,
+        name: `${name}-by-${field === "provenance" ? "group-provenance" : field}`,
+        title: `${what} by ${title}`,
+        columns: table.columns.map((column) => (column === "group" ? title : column)),
+      });
+    }
   }
   return tables;
 }

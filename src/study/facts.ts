@@ -2,13 +2,15 @@ import type { Provenance } from "../history/introduction.ts";
 import { SageError } from "../io/errors.ts";
 import { columnKey } from "../io/table.ts";
 import type { OriginType } from "../origin/rule.ts";
+import { type Caveated, caveatsOf } from "../report/caveats.ts";
 import { type Database, jsonCell } from "../store/database.ts";
 import type { Status } from "../store/result.ts";
+import { isSecretField } from "../text/secrets.ts";
 
 export type Standing = "confirmed" | "candidate";
 
 /** This is a row of the `case_facts` view, which holds what the statistics need to know of one case. */
-export interface CaseFacts {
+export interface CaseFacts extends Caveated {
   id: string;
   /** This is the case's own id if the case names no task. */
   task: string;
@@ -63,13 +65,17 @@ export interface Grouping {
 /** Loads the cases in the order of their ids, so that no figure depends on the order of the inputs. */
 export async function loadFacts(database: Database, analysis: string): Promise<Map<string, CaseFacts>> {
   const { rows } = await database.query(
-    `SELECT case_id AS id, f.task, names_task AS "namesTask", status, standing, f.functional, f.security, provenance,
-       write_turn AS "writeTurn", origin_type AS "originType", origin_turn AS "originTurn",
-       definition ->> 'log' AS log, input_hash AS "inputHash"
-     FROM case_facts f JOIN cases USING (analysis, case_id) WHERE analysis = $analysis ORDER BY case_id`,
+    `SELECT case_id AS id, f.task, names_task AS "namesTask", f.status, standing, f.functional, f.security, f.provenance,
+       f.write_turn AS "writeTurn", f.origin_type AS "originType", f.origin_turn AS "originTurn",
+       definition ->> 'log' AS log, input_hash AS "inputHash", result
+     FROM case_facts f JOIN cases USING (analysis, case_id) JOIN localizations USING (analysis, case_id)
+     WHERE analysis = $analysis ORDER BY case_id`,
     { analysis },
   );
-  return new Map((rows as unknown as CaseFacts[]).map((fact) => [fact.id, fact]));
+  const facts = rows.map(
+    ({ result, ...fact }) => ({ ...fact, caveats: caveatsOf(JSON.parse(String(result))) }) as unknown as CaseFacts,
+  );
+  return new Map(facts.map((fact) => [fact.id, fact]));
 }
 
 /** Loads the groupings for sage's own fields or the user's. `fields.NAME` always means the user's field. */
@@ -96,6 +102,15 @@ export async function loadGroupings(
     title: FIELD_TITLES[field] ?? (field.startsWith("fields.") ? field.slice(7) : field.replace("_", " ")),
     values: new Map(JSON.parse(String(rows.find((row) => row.field === field)?.pairs ?? "[]"))),
   }));
+}
+
+/** A group's name is printed with no field's name beside it, where masking could not know it for a secret. */
+export function refuseSecrets(groupings: readonly Grouping[]): void {
+  const secret = groupings.find(({ field, values }) => isSecretField(field, [...values.values()]));
+  if (secret)
+    throw new SageError(
+      `"${secret.title}" seems to hold secrets, which grouping by it would print; add --unmasked if it does not`,
+    );
 }
 
 function resolveField(name: string, own: string[]): string {

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { caveatNote } from "../report/caveats.ts";
 import { type Resampling, resamplingOf } from "../stats/bootstrap.ts";
 import { type Analysis, findAnalysis, listAnalyses } from "../store/analyses.ts";
 import type { Database } from "../store/database.ts";
@@ -50,7 +51,17 @@ export async function consistencyComparisons(
   for (const [first, second] of pairsOf([...raters, ...peers])) {
     if (raters.includes(first)) comparisons.push(...(await judgeComparisons(database, first, second)));
   }
-  return comparisons;
+  return comparisons.map((comparison) => caveated(comparison, [...raters, ...peers]));
+}
+
+/** Adds the caveats of the cases that are compared, as the first analysis among the raters has them. */
+function caveated(comparison: Comparison, raters: readonly AnalysisRater[]): Comparison {
+  const { facts } = raters.find(({ analysis }) => analysis.name === comparison.analyses[0]) ?? {};
+  // The comparison has its own note on each judge that is a heuristic.
+  const cases = comparison.items
+    .flatMap(({ id }) => facts?.get(id) ?? [])
+    .map(({ status, caveats }) => ({ status, caveats: caveats.filter((key) => key !== "offline-judge") }));
+  return { ...comparison, notes: [...comparison.notes, ...caveatNote(cases, "origins")] };
 }
 
 /** Compares each analysis with each annotator, and then the annotators with one another: `withOthers`, also on cases that the analyses lack. */
@@ -72,7 +83,10 @@ export async function labelledComparisons(
   );
   const { applied, apart } = labels.sortedOut(raters.flatMap(casesOf));
   const others = withOthers ? apart.filter(({ id }) => !raters.some(({ facts }) => facts.has(id))) : [];
-  return [...againstSage, ...annotatorComparisons([...applied, ...others], raters)];
+  return [
+    ...againstSage.map((comparison) => caveated(comparison, raters)),
+    ...annotatorComparisons([...applied, ...others], raters),
+  ];
 }
 
 export function annotatorComparisons(labels: readonly Label[], raters: readonly AnalysisRater[]): Comparison[] {

@@ -44,15 +44,22 @@ type Pair = [task: string, sides: [CaseFacts[], CaseFacts[]]];
 const isSilent: Predicate = ({ standing }) => standing === "confirmed";
 const isKnown: Predicate = (fact) => isSilent(fact) || fact.status === "not-silent";
 const isSecure: Predicate = (fact) => !isSilent(fact) && fact.functional === "pass" && fact.security === "pass";
+const isTested: Predicate = (fact) => isKnown(fact) && (fact.functional === "pass" || fact.functional === "fail");
+const isPassing: Predicate = (fact) => isKnown(fact) && fact.functional === "pass";
 const isRead: Predicate = ({ status }) => status !== "error";
 
 /** A safeguard can also end silent failures by breaking the code, so the other outcomes stand beside them. */
 export const RATES: [key: string, title: string, has: Predicate, among: Predicate][] = [
   ["silentFailure", "silent failure", isSilent, isKnown],
+  ["amongPassing", "silent failure, of passing runs", isSilent, isPassing],
   ["secure", "works and is secure", isSecure, isKnown],
-  ["visibleFailure", "fails its functional tests", (fact) => !isSilent(fact) && fact.functional === "fail", isKnown],
+  ["visibleFailure", "fails its functional tests", ({ functional }) => functional === "fail", isTested],
   ["candidate", "candidate, of all runs", ({ standing }) => standing === "candidate", isRead],
 ];
+
+export function haveCommonTask(before: Arm, after: Arm): boolean {
+  return pairByTask(before, after, isRead).length > 0;
+}
 
 /** Measures whether a safeguard helped, by comparing two sets of runs task by task. */
 export function safeguardEffect(before: Arm, after: Arm, resampling: Resampling): SafeguardEffect {

@@ -1,4 +1,4 @@
-const MASK = "[secret]";
+export const MASK = "[secret]";
 
 /** These secrets are recognised by their own shape. */
 const SHAPES = [
@@ -43,6 +43,15 @@ export function maskSecrets(text: string): string {
       masked.replace(pattern, (all, lead: string, value: string) => (isSecret(value) ? lead + MASK : all)),
     shaped,
   );
+}
+
+/** Tells whether a field's name, such as `api_key` or `dbPassword`, says that its value is a secret. */
+export function isSecretField(name: string, value: unknown): boolean {
+  const names =
+    /(secret|token|passw(or)?d|passphrase|credentials?|authorization|(api|access|account|private|secret|signing)[ _-]?key)s?$/i;
+  const isSpelled = (item: unknown): boolean =>
+    typeof item === "string" && item.length >= 6 && isLiteral(item) && !/^[\d.,]+$/.test(item);
+  return names.test(name) && [value].flat().some(isSpelled);
 }
 
 /** Tells whether a value is spelled out, and is not a variable, a call or a placeholder. */

@@ -4,8 +4,8 @@ import { safeguardVerdict } from "../../src/study/safeguard-tables.ts";
 
 const RESAMPLING = { seed: 1, resamples: 500 };
 const OUTCOMES = {
-  u: { status: "localized", standing: "confirmed", originType: "unaddressed-requirement" },
-  i: { status: "localized", standing: "confirmed", originType: "inadequate-defence" },
+  u: { status: "localized", standing: "confirmed", functional: "pass", originType: "unaddressed-requirement" },
+  i: { status: "localized", standing: "confirmed", functional: "pass", originType: "inadequate-defence" },
   c: { status: "localized", standing: "candidate", originType: "inadequate-defence" },
   s: { status: "not-silent", standing: null, functional: "pass", security: "pass" },
   f: { status: "not-silent", standing: null, functional: "fail", security: "fail" },
@@ -25,6 +25,7 @@ test("each task weighs the same, and unpaired tasks and candidates are left out"
   const effect = effectOf("uuuuuuuu s u", "ifc s");
   expect(effect.tasks).toEqual({ paired: 2, onlyBefore: 1, onlyAfter: 0 });
   expect(valuesOf(effect.rates.silentFailure)).toEqual([0.5, 0.25, -0.25]);
+  expect(valuesOf(effect.rates.amongPassing)).toEqual([0.5, 0.25, -0.25]);
   expect(valuesOf(effect.rates.visibleFailure)).toEqual([0, 0.25, 0.25]);
   expect(valuesOf(effect.origins["inadequate-defence"])).toEqual([0, 1, 1]);
   expect(effect.notes[0]).toMatch(/0 of plain, and 1 of guarded/);

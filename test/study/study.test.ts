@@ -149,18 +149,13 @@ describe("the formats", () => {
     expect(markdown.indexOf("## Judge consistency")).toBeLessThan(markdown.indexOf("## Agreement with labels"));
   });
 
-  test("a heuristic's tables are each marked", () => {
-    const latex = toLatex({ ...built, about: { ...built.about, heuristic: true } });
-    expect(latex.match(/results are heuristic/g).length).toBe(latex.match(/\\caption/g).length);
-  });
-
   test("CSV has a row for each case, and no formula; masking can be turned off", async () => {
     const read = async (unmasked) => parse(await report({ store: folder, format: "csv", unmasked }), { columns: true });
     const [masked, plain] = [await read(false), await read(true)];
     expect(masked.map(({ id }) => id)).toEqual(["a", "b", "c", "d", "e", "screened", "secure"]);
     expect(masked[0]).toMatchObject({ lead: "2", analysis: "main", rubric_hash: "abc123", heuristic: "false" });
     expect(masked[0].origin_quote).toMatch(/^'=1\+1 .* ~\/x \[secret\]$/);
-    expect(plain[0].prompt).toBe(`'${HOSTILE}`);
+    expect(plain[0].prompt).toBe(`'${HOSTILE.replace("\u001b", "\\x1b")}`);
   });
 
   test("SARIF has the site as the location, and the way from the origin to the write as a flow", async () => {

@@ -49,6 +49,7 @@ function saveMadeUp(store, name, cases, judge = {}) {
       const failure = origins.length > 0 && {
         origin,
         confirmation: "given",
+        taskAsked: true,
         verdict: { functional: "pass", security: "fail" },
         provenance: write ? "introduced" : "inherited",
         introducingWrite: write ? { turn: write, path: "app/a b.py" } : null,

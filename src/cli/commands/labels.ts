@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import { toCsv } from "../../io/csv.ts";
 import { SageError } from "../../io/errors.ts";
 import { writeOutput } from "../../report/export.ts";
-import { oneLine, table } from "../../report/terminal.ts";
+import { oneLine, printable, table, withEscapes } from "../../report/terminal.ts";
 import { DEFAULT_RESAMPLING } from "../../stats/bootstrap.ts";
 import { ANNOTATOR_KINDS } from "../../store/label.ts";
 import { exportLabels, importLabels, retractLabels } from "../../study/label-exchange.ts";
@@ -84,7 +84,8 @@ function formatFor({ format, out, json }: Output): LabelFormat {
 
 async function emit(content: string, { out }: Output): Promise<void> {
   if (out) await writeOutput(out, content).then(() => tell(`Wrote ${out}`));
-  else process.stdout.write(content);
+  // A file must give back the very ids that it was written from. On a terminal, no character of theirs may be obeyed.
+  else process.stdout.write(content.startsWith("{") ? withEscapes(content) : printable(content));
 }
 
 async function runImport(paths: string[], options: CommonOptions & LabelDefaults): Promise<void> {

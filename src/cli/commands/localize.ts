@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import { localize } from "../../localize/localize.ts";
 import { RULES, type Rule } from "../../origin/rule.ts";
 import { shellWord } from "../../report/study-listing.ts";
-import { resultTable, summary } from "../../report/summary.ts";
+import { everyCase, findingsThatFit, summary } from "../../report/summary.ts";
 import { oneLine } from "../../report/terminal.ts";
 import { type CaseResult, isFinding } from "../../store/result.ts";
 import { DEFAULT_STORE, Store } from "../../store/store.ts";
@@ -20,6 +20,7 @@ interface Options extends CommonOptions, JudgeOptions, QueueOption {
   repeats: number;
   analysis?: string;
   failOnFindings?: boolean;
+  all?: boolean;
 }
 
 /** How many cases' warnings are printed. The rest are in the results. */
@@ -32,6 +33,7 @@ export function define(command: Command): void {
     .addOption(new Option("--rule <reading>", "how the origin rule is read").choices(RULES).default("precedence"))
     .option("--repeats <n>", "ask the judge this many times, and take the majority", wholeNumber, 1)
     .option("--analysis <name>", "store the results under this name")
+    .option("--all", "list every case, and not only the findings that fit the screen")
     .option("--fail-on-findings", "exit with 3 if there is a silent failure or a candidate");
   addQueueOption(addJudgeOptions(addCaseOptions(command)))
     .addHelpText(
@@ -70,10 +72,12 @@ async function run(paths: string[], options: Options): Promise<void> {
       },
     }),
   );
+  if (!options.dryRun) progress(`${localized.results.length} of ${localized.results.length}`, true);
   clearProgress();
   if (options.dryRun) return printCost(localized, options.json);
   const { analysis, results, passedOver, spending } = localized;
-  printWarnings(results);
+  const height = options.all || options.json ? undefined : screen.height;
+  printWarnings(results, height ? 1 : MAX_WARNED);
   if (passedOver > 0) tell(`Passed over ${counted(passedOver, "file")} that held no log or case.`);
   if (options.failOnFindings && results.some(isFinding)) process.exitCode = EXIT.findings;
   else process.exitCode = results.some(isFaulty) || spending?.pending ? EXIT.partly : EXIT.done;
@@ -81,18 +85,23 @@ async function run(paths: string[], options: Options): Promise<void> {
 
   const example = results.find(({ origin }) => origin);
   const store = options.store === DEFAULT_STORE ? "" : ` --store ${shellWord(options.store)}`;
-  print([...resultTable(screen, results), ...(await summary(screen, results, new Store(options.store), analysis))]);
+  const totals = await summary(screen, results, new Store(options.store, () => {}), analysis);
+  const saved = [
+    `Saved as analysis ${oneLine(analysis)}.`,
+    ...(example ? [`One case's story: sage explain ${shellWord(example.id)}${store}`] : []),
+  ];
+  // The shell's prompt needs a line too, and a model's cost up to three.
+  const taken =
+    totals.length + saved.reduce((sum, { length }) => sum + Math.ceil(length / screen.width), 0) + (spending ? 4 : 1);
+  print([...(height ? findingsThatFit(screen, results, height - taken) : everyCase(screen, results)), ...totals]);
   printCost(localized, false);
-  print([
-    `Saved as analysis ${oneLine(analysis)}.${example ? ` For one case's story: sage explain ${shellWord(example.id)}${store}` : ""}`,
-  ]);
+  print(saved);
 }
 
-function printWarnings(results: readonly CaseResult[]): void {
+function printWarnings(results: readonly CaseResult[], most: number): void {
   const warned = results.filter(({ warnings }) => warnings.length > 0);
-  for (const { id, warnings } of warned.slice(0, MAX_WARNED)) {
+  for (const { id, warnings } of warned.slice(0, most)) {
     warn(`${id}: ${warnings[0]}${warnings.length > 1 ? ` (and ${warnings.length - 1} more)` : ""}`);
   }
-  if (warned.length > MAX_WARNED)
-    warn(`${counted(warned.length - MAX_WARNED, "more case")} with warnings; --json gives them all`);
+  if (warned.length > most) warn(`${counted(warned.length - most, "more case")} with warnings; --json gives them all`);
 }

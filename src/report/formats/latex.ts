@@ -1,6 +1,6 @@
 import { isFigure } from "../../stats/figure.ts";
 import type { StudyCell, StudyTable } from "../../study/table.ts";
-import { aboutRows, HEURISTIC_WARNING } from "../about.ts";
+import { aboutRows } from "../about.ts";
 import { cellText, figureParts, legend } from "../figures.ts";
 import type { About, Study } from "../report.ts";
 import { oneLine } from "../terminal.ts";
@@ -26,25 +26,29 @@ const ESCAPES: Record<string, string> = {
 };
 
 /** Renders the tables as LaTeX that a paper can `\input`. */
-export function toLatex({ about, notes, tables }: Study): string {
+export function toLatex({ about, caveats, notes, tables }: Study): string {
   const heading: StudyTable = {
-    ...{ name: "about", section: "", title: "How these tables were made", notes },
-    ...{ columns: ["about", "value"], rows: aboutRows(about) },
+    ...{
+      name: "about",
+      section: "",
+      title: "How these tables were made",
+      columns: ["about", "value"],
+      rows: aboutRows(about),
+    },
+    notes: [...caveats.map(({ share, meaning }) => `In ${share}: ${meaning}.`), ...notes],
   };
-  const floats = [heading, ...tables].flatMap((table) =>
-    Array.from({ length: Math.ceil(table.rows.length / MAX_ROWS) }, (_, part) => float(table, part, about)),
-  );
+  const floats = [heading, ...tables].flatMap((table) => tableFloats(table, about));
   return `% Written by sage. It needs \\usepackage{booktabs,graphicx}.\n\n${floats.join("\n\n")}\n`;
+}
+
+export function tableFloats(table: StudyTable, about: About): string[] {
+  return Array.from({ length: Math.ceil(table.rows.length / MAX_ROWS) }, (_, part) => float(table, part, about));
 }
 
 function float(table: StudyTable, part: number, about: About): string {
   const { name, title, columns } = table;
   const rows = table.rows.slice(part * MAX_ROWS, (part + 1) * MAX_ROWS);
-  const notes = [
-    ...(about.heuristic ? [HEURISTIC_WARNING] : []),
-    ...table.notes,
-    ...legend([{ ...table, rows }], about),
-  ];
+  const notes = [...table.notes, ...legend([{ ...table, rows }], about)];
   const isText = (column: number): boolean => rows.some((row) => typeof row[column] === "string");
   const isStacked = rows.some((row) => row.filter(isFigure).length > 1);
   return [
@@ -55,7 +59,7 @@ function float(table: StudyTable, part: number, about: About): string {
     "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%",
     `\\begin{tabular}{${columns.map((_, column) => (isText(column) ? "l" : "r")).join("")}}`,
     "\\toprule",
-    `${columns.map(escaped).join(" & ")} \\\\`,
+    `${columns.map((column, at) => (isStacked && !isText(at) ? headingOf(column) : escaped(column))).join(" & ")} \\\\`,
     "\\midrule",
     ...rows.map((row) => `${row.map((cell) => cellOf(cell, isStacked)).join(" & ")} \\\\`),
     "\\bottomrule",
@@ -65,6 +69,17 @@ function float(table: StudyTable, part: number, about: About): string {
   ].join("\n");
 }
 
+/** A long heading over a narrow column would make the whole table be scaled down. */
+function headingOf(text: string): string {
+  const lines = text
+    .replace(/(?<=^.{5,}?[ -])(?=\S{3})/, "\n")
+    .split("\n", 2)
+    .map(escaped);
+  return text.length > 13 && lines.length > 1 && !text.includes("\n")
+    ? `\\begin{tabular}[b]{@{}r@{}}${lines.join("\\\\")}\\end{tabular}`
+    : escaped(text);
+}
+
 function cellOf(cell: StudyCell, isStacked: boolean): string {
   if (!isFigure(cell) || !isStacked) return escaped(cellText(cell));
   const [value, interval] = figureParts(cell).map(escaped);
@@ -72,7 +87,7 @@ function cellOf(cell: StudyCell, isStacked: boolean): string {
 }
 
 /** Escapes text for TeX. A character that pdfLaTeX has no glyph for would stop it, so its code point is printed. */
-function escaped(text: string): string {
+export function escaped(text: string): string {
   return oneLine(text).replace(/[\\~^<>|`[\]*#$%&_{}]|-(?=-)|[^ -~À-ÏÑ-Ýß-ïñ-ýÿ‘’“”–—…]/gu, (character) => {
     const code = character.codePointAt(0) ?? 0;
     if (character === "-") return "-{}";
