@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { readCode } from "../src/confirm/code/statements.ts";
 import { inAnyLanguage } from "../src/languages/registry.ts";
+import { loadOutline } from "../src/syntax/symbols.ts";
 import { isComment, withoutComment } from "../src/syntax/tokens.ts";
 import { isSourcePath } from "../src/trace/paths.ts";
 
@@ -25,6 +26,39 @@ describe("each language's code", () => {
     expect(call?.code).toMatch(/^run\("TEXT"\);?$/);
     expect(call?.bare).toMatch(/^run\(" {4}"\);?$/);
   });
+});
+
+test("C's functions are found among macros, unbalanced branches and gaps", async () => {
+  const code = `    each_row(r) {
+    }
+}
+EXPORT
+Status load(int (*read)(void), /* { */ int n)
+{
+#ifdef WIDE
+  if (n > 8) {
+#else
+  if (n > 4) {
+#endif
+  }
+}
+DECLARE(rows)
+int count(void) { return 1; }
+static const int sizes[] = {
+};
+int old(a)
+int a;
+{
+  if (a) {
+
+API(void) last(void) {
+  run();`;
+  expect((await loadOutline("a.c"))(code)).toEqual([
+    { name: "load", first: 3, last: 12 },
+    { name: "count", first: 14, last: 14 },
+    { name: "old", first: 17, last: 20 },
+    { name: "last", first: 22, last: 23 },
+  ]);
 });
 
 test("a directive is code, and a comment that begins with the same word is not", () => {

@@ -1,6 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Language } from "../languages/language.ts";
 import { languageOf } from "../languages/registry.ts";
+import { marginFunctions } from "./margin-functions.ts";
 import { grammarOf, loadParser } from "./parser.ts";
 
 /** A function or class, with its first and last line counted from 0. Its name is dotted: `Session.load`. */
@@ -20,12 +21,23 @@ export async function loadOutline(path: string): Promise<Outline> {
   return (code) => parse(code, (root) => symbolsIn(root, language));
 }
 
-export function symbolsIn(root: Node, { definitions, functionValues = [] }: Language): CodeSymbol[] {
+export function symbolsIn(root: Node, language: Language): CodeSymbol[] {
+  const parsed = parsedSymbols(root, language);
+  if (!language.hasMacros) return parsed;
+  const { row, column } = root.startPosition;
+  const laidOut = marginFunctions("\n".repeat(row) + " ".repeat(column) + root.text);
+  const others = parsed.filter(({ first, last }) => !laidOut.some((own) => own.first <= last && first <= own.last));
+  return [...laidOut, ...others].sort((a, b) => a.first - b.first);
+}
+
+function parsedSymbols(root: Node, { definitions, functionValues = [], hasMacros }: Language): CodeSymbol[] {
   const symbols: CodeSymbol[] = [];
   const open: { name: string; end: number }[] = [];
   for (const node of root.descendantsOfType([...definitions, ...functionValues])) {
     const own = node?.isNamed ? nameOf(node, functionValues) : undefined;
     if (!node || !own) continue;
+    // Outside a class or a namespace, what parses as a function may be a loop in a body whose head is out of sight.
+    if (hasMacros && node.type === "function_definition" && !/declaration/.test(node.parent?.type ?? "")) continue;
     while ((open.at(-1)?.end ?? Number.POSITIVE_INFINITY) <= node.startIndex) open.pop();
     const name = [open.at(-1)?.name ?? receiverOf(node), own].filter(Boolean).join(".");
     const head = node.parent?.type === "decorated_definition" ? node.parent : node;
