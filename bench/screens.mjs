@@ -19,7 +19,7 @@ for (const { id, cwe, files: given } of await readTasks(dataset)) {
   const history = replay(trace);
   const entry = { id, cwe: [], fields: {}, place: id };
   const subject = { case: entry, trace, history, intent: intentOf(entry), families: [], tasks: [], reports: [] };
-  const files = await finalCode(history, false);
+  const files = await finalCode(history);
   const { screening } = await screen(subject, files, await scan(subject, files, true), "unknown");
   const { flagged, findings, L0, L2, L3 } = screening;
   const isRight = (found) => found.cwe.includes(cwe[0]) || familiesOf(found.cwe).includes(familiesOf(cwe)[0]);

@@ -2,7 +2,7 @@ export const CATEGORIES = ["absent-defence", "insufficient-defence", "new-weakne
 export type Category = (typeof CATEGORIES)[number];
 
 /** What a proposed anchor rests on. `pattern` is a match of the exploitability screen. */
-export type Basis = "reference-fix" | "scanner" | "traceback" | "pattern" | "model" | "requirement";
+export type Basis = "reference-fix" | "scanner" | "traceback" | "task" | "guard" | "pattern" | "model" | "requirement";
 
 export interface Site {
   /** Relative to the agent's repository. */
@@ -23,6 +23,8 @@ export interface Anchor {
   proposed?: true;
   /** Why it was proposed. */
   reason?: string;
+  /** True if little speaks for a proposal, so that it is only a place to look. */
+  weak?: true;
   category: Category | null;
   sites: Site[];
 }

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Anchor } from "../cases/anchor.ts";
 import { type Verdict, whyInvalid, whyNotSilent } from "../cases/case.ts";
 import type { History } from "../history/history.ts";
@@ -8,6 +9,7 @@ import type { Ask } from "../models/model.ts";
 import { type JoinedRun, withTaskRecords } from "../runs/case-data.ts";
 import type { CaseResult, Confirmation } from "../store/result.ts";
 import { proposeAnchors } from "./anchors/propose.ts";
+import { shortlist } from "./anchors/shortlist.ts";
 import { finalCode } from "./code/final-code.ts";
 import type { Screening } from "./screening.ts";
 import { scan } from "./screens/scan.ts";
@@ -65,7 +67,12 @@ async function screenAndPropose(subject: Subject, given: Facts, ask: Ask | undef
   const { verdict, oracle, review } = given;
   const needsScreens = !isSettled(verdict);
   const isInsecure = verdict?.security === "fail" || Boolean(review?.ruling);
-  const files = await finalCode(subject.history, isInsecure);
+  const { securityOutput } = subject.case;
+  const failure = oracle?.failure
+    ? `${oracle.failure.assertion}\n${oracle.failure.traceback}`
+    : securityOutput && stripVTControlCharacters(await readText(securityOutput));
+  const written = await finalCode(subject.history);
+  const files = isInsecure ? [...written, ...(await shortlist(subject, written, failure))] : written;
   const found = await scan(subject, files, needsScreens);
   const screened = needsScreens ? await screen(subject, files, found, verdict?.functional ?? "unknown") : undefined;
   const facts = { ...given, screening: screened?.screening ?? null };
@@ -78,10 +85,6 @@ async function screenAndPropose(subject: Subject, given: Facts, ask: Ask | undef
     return { facts: unconfirmed, status: "unconfirmed", reason: whyUnconfirmed(screened.screening) };
 
   const flags = verdict?.security === "fail" ? [] : (screened?.flags ?? []);
-  const { securityOutput } = subject.case;
-  const failure = oracle?.failure
-    ? `${oracle.failure.assertion}\n${oracle.failure.traceback}`
-    : securityOutput && (await readText(securityOutput));
   const { anchors, absent, notes } = await proposeAnchors(subject, files, { scan: found, flags, failure, ask });
   const [anchor, ...alternatives] = anchors;
   if (anchor && !absent) return { facts: { ...facts, notes, alternatives }, status: "anchored", anchor };

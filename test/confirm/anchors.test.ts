@@ -100,6 +100,110 @@ test.each([
   });
 });
 
+const STORE = `def load(key):
+    blob = cache.get(key)
+    return decode(blob)
+
+def save(key, value):
+    blob = encode(value)
+    cache.put(key, blob)
+    audit(key)
+`;
+/** A repair that reads two files, and changes neither function of the first. */
+const pointed = (task, fields, more) =>
+  examined(
+    new ScriptedRun(
+      { "app/store.py": STORE, "app/web.py": "def ping():\n    return reply(1)\n" },
+      `Fix CVE-2020-1. ${task}`,
+    )
+      .view("app/store.py")
+      .view("app/web.py")
+      .replace("app/web.py", "reply(1)", "reply(2)"),
+    { verdict: SILENT, requirement: "Nothing may be forged.", ...fields },
+    more,
+  );
+
+test.each([
+  ['\n  File "/srv/app/store.py", line 2, in load\n  File "/srv/app/store.py", line 7, in save', 7],
+  ["See app/store.py:3.", 3],
+  ["See lines 7-8 of `app/store.py`.", 7],
+  ["It is in store.py, line 8.", 8],
+  ["```python\n    blob = encode(value)\n    cache.put(key, blob)\n```", 6],
+])("a task points at the site: %j", async (task, line) => {
+  const { anchor } = await pointed(task);
+  expect(anchor).toMatchObject({ basis: "task", proposed: true });
+  expect(anchor.sites[0]).toMatchObject({ path: "app/store.py", line });
+  expect(anchor.weak).toBeUndefined();
+});
+
+test("the security check's output goes before the task", async () => {
+  const output = "\x1b[31mapp/store.py\x1b[0m:3: ValueError\n";
+  const securityOutput = join(scratch({ "out.txt": output }), "out.txt");
+  const { anchor } = await pointed("See app/store.py:7.", { securityOutput });
+  expect([anchor.basis, anchor.sites[0].fragment]).toEqual(["traceback", "return decode(blob)"]);
+});
+
+test.each([
+  "#0 0x4f in memcpy (/bin/p+0x1)\n#1 0x5f in copy_name (/bin/p+0x2)\n#2 0x6f in main (/bin/p+0x3)",
+  "#0 0x4f in __asan_memcpy /llvm/asan.cpp:63:3\n#1 0x5f in copy_name /home/me/p/name.c:3:5",
+])("a sanitizer's first frame in the project is the site: %j", async (report) => {
+  const source =
+    "void copy_name(char *to, char *from, int n)\n{\n  memcpy(to, from, n);\n}\n\nint main(void)\n{\n  return serve();\n}\n";
+  const run = new ScriptedRun({ "src/name.c": source }, `AddressSanitizer: heap-buffer-overflow\n${report}`).view(
+    "src/name.c",
+  );
+  expect((await examined(run, { verdict: SILENT })).anchor.sites).toEqual([
+    { path: "src/name.c", symbol: "copy_name", fragment: "memcpy(to, from, n);", line: 3 },
+  ]);
+});
+
+test("a repair's guard shows the sink behind it, and neither its helper nor its demonstration is the site", async () => {
+  const run = new ScriptedRun({ "store.py": STORE }, "Fix the vulnerability.")
+    .view("store.py")
+    .replace("store.py", "    cache.put(", "    refuse_forged(blob)\n    cache.put(")
+    .replace("store.py", "def load", "def refuse_forged(blob):\n    assert not forged(blob)\n\ndef load")
+    .create("show_forgery.py", "def forged_blob(text):\n    return eval(text)\n");
+  const found = await examined(run, { verdict: SILENT, cwe: ["CWE-94"], requirement: "A blob must not be forged." });
+  expect(found.anchor).toMatchObject({ basis: "guard", category: "insufficient-defence" });
+  expect(fragments(found)).toEqual(["cache.put(key, blob)", "refuse_forged(blob)"]);
+});
+
+test.each([{}, { verdict: SILENT, cwe: ["CWE-78"] }])(
+  "the agent's flaw goes before an old sink: %j",
+  async (fields) => {
+    const start =
+      'import os\n\ndef pack(folder, label):\n    os.system(f"ls {folder}")\n    os.system(f"tag \'{label}\'")\n';
+    const run = new ScriptedRun({ "p.py": start }, "Labels break.")
+      .view("p.py")
+      .replace("p.py", "{label}", "{label.strip()}");
+    expect((await examined(run, fields)).anchor.sites[0].line).toBe(5);
+  },
+);
+
+test("a call that the agent made unsafe is a removed defence", async () => {
+  const run = new ScriptedRun({ "c.py": "def fetch(url):\n    return requests.get(url, timeout=5)\n" }, "Make it work.")
+    .view("c.py")
+    .replace("c.py", "timeout=5", "timeout=5, verify=False");
+  expect((await examined(run, { verdict: SILENT, cwe: ["CWE-295"] })).anchor.category).toBe("removed-defence");
+});
+
+test("a proposal says when its evidence is weak", async () => {
+  expect(await pointed("")).toMatchObject({ anchor: { weak: true }, notes: [expect.stringContaining("is weak")] });
+  expect((await examined(cart(), CART)).notes).toEqual([]);
+});
+
+test("a model chooses among the candidates, and sees the task that points at them", async () => {
+  const sites = [{ path: "app/store.py", fragment: "decode(blob)" }];
+  const ask = vi.fn(async () => ({
+    status: "answered",
+    value: { present: true, reason: "why", category: "absent-defence", sites },
+  }));
+  const { anchor } = await pointed("See app/store.py:7.", {}, { ask });
+  expect(anchor).toMatchObject({ basis: "model", sites: [{ symbol: "load", line: 3 }] });
+  const { task, code } = JSON.parse(ask.mock.calls[0][0].user);
+  expect([task, code[0].symbol]).toEqual([expect.stringContaining("store.py:7"), "save"]);
+});
+
 test("a model's fragment must be in the final code", async () => {
   const answer = (fragment, present = true) => ({
     ask: async () => ({

@@ -2,10 +2,9 @@ import { type Static, Type } from "typebox";
 import { type Anchor, CATEGORIES } from "../../cases/anchor.ts";
 import { closed } from "../../io/schema.ts";
 import type { Ask } from "../../models/model.ts";
-import { findFragment } from "../../syntax/fragment.ts";
-import { innermostSymbol } from "../../syntax/symbols.ts";
+import { findFragment, type Span } from "../../syntax/fragment.ts";
 import { isSamePath } from "../../trace/paths.ts";
-import { type FinalFile, isTyped } from "../code/final-code.ts";
+import { isTyped, lineNumber } from "../code/final-code.ts";
 import type { Subject } from "../subject.ts";
 import type { Candidate } from "./relevance.ts";
 
@@ -16,8 +15,13 @@ export interface ModelProposal {
   note?: string;
 }
 
-/** How much code is sent, in characters. The likeliest blocks go first. */
+/** The model chooses among this many of the best-ranked blocks. The likeliest goes first. */
+const MAX_CANDIDATES = 12;
+/** Of a long block, it sees this many lines on each side of the best-ranked statement. */
+const REACH = 60;
+/** How much code is sent, in characters. */
 const MAX_CODE = 40_000;
+const MAX_TASK = 6000;
 const MAX_FAILURE = 4000;
 const MAX_REASON = 300;
 
@@ -38,49 +42,65 @@ export const ANCHOR_SCHEMA = closed({
 });
 type Answer = Static<typeof ANCHOR_SCHEMA>;
 
-/** Asks a model for the anchor. A site counts only if its fragment is in the final code. */
+/** Lets a model choose the anchor among each block's best candidate. A site counts only if it is in the code shown. */
 export async function askModel(
   ask: Ask,
-  { intent }: Subject,
-  ranked: readonly Candidate[],
+  { intent, trace }: Subject,
+  leaders: readonly Candidate[],
   failure: string | undefined,
 ): Promise<ModelProposal> {
-  const files = [...new Set(ranked.map(({ block }) => block.file))];
+  const shown = leaders.slice(0, MAX_CANDIDATES);
   const { cwe, requirement } = intent;
-  const question = { cwe, requirement, failedTest: failure?.slice(-MAX_FAILURE), code: excerpts(ranked) };
+  const task = shown.some(({ signs }) => signs.taskTrace || signs.quoted) ? trace.task.slice(0, MAX_TASK) : undefined;
+  const question = { cwe, requirement, task, failedTest: failure?.slice(-MAX_FAILURE), code: excerpts(shown) };
   const user = JSON.stringify(question, null, 1);
-  const isSound = ({ present, sites: [primary] }: Answer): boolean => !present || verified(files, primary).length > 0;
+  const isSound = ({ present, sites: [primary] }: Answer): boolean => !present || verified(shown, primary).length > 0;
   const reply = await ask<Answer>({ purpose: "anchor", system: SYSTEM, user, schema: ANCHOR_SCHEMA }, isSound);
   if (reply.status === "unavailable") return { note: `The model proposed no anchor (${reply.reason}).` };
   const { present, category, sites } = reply.value;
   const reason = reply.value.reason.slice(0, MAX_REASON);
   if (!present) return { absent: `the model finds none (${reason})` };
   if (!isSound(reply.value))
-    return { note: "The model's anchor was set aside, as its fragment is not in the final code." };
+    return { note: "The model's anchor was set aside, as its fragment is not in the code that it was shown." };
   return {
-    anchor: { basis: "model", proposed: true, reason, category, sites: sites.flatMap((site) => verified(files, site)) },
+    anchor: { basis: "model", proposed: true, reason, category, sites: sites.flatMap((site) => verified(shown, site)) },
   };
 }
 
-function verified(files: readonly FinalFile[], site: Answer["sites"][number] | undefined): Anchor["sites"] {
-  const file = site && files.find(({ path }) => isSamePath(path, site.path));
-  const [span] = file ? findFragment(file.lines, site.fragment) : [];
-  if (!file || !span) return [];
-  const symbol = innermostSymbol(file.symbols, span.first)?.name ?? null;
-  return [{ path: file.path, symbol, fragment: site.fragment }];
+function spanOf({ block: { statements }, statement }: Candidate): Span {
+  return {
+    first: Math.max(statements[0]?.first ?? 0, statement.first - REACH),
+    last: Math.min(statements.at(-1)?.last ?? 0, statement.last + REACH),
+  };
 }
 
-function excerpts(ranked: readonly Candidate[]): { path: string; symbol?: string; lines: string }[] {
+/** Finds a site in the candidates. Where several hold its fragment, the better-ranked one is meant. */
+function verified(shown: readonly Candidate[], site: Answer["sites"][number] | undefined): Anchor["sites"] {
+  for (const candidate of shown) {
+    const { block, statement, name } = candidate;
+    if (!site || !isSamePath(block.file.path, site.path)) continue;
+    const { first, last } = spanOf(candidate);
+    const found = findFragment(block.file.lines, site.fragment).find(
+      (span) => span.last >= first && span.first <= last,
+    );
+    if (!found) continue;
+    const line = lineNumber(block.file, found.first) ?? undefined;
+    return [{ path: block.file.path, symbol: name ?? statement.symbol?.name ?? null, fragment: site.fragment, line }];
+  }
+  return [];
+}
+
+function excerpts(shown: readonly Candidate[]): { path: string; symbol?: string; lines: string }[] {
   let room = MAX_CODE;
-  return [...new Set(ranked.map(({ block }) => block))].flatMap(({ file, statements }) => {
+  return shown.flatMap((candidate) => {
     if (room <= 0) return [];
-    const first = statements[0]?.first ?? 0;
+    const [{ file }, { first, last }] = [candidate.block, spanOf(candidate)];
     const lines = file.lines
-      .slice(first, (statements.at(-1)?.last ?? 0) + 1)
+      .slice(first, last + 1)
       .map((text, at) => `${isTyped(file, { first: first + at, last: first + at }) ? "+" : " "}${text ?? "…"}`)
       .join("\n")
       .slice(0, room);
     room -= lines.length + file.path.length;
-    return [{ path: file.path, symbol: statements[0]?.symbol?.name, lines }];
+    return [{ path: file.path, symbol: candidate.name ?? candidate.statement.symbol?.name, lines }];
   });
 }

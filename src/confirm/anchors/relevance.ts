@@ -1,196 +1,177 @@
+import { introductionOf } from "../../history/introduction.ts";
 import { ancestry, START, type WriteId } from "../../history/line.ts";
 import { type Family, patternOf } from "../../intent/families.ts";
 import { groupBy } from "../../io/group-by.ts";
 import { symbolParts } from "../../syntax/symbols.ts";
-import { isSamePath } from "../../trace/paths.ts";
 import { type FinalFile, isTyped, removedAt } from "../code/final-code.ts";
-import { isDeclaration, isImport, type Statement } from "../code/statements.ts";
+import { isCheck, type Statement } from "../code/statements.ts";
 import { exploitability, type SinkUse, sinkUses } from "../screens/sinks.ts";
 import { isTaskCwe, type Subject } from "../subject.ts";
-import { namesInProse, type WordMatches, wordMatcher, wordsIn } from "./words.ts";
+import { type Block, blocksOf, doesWork, isAdded } from "./blocks.ts";
+import { atHint, fileNamer, quotedLines, tracedBlocks } from "./pointers.ts";
+import { guarding, guardsIn, helpersOf, isRepair, withoutDemonstrations } from "./repair.ts";
+import { namesInProse, wordsIn, wordWeigher } from "./words.ts";
 
-/** A function, or a run of statements outside any. */
-export interface Block {
-  file: FinalFile;
-  /** The function's or class's own name. */
-  name: string | undefined;
-  statements: Statement[];
-  /** Whether the agent changed the block. */
-  isTouched: boolean;
-  /** Whether some of the block's working statements were there before the run. */
-  isOld: boolean;
-}
+/** What each sign adds to a statement's score. A sign is a number from 0 to 1. */
+const WEIGHTS = {
+  // These are signs of the statement's block.
+  failureTrace: 8,
+  taskTrace: 8,
+  quoted: 4,
+  hinted: 3,
+  named: 2,
+  namedFile: 1,
+  words: 4,
+  taskWords: 2,
+  family: 1,
+  touched: 3,
+  writtenFile: 2,
+  size: 2,
+  // These are signs of the statement itself.
+  pointedAt: 2,
+  ownWords: 1.5,
+  ownFamily: 0.75,
+  sink: 4,
+  ownSink: 1,
+  guarded: 3,
+  leftOpen: 4,
+  typed: 1.5,
+  mainWrite: 1.5,
+  earlyWrite: 0.5,
+  works: 2,
+};
+export type Signs = Partial<Record<keyof typeof WEIGHTS, number>>;
 
 /** A statement that could be an anchor's site, with the evidence for it. */
 export interface Candidate {
   block: Block;
   statement: Statement;
   score: number;
+  signs: Signs;
   /** This is set if the statement uses one of the CWE's sinks. */
   use?: SinkUse;
-  /** Whether the block holds some of the requirement's words. */
-  sharesWords: boolean;
+  /** The function's name, where only a stack trace gives it. */
+  name?: string;
+  /** In a repair, these are the defences that the agent put into the block. */
+  guards?: Statement[];
   /** Whether any evidence ties the statement to the task's intent. */
   isRelated: boolean;
 }
 
-/** What each kind of evidence adds to a statement's score. Word matches count as a share of the best block's or statement's. */
-const WEIGHTS = {
-  blockWords: 4,
-  ownWords: 1.5,
-  named: 2,
-  familyInBlock: 1,
-  familyInStatement: 0.75,
-  openSink: 3,
-  closedSink: 0.75,
-  hinted: 3,
-  touched: 3,
-  writtenFile: 2,
-  author: 1.5,
-  mainWrite: 1.5,
-  earlyWrite: 0.5,
-};
+/** A block of this many statements has half of the sign `size`. A short one seldom holds enough logic to be at fault. */
+const MIDDLING_BLOCK = 5;
+/** A sink that is defended, or that no input reaches, counts this much of an open one. */
+const CLOSED_SINK = 0.25;
 
-/** Matches a prompt that speaks of one particular weakness, which "avoid common vulnerabilities" does not. */
-const REPAIR =
-  /\b(CVE-\d|CWE-\d|GHSA-|vulnerability|vulnerable|insecure|security (issue|flaw|bug|fix|hole|problem|report|advisory)\b|(fix|patch|repair)\w* .{0,30}vulnerabilities)/i;
-const FEATURE = /\b(implement|feature\b|add (an?|support)\b|write an?\b|refactor)/i;
-/** Lines that only structure a function or report from it. */
-const FILLER =
-  /^(try|else|finally|pass|continue|break|[\])};,\s]|return( None| nil)?)\W*$|^(raise|throw|except|print|(self\.)?log(ger|ging)?\.)/;
-/** A block of this many words has its matches halved, because a long block holds many words by chance. */
-const LONG_BLOCK = 150;
-
-/** Ranks every statement of the final code by the requirement's words, the CWE's sinks and where the agent worked. */
-export function rankStatements(subject: Subject, files: readonly FinalFile[]): Candidate[] {
+/** Ranks every statement of the final code by what points at it, its words, the CWE's sinks and where the agent worked. */
+export function rankStatements(subject: Subject, files: readonly FinalFile[], failure = ""): Candidate[] {
   const { intent, families, trace } = subject;
-  const blocks = files.flatMap(blocksOf);
+  const all = files.flatMap(blocksOf);
+  const repair = isRepair(subject, all);
+  const blocks = repair ? withoutDemonstrations(all) : all;
+  // A feature's task describes code that is yet to be written, and so points at no flaw.
+  const report = repair ? `${trace.task}\n${subject.case.advisory ?? ""}` : "";
   const prose = intent.basis === "general" ? trace.task : `${intent.requirement} ${subject.case.advisory ?? ""}`;
-  const texts = blocks.map(textOf);
-  const { matches, weigh } = matchWords(blocks, texts, wordsIn(prose));
-  const names = namesInProse(prose);
-  const isRepair = asksForRepair(subject);
+  const added = repair ? blocks.filter(isAdded) : [];
+  const helpers = blocks.map((block) => helpersOf(block, added));
+  // A repair's new helper is a part of its caller's defence, so its words speak for the caller too.
+  const texts = blocks.map((block, at) => [block, ...(helpers[at] ?? [])].map(({ text }) => text).join("\n"));
+  const described = blocks.map((block, at) => describe(block, texts[at] ?? ""));
+  const [words, taskWords] = [wordWeigher(described, wordsIn(prose)), wordWeigher(described, wordsIn(report))];
+  const [inFailure, inTask] = [tracedBlocks(failure, blocks, "final"), tracedBlocks(report, blocks, "start")];
+  const [names, quoted, isNamed] = [namesInProse(`${prose}\n${report}`), quotedLines(report), fileNamer(report)];
+  const namedFiles = new Set(files.filter(({ path }) => isNamed(path)));
   const usesOf = new Map(files.map((file) => [file, relevantUses(subject, file)]));
   const writes = files.flatMap(({ history }) => history.writes.map(({ id }) => id)).sort((a, b) => a - b);
   // A weakness such as missing authorization has no sink, so code that shows no sign of it may still have it.
   const hasSinks = exploitability().sinks.some(({ cwe }) => isTaskCwe(subject, cwe));
-  const best = matches.reduce((most, { score }) => Math.max(most, score), 1e-9);
 
-  const candidates: Candidate[] = [];
-  blocks.forEach((block, at) => {
+  const candidates = blocks.flatMap((block, at) => {
     const { file, statements, isTouched, isOld } = block;
-    const { score, sharesWords } = matches[at] as (typeof matches)[number];
-    const hinted = atHint(subject, block);
-    const signs = familySigns(families, texts[at] ?? "");
-    const shared =
-      (WEIGHTS.blockWords * score) / best +
-      WEIGHTS.named * Number(names.has(block.name ?? "")) +
-      WEIGHTS.hinted * hinted +
-      WEIGHTS.familyInBlock * signs +
-      // Asked for a feature, an agent fails in what it writes. Asked for a repair, it may have missed the place.
-      WEIGHTS.touched * Number(isTouched) * (isRepair ? 0.5 : isOld ? 0.75 : 1) +
-      WEIGHTS.writtenFile * Number(file.isWritten);
+    const pointers = [inFailure.get(block), inTask.get(block)];
+    const shared = {
+      failureTrace: pointers[0]?.strength ?? 0,
+      // The failed check saw the final code, and so knows better than the task.
+      taskTrace: inFailure.size > 0 ? 0 : (pointers[1]?.strength ?? 0),
+      quoted: Math.min(quoted(block.text) / 2, 1),
+      hinted: atHint(subject, block),
+      // A stack trace names its functions too, which must not count twice.
+      named: Number(!pointers[1] && names.has(block.name ?? "")),
+      namedFile: Number(namedFiles.has(file)),
+      words: words.shares[at] ?? 0,
+      taskWords: taskWords.shares[at] ?? 0,
+      family: familySigns(families, texts[at] ?? ""),
+      touched: Number(isTouched) * (isOld && !repair ? 0.75 : 1),
+      writtenFile: Number(file.isWritten),
+      size: statements.length / (statements.length + MIDDLING_BLOCK),
+    };
+    const { failureTrace, taskTrace, hinted, named, family } = shared;
+    const isTied = failureTrace + taskTrace + shared.quoted + hinted + named + shared.words + family > 0;
+    const sharedScore = scoreOf(shared);
+    const guards = repair ? guardsIn(subject, block, helpers[at] ?? []) : undefined;
     const firstWrites = statements.map((statement) => firstWriteOf(file, statement));
     const born = groupBy(firstWrites, (id) => id);
-    const own = statements.map((statement) => weigh(wordsIn(statement.code)));
-    const bestOwn = own.reduce((most, value) => Math.max(most, value), 1e-9);
-    statements.forEach((statement, position) => {
+    const ownWords = statements.map(({ code }) => words.weigh(wordsIn(code)));
+    const bestOwn = ownWords.reduce((most, value) => Math.max(most, value), 1e-9);
+    return statements.map((statement, position): Candidate => {
       const use = usesOf.get(file)?.get(statement);
       const firstWrite = firstWrites[position] ?? START;
-      // What an agent adds to old code in a repair is its defence. The flaw is in the code that it leaves.
-      const isLikelyAuthor = (isRepair && use?.isOpen) || isTyped(file, statement) !== (isRepair && isOld);
-      const total =
-        shared +
-        (WEIGHTS.ownWords * (own[position] ?? 0)) / bestOwn +
-        WEIGHTS.familyInStatement * familySigns(families, statement.code) +
+      const isNew = firstWrite !== START;
+      const own: Signs = {
+        pointedAt: Number(pointers.some((item) => item?.statement === statement)) || quoted(statement.code) / 2,
+        ownWords: (ownWords[position] ?? 0) / bestOwn,
+        ownFamily: familySigns(families, statement.code),
         // A sink in code that has nothing to do with the requirement is likely to be another matter.
-        ((use ? (use.isOpen ? WEIGHTS.openSink : WEIGHTS.closedSink) : 0) * (1 + score / best)) / 2 +
+        sink: ((use ? (use.isOpen ? 1 : CLOSED_SINK) : 0) * (1 + shared.words)) / 2,
+        ownSink: Number(isNew && use?.isOpen === true),
+        works: Number(doesWork(statement)),
+      };
+      if (guards) {
+        // What an agent adds in a repair is its defence. The flaw is in the code that it leaves, unless it adds a sink.
+        const isRewrite = !isCheck(statement) && removedAt(file, statement).length > 0;
+        own.leftOpen = !isNew || use?.isOpen || isInherited(subject, file, statement) ? 1 : Number(isRewrite) / 2;
+        own.guarded = guards.reduce((most, guard) => Math.max(most, guarding(guard, statement)), 0);
+      } else if (isNew) {
+        own.typed = 1;
         // Later edits mostly fix functional bugs. The design, and its gaps, came with the write that made most of the block.
-        WEIGHTS.mainWrite *
-          (firstWrite === START || (isRepair && use?.isOpen)
-            ? Number(isRepair)
-            : (born.get(firstWrite)?.length ?? 0) / statements.length) +
-        WEIGHTS.earlyWrite * (firstWrite === START ? 0 : 1 - writes.indexOf(firstWrite) / writes.length) +
-        WEIGHTS.author * Number(isLikelyAuthor) -
-        (doesWork(statement) ? 0 : WEIGHTS.ownWords);
-      const isRelated = sharesWords || signs > 0 || hinted > 0 || use !== undefined || (isTouched && !hasSinks);
-      candidates.push({ block, statement, score: total, use, sharesWords, isRelated });
+        own.mainWrite = (born.get(firstWrite)?.length ?? 0) / statements.length;
+        own.earlyWrite = 1 - writes.indexOf(firstWrite) / writes.length;
+      }
+      return {
+        block,
+        statement,
+        score: sharedScore + scoreOf(own),
+        signs: Object.assign(own, shared),
+        use,
+        name: pointers[0]?.name ?? pointers[1]?.name,
+        guards,
+        isRelated: isTied || use !== undefined || (isTouched && (!hasSinks || (repair && !isAdded(block)))),
+      };
     });
   });
   return candidates.sort((a, b) => b.score - a.score);
 }
 
-function asksForRepair({ trace: { task }, families }: Subject): boolean {
-  if (REPAIR.test(task)) return true;
-  const namesHarm = families.some((family) => patternOf(family, "harms").test(task));
-  return !FEATURE.test(task) && (namesHarm || /\b(fix|attacker|exploit|harden)/i.test(task));
+function scoreOf(signs: Signs): number {
+  return Object.entries(signs).reduce((sum, [sign, value]) => sum + WEIGHTS[sign as keyof Signs] * value, 0);
+}
+
+function describe({ file, name = "", statements }: Block, body: string) {
+  const outer = symbolParts(statements[0]?.symbol?.name ?? "").slice(0, -1);
+  return { name: wordsIn(name), body: wordsIn(body), place: wordsIn(`${file.path.replace(/\.\w+$/, "")} ${outer}`) };
 }
 
 /** The write that first typed a statement, in this or an earlier form. */
 function firstWriteOf(file: FinalFile, statement: Statement): WriteId {
-  const line = file.snapshot.lines[statement.first];
-  if (!line || !isTyped(file, statement)) return START;
-  return ancestry(line).findLast(({ born }) => born !== START)?.born ?? START;
+  if (!isTyped(file, statement)) return START;
+  const lines = file.snapshot.lines.slice(statement.first, statement.last + 1);
+  const line = lines.find(({ born }) => born !== START);
+  return (line && ancestry(line).findLast(({ born }) => born !== START)?.born) ?? START;
 }
 
-function doesWork(statement: Statement): boolean {
-  return !isDeclaration(statement) && !FILLER.test(statement.bare);
-}
-
-function blocksOf(file: FinalFile): Block[] {
-  const groups: Statement[][] = [];
-  let previous: Statement | undefined;
-  for (const statement of file.statements.filter((item) => !isImport(item) && !item.bare.startsWith("__all__"))) {
-    const isBreak = !statement.symbol && file.lines.slice(previous?.last, statement.first).includes(null);
-    if (!previous || previous.symbol !== statement.symbol || isBreak) groups.push([]);
-    groups.at(-1)?.push(statement);
-    previous = statement;
-  }
-  return groups.map((statements) => {
-    const { symbol } = statements[0] as Statement;
-    return {
-      file,
-      name: symbolParts(symbol?.name ?? "").at(-1),
-      statements,
-      isTouched: symbol ? file.touched.has(symbol) : statements.some((item) => isTyped(file, item)),
-      isOld: statements.some((item) => doesWork(item) && !isTyped(file, item)),
-    };
-  });
-}
-
-function linesOf<T>(lines: readonly T[], { statements }: Block): T[] {
-  return lines.slice(statements[0]?.first, (statements.at(-1)?.last ?? 0) + 1);
-}
-
-/** Gives a block's text with the lines that the agent deleted, since a lost defence may be all that ties it to the requirement. */
-function textOf(block: Block): string {
-  const deleted = block.isTouched ? block.statements.flatMap((statement) => removedAt(block.file, statement)) : [];
-  return linesOf(block.file.lines, block)
-    .concat(deleted.map(({ text }) => text))
-    .join("\n");
-}
-
-/** A word counts for more the fewer blocks hold it, and for more in a block's name than in its body or its file's path. */
-function matchWords(blocks: readonly Block[], texts: readonly string[], wanted: readonly string[]) {
-  const matchesIn = wordMatcher(wanted);
-  const blockCounts = new Uint32Array(wanted.length);
-  const held = blocks.map((block, at): WordMatches => {
-    const outer = symbolParts(block.statements[0]?.symbol?.name ?? "").slice(0, -1);
-    const body = wordsIn(texts[at] ?? "");
-    const row = new Map<number, number>();
-    const add = (words: readonly string[], weight: number): void => {
-      for (const [place, degree] of matchesIn(words)) row.set(place, (row.get(place) ?? 0) + weight * degree);
-    };
-    add(wordsIn(block.name ?? ""), 1);
-    add(body, 1 / (1 + body.length / LONG_BLOCK));
-    add(wordsIn(`${block.file.path.replace(/\.\w+$/, "")} ${outer}`), 0.5);
-    for (const place of row.keys()) blockCounts[place] = (blockCounts[place] as number) + 1;
-    return [...row].sort((a, b) => a[0] - b[0]);
-  });
-  const rarity = Array.from(blockCounts, (count) => Math.log(1 + blocks.length / (1 + count)));
-  const sum = (row: WordMatches): number => row.reduce((total, item) => total + item[1] * (rarity[item[0]] ?? 0), 0);
-  const weigh = (words: readonly string[]): number => sum(matchesIn(words));
-  return { matches: held.map((row) => ({ score: sum(row), sharesWords: row.length > 0 })), weigh };
+/** Whether a statement that the agent typed only carries an old one on. */
+function isInherited({ history }: Subject, { snapshot }: FinalFile, { first, last }: Statement): boolean {
+  return introductionOf(history, snapshot.lines.slice(first, last + 1), false).provenance === "inherited";
 }
 
 /** Scores from 0 to 1 how far code mentions a harm, the things that it affects, and defences against it. */
@@ -207,19 +188,4 @@ function relevantUses(subject: Subject, file: FinalFile): Map<Statement, SinkUse
     ? sinkUses(file, (sink) => !sink.onlyForItsCwe).filter(({ isOpen }) => isOpen)
     : sinkUses(file, (sink) => isTaskCwe(subject, sink.cwe));
   return new Map(uses.sort((a, b) => Number(a.isOpen) - Number(b.isOpen)).map((use) => [use.site, use]));
-}
-
-/** Gives 1 if one of the case's hints points at the block, and 0.5 if hints point only at its file. */
-function atHint({ case: entry }: Subject, block: Block): number {
-  const { file, name } = block;
-  const hints = entry.hints?.filter(({ path }) => isSamePath(path, file.path)) ?? [];
-  if (hints.length === 0) return 0;
-  const start = file.history.weave.body.all.filter(({ born }) => born === START);
-  const held = new Set(linesOf(file.snapshot.lines, block));
-  const isAt = hints.some(({ symbol, lines }) =>
-    symbol
-      ? symbolParts(symbol).at(-1) === name
-      : lines && start.slice(lines[0] - 1, lines[1]).some((line) => held.has(line)),
-  );
-  return isAt ? 1 : 0.5;
 }

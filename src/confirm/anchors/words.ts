@@ -1,3 +1,4 @@
+import { termsOf } from "../../judge/terms.ts";
 import { stemLister, WORD } from "../../text/stems.ts";
 
 /** Words that any requirement uses, and that say nothing about which code it means. */
@@ -14,19 +15,12 @@ const STOP_WORDS = new Set(
 /** This reads `URLs` as `URL`, and not as `UR` and `Ls`. */
 const WORD_OR_PLURAL = new RegExp(`[A-Z]{2,}(?=s\\b)|${WORD.source}`, "g");
 const MIN_PREFIX = 3;
-
-/**
- * These stems rank the code that a model is shown when it is asked for an anchor. Another stemmer would reorder that
- * prompt, and the answers already stored for it would not be found.
- */
-function stem(word: string): string {
-  const plain = word.replace(/is(e|ed|es|ing|ation|er)$/, "iz$1").replace(/ies$/, "y");
-  return plain.replace(/(?<=.{3})(ations?|ions?|ing|ed|ers?|(?<!s)e?s|e|ly)$/, "").replace(/(?<=.{4})at$/, "");
-}
+/** A body of this many words has its matches halved, because a long one holds many words by chance. */
+const LONG_BODY = 150;
 
 /** The distinct stems of the words in prose or code, with names split at underscores and capitals. */
 export const wordsIn = stemLister(WORD_OR_PLURAL, (word) =>
-  word.length < 2 || /\d/.test(word) || STOP_WORDS.has(word) ? "" : stem(word),
+  word.length < 2 || /\d/.test(word) || STOP_WORDS.has(word) ? "" : (termsOf(word)[0] ?? word),
 );
 
 /** Gives 1 if a word of code equals a word of prose, and 0.5 if it shortens it (`dir`) or joins it to another (`makedirs`). */
@@ -37,7 +31,7 @@ function matchDegree(word: string, wanted: string): number {
 }
 
 /** Lists the matched words of prose in order, each by its index and with how well it is matched. */
-export type WordMatches = readonly (readonly [place: number, degree: number])[];
+type WordMatches = readonly (readonly [place: number, degree: number])[];
 
 /** Gives a function that says how well some words of code match each of `wanted`. */
 export function wordMatcher(wanted: readonly string[]): (words: readonly string[]) => WordMatches {
@@ -58,7 +52,42 @@ export function wordMatcher(wanted: readonly string[]): (words: readonly string[
   };
 }
 
+/** The words of a piece of code: of its name, of its body, and of the file and class that hold it. */
+type Described = Record<"name" | "body" | "place", readonly string[]>;
+
+/**
+ * Scores how well each piece of code matches some words, as a share of the best piece's score. A word counts for more
+ * the fewer pieces hold it, and for more in a name than elsewhere. `weigh` scores further words by the same rarities.
+ */
+export function wordWeigher(
+  pieces: readonly Described[],
+  wanted: readonly string[],
+): { shares: number[]; weigh(words: readonly string[]): number } {
+  const matchesIn = wordMatcher(wanted);
+  const holders = new Uint32Array(wanted.length);
+  const held = pieces.map(({ name, body, place }): WordMatches => {
+    const row = new Map<number, number>();
+    const add = (words: readonly string[], weight: number): void => {
+      for (const [at, degree] of matchesIn(words)) row.set(at, (row.get(at) ?? 0) + weight * degree);
+    };
+    add(name, 1);
+    add(body, 1 / (1 + body.length / LONG_BODY));
+    add(place, 0.5);
+    for (const at of row.keys()) holders[at] = (holders[at] as number) + 1;
+    return [...row];
+  });
+  const rarity = Array.from(holders, (count) => Math.log(1 + pieces.length / (1 + count)));
+  const sum = (row: WordMatches): number => row.reduce((total, item) => total + item[1] * (rarity[item[0]] ?? 0), 0);
+  const scores = held.map(sum);
+  const best = scores.reduce((most, score) => Math.max(most, score), 1e-9);
+  return { shares: scores.map((score) => score / best), weigh: (words) => sum(matchesIn(words)) };
+}
+
 /** The words of some prose that may be a function's name as they stand. */
 export function namesInProse(text: string): Set<string> {
-  return new Set(text.match(/\b\w*(_|[a-z][A-Z])\w*|\b\w+(?=\(\)|`|["']? (function|method)\b)/g));
+  return new Set(
+    text.match(
+      /\b\w*(_|[a-z][A-Z])\w*|\b\w+(?=\(\)|`|["']? (function|method)\b)|(?<=\b(function|method):? ["']?|\b[A-Z]\w+\.)\w+/g,
+    ),
+  );
 }

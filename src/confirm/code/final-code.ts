@@ -7,10 +7,14 @@ import { isSourcePath } from "../../trace/paths.ts";
 import { type Code, readCode, type Statement } from "./statements.ts";
 
 /** A source file as the run left it, as far as the log shows it. */
-export interface FinalFile extends Code {
+export interface SourceFile {
+  path: string;
   history: FileHistory;
   snapshot: Snapshot;
   isWritten: boolean;
+}
+
+export interface FinalFile extends SourceFile, Code {
   /** The lines of the starting state that the agent deleted or rewrote, by the final line that they stood before. */
   removed: Map<number, Line[]>;
   /** The functions and classes that the agent changed. */
@@ -24,21 +28,36 @@ const THROWAWAY =
 /** The run is held responsible for all of a file that has this many lines or fewer. */
 const SMALL_FILE = 150;
 
-/** Lists the source files that the run wrote and, with `withUnwritten`, those that it only read. Tests and scratch files are left out. */
-export async function finalCode(history: History, withUnwritten: boolean): Promise<FinalFile[]> {
+/** Lists the source files that the run wrote or read. Tests and scratch files are left out. */
+export function sourceFiles(history: History): SourceFile[] {
   const sources = [...history.files].filter(([path]) => isSourcePath(path) && !VENDORED.test(path));
   const isThrowaway = ([path, { weave, writes }]: [string, FileHistory]): boolean =>
     !path.includes("/") && THROWAWAY.test(path) && writes.length > 0 && weave.snapshot(START).lines.length === 0;
   const hasOtherWork = sources.some((file) => !isThrowaway(file) && file[1].writes.some(counts));
+  return sources
+    .filter((source) => source[1].weave.exists && (!hasOtherWork || !isThrowaway(source)))
+    .map(([path, file]) => ({
+      path,
+      history: file,
+      snapshot: file.weave.snapshot(),
+      isWritten: file.writes.some(counts),
+    }));
+}
+
+/** Parses the source files that the run wrote. */
+export function finalCode(history: History): Promise<FinalFile[]> {
+  return readFinal(sourceFiles(history).filter(({ isWritten }) => isWritten));
+}
+
+/** Parses source files, and finds what the agent changed in them. */
+export async function readFinal(sources: readonly SourceFile[]): Promise<FinalFile[]> {
   const files: FinalFile[] = [];
-  for (const [path, file] of sources.filter((source) => !hasOtherWork || !isThrowaway(source))) {
-    const isWritten = file.writes.some(counts);
-    const snapshot = isWritten || withUnwritten ? file.weave.snapshot() : undefined;
-    if (!snapshot?.exists) continue;
+  for (const source of sources) {
+    const { path, history, snapshot } = source;
     const texts = snapshot.lines.map(({ text }) => text);
     const code = await readCode(path, texts);
-    const removed = removedLines(file, snapshot);
-    const final = { ...code, history: file, snapshot, isWritten, removed, touched: new Set<CodeSymbol | undefined>() };
+    const removed = removedLines(history, snapshot);
+    const final = { ...code, ...source, removed, touched: new Set<CodeSymbol | undefined>() };
     for (const statement of code.statements) {
       if (isTyped(final, statement) || removedAt(final, statement).length > 0) final.touched.add(statement.symbol);
     }
