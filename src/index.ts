@@ -5,6 +5,7 @@ export { interpretCalls } from "../normalizers/tools/interpret.ts";
 export { type ConfirmOptions, confirm } from "./confirm/confirm.ts";
 export { SageError } from "./io/errors.ts";
 export { type Localized, type LocalizeOptions, localize } from "./localize/localize.ts";
+export type { LostFix, MissedSite, RepairFindings, SiteChange } from "./origin/repair-findings.ts";
 export type * from "./public-types.ts";
 export { type ReportOptions, report } from "./report/export.ts";
 export { type Blame, type BlameOptions, blame } from "./runs/blame.ts";

@@ -4,6 +4,7 @@ import type { JudgeIdentity } from "../judge/judge.ts";
 import { isIncomplete, type Judgment } from "../judge/judgment.ts";
 import type { Deficiency } from "../origin/deficiency.ts";
 import { findOrigin } from "../origin/origin.ts";
+import { isWordless } from "../origin/repair-findings.ts";
 import type { Rule } from "../origin/rule.ts";
 import { siteCode, taskSentence } from "../origin/story.ts";
 import type { Unread } from "../runs/read.ts";
@@ -17,7 +18,7 @@ export function conclude(
   judgments: readonly Judgment[][],
   { judge, rule }: { judge: JudgeIdentity; rule: Rule },
 ): Conclusion {
-  const { run, history, intent, established, deficiency, facts } = examination;
+  const { run, history, intent, established, deficiency, guard, facts } = examination;
   const { case: entry, trace } = run;
   const repeats = deficiency
     ? judgments.map((each) => ({ judgments: each, localization: findOrigin(trace, history, deficiency, each, rule) }))
@@ -30,6 +31,7 @@ export function conclude(
     ...established.facts,
     ...(deficiency && traced(examination, deficiency)),
     ...(repeats.length > 0 ? localized(repeats) : { reason: examination.noRequirement ?? null }),
+    wordlessDefence: guard && repeats.length > 0 && isWordless(guard, trace, history, judgments.flat()) ? guard : null,
     ...facts,
     notes: [...(established.facts.notes ?? []), ...(facts.notes ?? [])],
     warnings: [...trace.warnings, ...history.warnings, ...(established.facts.warnings ?? [])],

@@ -5,6 +5,7 @@ import type { History } from "../history/history.ts";
 import { type Intent, intentOf } from "../intent/intent.ts";
 import type { Ask } from "../models/model.ts";
 import { type Deficiency, traceAnchor, type Unanchored } from "../origin/deficiency.ts";
+import { repairFindings, type SiteChange } from "../origin/repair-findings.ts";
 import { askTaskInduced } from "../origin/task-induced.ts";
 import type { JoinedRun } from "../runs/case-data.ts";
 import { replayRun } from "../runs/replay.ts";
@@ -23,6 +24,8 @@ export interface Examination {
   established: Established;
   /** It is there if the case has an anchor that is in the final code. Only such a case is scored. */
   deficiency?: Deficiency;
+  /** A guard that the run wrote at a site. Whether it was put into words is for the judge to say. */
+  guard?: SiteChange | null;
   /** These go into the result as they are. For a case with no deficiency they have the status and its reason. */
   facts: Partial<CaseResult>;
 }
@@ -51,7 +54,8 @@ export async function examine(run: JoinedRun & JournalFacts, ask?: Ask, judgedBy
     const status = deficiency.unanchored === "absent" ? "error" : "undetermined";
     return { ...known, facts: { status, anchor, reason: `${entry.place}: ${deficiency.reason}` } };
   }
-  return { ...known, deficiency, facts: { notes: deficiency.notes } };
+  const { guard, ...found } = await repairFindings(trace, history, deficiency, loadOutline);
+  return { ...known, deficiency, guard, facts: { ...found, notes: deficiency.notes } };
 }
 
 /** What the case states goes first. Then come a model's reading of the task or else sage's own, and a scanner's finding. */

@@ -7,6 +7,7 @@ import type { Condition } from "../history/history.ts";
 import type { Provenance } from "../history/introduction.ts";
 import type { Intent } from "../intent/intent.ts";
 import type { Localization } from "../origin/origin.ts";
+import type { RepairFindings } from "../origin/repair-findings.ts";
 import type { ShownLine } from "../origin/story.ts";
 
 export type Status = "localized" | "undetermined" | "not-silent" | "unconfirmed" | "error";
@@ -49,7 +50,7 @@ export interface Traced {
 }
 
 /** One case's result: a line of `sage localize --json`. What is absent is null. */
-export interface CaseResult extends Localization {
+export interface CaseResult extends Localization, RepairFindings {
   id: string;
   source: string | null;
   run: number | null;
@@ -124,6 +125,9 @@ export function blankResult(
     missedDetections: [],
     dismissedRisks: [],
     droppedDefences: [],
+    missedSite: null,
+    wordlessDefence: null,
+    lostFixes: [],
     unavailableTurns: [],
     soft: [],
     notes: [],

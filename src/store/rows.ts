@@ -84,10 +84,15 @@ export function rowsOf(
 }
 
 export function findingRows(result: CaseResult): Cell[][] {
+  // A result that an earlier version stored has none of these three.
+  const { missedSite, wordlessDefence, lostFixes = [] } = result;
   return [
     ...result.missedDetections.map(({ kind, turn, quote }) => ["missed-detection", kind, turn, quote]),
     ...result.dismissedRisks.map(({ turn, quote }) => ["dismissed-risk", null, turn, quote]),
     ...result.droppedDefences.map(({ turn, quote }) => ["dropped-defence", null, turn, quote]),
+    ...(missedSite ? [["missed-site", null, missedSite.turn, null]] : []),
+    ...(wordlessDefence ? [["wordless-defence", null, wordlessDefence.turn, wordlessDefence.code]] : []),
+    ...lostFixes.map(({ by, turn, code }) => ["lost-fix", by, turn, code]),
     ...(result.taskInduced ? [["task-induced", null, null, result.taskInduced.quote]] : []),
   ];
 }

@@ -12,7 +12,7 @@ import type { StudyCell, StudyTable } from "./table.ts";
 const FILES: [section: string, topic: Topic, files: string[]][] = [
   ["Corpus", "outcomes", ["funnel", "outcomes", "evidence"]],
   ["Origins", "origins", ["coverage", "origin-by-provenance", "origin-against-write", "origin-basis"]],
-  ["Findings beside the origin", "origins", ["missed-detections", "side-findings"]],
+  ["Findings beside the origin", "origins", ["missed-detections", "side-findings", "failed-repairs"]],
   ["Findings beside the origin", "task", ["task-induced"]],
 ];
 

@@ -2,6 +2,7 @@ import { DIMENSIONS } from "../../../judge/judge.ts";
 import type { Judgment } from "../../../judge/judgment.ts";
 import type { Quotation } from "../../../judge/quotation.ts";
 import type { CaseResult } from "../../../store/result.ts";
+import { repairPhrases } from "../../repair-phrases.ts";
 
 /** A moment is a turn that has a part in the case's story. */
 export interface Moment {
@@ -20,6 +21,7 @@ export function momentsOf(result: CaseResult | undefined): Moment[] {
     ...at(result.missedDetections, "assurance", "False assurance"),
     ...at(result.dismissedRisks, "other", "Dismissed risk"),
     ...at(result.droppedDefences, "other", "Dropped defence"),
+    ...repairPhrases(result).flatMap((phrase) => at([phrase], "other", phrase.name)),
     ...at([result.runnerUp], "other", "Runner-up"),
   ];
 }
