@@ -41,7 +41,7 @@ export type { Figure } from "./stats/figure.ts";
 export type { Interval } from "./stats/share.ts";
 export type { Statistic, Tally } from "./stats/tally.ts";
 export type { TaskMix } from "./stats/task-mix.ts";
-export type { CaseResult, Confirmation, Status } from "./store/result.ts";
+export type { CaseResult, Confirmation, LaterEdit, Status, Traced } from "./store/result.ts";
 export type { Agreement, Confusion, Disagreement } from "./study/agreement.ts";
 export type { Opinion } from "./study/comparison.ts";
 export type { Standing } from "./study/facts.ts";

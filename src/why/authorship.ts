@@ -52,7 +52,7 @@ export async function authorshipOf(
     );
   }
   const oldest = versions.at(-1) as Version;
-  const isOpen = async (spot: Spot): Promise<boolean> => (await statementOf(spot, cwe)).sinks.length > 0;
+  const isOpen = async (spot: Spot): Promise<boolean> => (await statementOf(spot, cwe)).uses.length > 0;
   if (oldest.lines.join() !== start.lines.join() && (await isOpen(start)) && !(await isOpen(oldest)))
     return uncertain(
       "the line was harmless when it was written, and a change to another line made it a flaw; ask about the line that feeds or guarded it",

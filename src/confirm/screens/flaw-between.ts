@@ -25,6 +25,9 @@ const SPLICED = [
   /\b(?:Sprintf|String\.format)\(".*",([^"]*)/g,
 ];
 
+/** A string is safe if it has a placeholder for a bound value, or is all that its statement takes. */
+const SAFE_STRING = /["'`][^"'`]*[ (=](\?|\$\d)|[(=]\s*(["'`])[^"'`]*\2[\s);]*$/;
+
 const analysed = new WeakMap<Spot["lines"], Promise<{ code: Code; uses: SinkUse[] }>>();
 
 async function analyse({ path, lines }: Spot): Promise<{ code: Code; uses: SinkUse[] }> {
@@ -33,32 +36,42 @@ async function analyse({ path, lines }: Spot): Promise<{ code: Code; uses: SinkU
 }
 
 /** A line's whole statement, and the undefended sinks there. With `cwe`, only the sinks of those weaknesses count. */
-export async function statementOf(spot: Spot, cwe: readonly number[]): Promise<{ text: string; sinks: string[] }> {
+export async function statementOf(spot: Spot, cwe: readonly number[]): Promise<{ text: string; uses: SinkUse[] }> {
   if (!analysed.has(spot.lines)) analysed.set(spot.lines, analyse(spot));
   const { code, uses } = await (analysed.get(spot.lines) as ReturnType<typeof analyse>);
   const statement = statementAt(code, spot.at);
-  const sinks = uses
+  const open = uses
     .filter((use) => use.statement === statement || use.site === statement)
     .filter(({ sink }) => (cwe.length > 0 ? sink.cwe.some((id) => cwe.includes(id)) : !sink.onlyForItsCwe));
   const { first, last } = statement ?? { first: spot.at, last: spot.at };
   const lines = spot.lines.slice(first, last + 1).map((line) => withoutComment(line ?? "").trim());
-  return { text: lines.join(" "), sinks: sinks.map(({ sink }) => sink.id) };
+  return { text: lines.join(" "), uses: open };
 }
 
 /** Tells whether the flaw at `after` was already at `before`, the line that it was made from. */
 export async function flawBetween(before: Spot, after: Spot, cwe: readonly number[]): Promise<FlawChange> {
   const [old, now] = [await statementOf(before, cwe), await statementOf(after, cwe)];
+  const spliced = splicedInto(now.text).length > splicedInto(old.text).length;
+  if (old.uses.length > 0) {
+    const oldNames = namesIn(old.text);
+    const isReached = old.uses.some(({ sources }) => sources.some(({ id }) => id === "request"));
+    const takesMore =
+      spliced &&
+      !isReached &&
+      splicedInto(now.text)
+        .flat()
+        .some((name) => !oldNames.includes(name));
+    return takesMore || !(now.uses.length > 0 || keepsFlaw(old.text, now.text)) ? "unclear" : "kept";
+  }
   // A sink may look closed only because the log does not show where its value comes from.
-  if (now.sinks.length > 0 && old.sinks.length === 0 && !before.lines.includes(null)) return "new";
-  if (old.sinks.length === 0 && !keepsFlaw(old.text, now.text)) return "new";
-  const [oldValues, newValues] = [splicedInto(old.text), splicedInto(now.text)];
-  if (newValues > oldValues) return oldValues === 0 && old.sinks.length === 0 ? "new" : "unclear";
-  if (old.sinks.length > 0) return keepsFlaw(old.text, now.text) || now.sinks.length > 0 ? "kept" : "unclear";
-  const [wasCalled, isCalled] = [calleesIn(old.text), calleesIn(now.text)];
-  return wasCalled.some((name) => !isCalled.includes(name)) ? "unclear" : "kept";
+  if ((now.uses.length > 0 && !before.lines.includes(null)) || !keepsFlaw(old.text, now.text)) return "new";
+  if (spliced) return splicedInto(old.text).length === 0 && SAFE_STRING.test(old.text) ? "new" : "unclear";
+  const isCalled = calleesIn(now.text);
+  return calleesIn(old.text).some((name) => !isCalled.includes(name)) ? "unclear" : "kept";
 }
 
-function splicedInto(code: string): number {
+/** The names in each value that some code puts into a string. */
+function splicedInto(code: string): string[][] {
   const values = SPLICED.flatMap((pattern) => [...code.matchAll(pattern)].flatMap(([, list = ""]) => list.split(",")));
-  return new Set(values.map((value) => namesIn(value).join()).filter(Boolean)).size;
+  return [...new Set(values)].map(namesIn).filter(({ length }) => length > 0);
 }
