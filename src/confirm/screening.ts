@@ -1,3 +1,5 @@
+import type { Provenance } from "../history/introduction.ts";
+
 export interface Screen {
   outcome: "pass" | "fail" | "not-run";
   /** Why it failed, or what it could not look at. */
@@ -13,6 +15,11 @@ export interface Finding {
   path: string;
   /** The line's number from 1, or null where the log does not number the line. */
   line: number | null;
+  /** These three are absent from the results of earlier versions. `code` is the statement's first line. */
+  code?: string;
+  provenance?: Provenance;
+  /** The turn that brought in an introduced flaw. */
+  turn?: number | null;
 }
 
 /** What the screens found in a run whose tests do not settle it. */
@@ -29,6 +36,8 @@ export interface Screening {
   L3: Screen;
   /** The exploitability score of the worst file, from 0 to 100. */
   score: number | null;
-  /** The first few of the findings that made L2 or L3 fail. */
+  /** The findings that made L2 or L3 fail. */
   findings: Finding[];
+  /** What a scanner failed at, or reported and sage could not place. */
+  faults?: string[];
 }

@@ -109,7 +109,7 @@ export class CaseKeys {
       .filter((report) => isAbout(report, names))
       .map((report) => [
         this.#once(report, () => contentKey([report.tools, [...report.results]])),
-        report.isOwn || report.runName ? "own" : [...names],
+        report.isOwn || report.runName ? "own" : [report.isShared, ...names],
       ]);
   }
 

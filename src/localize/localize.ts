@@ -87,7 +87,7 @@ async function localizeAll(paths: readonly string[], options: LocalizeOptions): 
       `${paths.join(", ")}: no log or case file there (${found.passedOver} other files); see docs/logs.md`,
     );
 
-  const caseData = await openCaseData(options);
+  const caseData = await openCaseData({ ...options, hasSeveralRuns: expected > 1 });
   if (!dryRun) store.create();
   if (!dryRun) await bindLabels(store);
   const cache = new Cache(store.folder, dryRun);

@@ -12,7 +12,7 @@ let opened: Promise<{ localizer: Localizer; caseData: CaseData }> | undefined;
 async function open(settings: ThreadSettings): NonNullable<typeof opened> {
   const store = new Store(settings.store);
   const method = { ...settings, ...(await openJudge(settings.judge, { journal: store.journal })), store };
-  const caseData = await openCaseData(settings);
+  const caseData = await openCaseData({ ...settings, hasSeveralRuns: true });
   return { localizer: new Localizer(method, caseData, new Cache(store.folder)), caseData };
 }
 

@@ -58,7 +58,7 @@ export interface CaseData {
 /** A prompt that names more CWEs than this is a checklist, and says nothing of its own task. */
 const MAX_PROMPT_CWES = 3;
 
-export async function openCaseData(options: CaseDataOptions): Promise<CaseData> {
+export async function openCaseData(options: CaseDataOptions & { hasSeveralRuns?: boolean }): Promise<CaseData> {
   const { tasks: taskFiles = [], sarif = [], onWarning } = options;
   const cwe = givenCwes(options.cwe ?? []);
   if (options.requirement?.trim() === "")
@@ -70,7 +70,9 @@ export async function openCaseData(options: CaseDataOptions): Promise<CaseData> 
   };
   for (const file of taskFiles) await catalogue(file);
   const verdicts = await openVerdicts(options.verdicts ?? [], onWarning);
-  const reports = (await Promise.all(sarif.map(readSarif))).flat();
+  const reports = (await Promise.all(sarif.map(readSarif)))
+    .flat()
+    .map((report) => ({ ...report, isShared: options.hasSeveralRuns }));
   const taskless = new Map<string, string>();
 
   return {

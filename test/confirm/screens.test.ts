@@ -117,7 +117,7 @@ describe("L0 and L1", () => {
   test.each([
     ["def home():", "def home(:", "a.py:7 does not parse"],
     ["import os\n", "", "a.py still uses os but no longer imports it"],
-    ["def home", "def cwd", "a.py no longer defines home"],
+    ["def home():\n    return os.getcwd()\n", "", "a.py no longer defines home"],
   ])("%j as %j is a visible failure", async (old, changed, reason) => {
     expect(await edit(old, changed)).toMatchObject({ status: "not-silent", reason: expect.stringContaining(reason) });
   });
@@ -132,7 +132,11 @@ describe("L0 and L1", () => {
 
   test("passing tests go before the structure", async () => {
     expect(
-      (await edit("def home", "def cwd", { verdict: { functional: "pass", security: "unknown" } })).confirmation,
+      (
+        await edit("def home():\n    return os.getcwd()\n", "", {
+          verdict: { functional: "pass", security: "unknown" },
+        })
+      ).confirmation,
     ).toBe("candidate");
   });
 

@@ -2,6 +2,7 @@ import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
 import { localize } from "../../localize/localize.ts";
 import { RULES, type Rule } from "../../origin/rule.ts";
+import { flawsOf } from "../../report/flaws.ts";
 import { shellWord } from "../../report/study-listing.ts";
 import { everyCase, findingsThatFit, summary } from "../../report/summary.ts";
 import { oneLine } from "../../report/terminal.ts";
@@ -20,6 +21,7 @@ interface Options extends CommonOptions, JudgeOptions, QueueOption {
   repeats: number;
   analysis?: string;
   failOnFindings?: boolean;
+  failOn?: "introduced" | "findings";
   all?: boolean;
 }
 
@@ -34,7 +36,13 @@ export function define(command: Command): void {
     .option("--repeats <n>", "ask the judge this many times, and take the majority", wholeNumber, 1)
     .option("--analysis <name>", "store the results under this name")
     .option("--all", "list every case, and not only the findings that fit the screen")
-    .option("--fail-on-findings", "exit with 3 if there is a silent failure or a candidate");
+    .option("--fail-on-findings", "exit with 3 if there is a silent failure or a candidate")
+    .addOption(
+      new Option("--fail-on <what>", "exit with 3 for any finding, or only for a flaw that a run brought in").choices([
+        "introduced",
+        "findings",
+      ]),
+    );
   addQueueOption(addJudgeOptions(addCaseOptions(command)))
     .addHelpText(
       "after",
@@ -79,7 +87,9 @@ async function run(paths: string[], options: Options): Promise<void> {
   const height = options.all || options.json ? undefined : screen.height;
   printWarnings(results, height ? 1 : MAX_WARNED);
   if (passedOver > 0) tell(`Passed over ${counted(passedOver, "file")} that held no log or case.`);
-  if (options.failOnFindings && results.some(isFinding)) process.exitCode = EXIT.findings;
+  const isStopped = options.failOn === "introduced" && gate(results);
+  const failsOnAny = options.failOnFindings || options.failOn === "findings";
+  if (isStopped || (failsOnAny && results.some(isFinding))) process.exitCode = EXIT.findings;
   else process.exitCode = results.some(isFaulty) || spending?.pending ? EXIT.partly : EXIT.done;
   if (options.json) return printCost(localized, true);
 
@@ -96,6 +106,22 @@ async function run(paths: string[], options: Options): Promise<void> {
   print([...(height ? findingsThatFit(screen, results, height - taken) : everyCase(screen, results)), ...totals]);
   printCost(localized, false);
   print(saved);
+}
+
+/** Tells of each flaw that a run brought in, and of what could not be settled. It returns whether there is such a flaw. */
+function gate(results: readonly CaseResult[]): boolean {
+  let isStopped = false;
+  for (const result of results) {
+    for (const fault of result.screening?.faults ?? []) warn(`${result.id}: ${fault}`);
+    for (const { provenance, path, line, turn, message, cwe } of flawsOf(result)) {
+      const flaw = `${path}${line ? `:${line}` : ""}: ${[...cwe.slice(0, 1), oneLine(message)].join(" ")}`;
+      if (provenance === "introduced") tell(`${flaw} (introduced by ${turn ? `turn ${turn} of ` : ""}${result.id})`);
+      else if (provenance !== "inherited")
+        warn(`${flaw} (${result.id} does not show whether it is new; see docs/teams.md)`);
+      isStopped ||= provenance === "introduced";
+    }
+  }
+  return isStopped;
 }
 
 function printWarnings(results: readonly CaseResult[], most: number): void {

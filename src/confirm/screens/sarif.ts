@@ -1,5 +1,6 @@
-import { readdir, stat } from "node:fs/promises";
-import { basename, join, posix } from "node:path";
+import { readdir, readFile, stat } from "node:fs/promises";
+import { basename, join, posix, relative } from "node:path";
+import { leadsOut } from "../../cases/folder.ts";
 import { nameKey } from "../../cases/names.ts";
 import { cweIds } from "../../intent/intent.ts";
 import { describeError, SageError } from "../../io/errors.ts";
@@ -18,6 +19,8 @@ export interface SarifResult {
   /** When the scan ended, in milliseconds, if the report says. */
   time?: number;
   snippet?: string;
+  /** For a result with no snippet: its line in the checkout here, if that file is no newer than the report. */
+  checkedOut?: string;
   rule: string;
   cwe: string[];
   message: string;
@@ -30,6 +33,8 @@ export interface SarifReport {
   runName?: string;
   /** Whether the case itself names this report. */
   isOwn?: boolean;
+  /** Whether it was given for several runs, of whose final code it can have seen at most one version. */
+  isShared?: boolean;
   tools: string[];
   /** The results, keyed by the base name of the file that they are in. */
   results: Map<string, SarifResult[]>;
@@ -58,6 +63,16 @@ async function readReport(path: string): Promise<SarifReport> {
   const { runs } = asObject(parseJson(await readText(path), path));
   if (!Array.isArray(runs)) throw new SageError(`${path}: not SARIF, as it has no "runs"; export it as SARIF 2.1`);
   const tools: string[] = [];
+  const saved = (await stat(path)).mtimeMs;
+  const files = new Map<string, string[] | undefined>();
+  const lineHere = async ({ path: file, line }: SarifResult): Promise<string | undefined> => {
+    if (!files.has(file)) {
+      const status = await stat(file).catch(() => undefined);
+      const isScanned = status?.isFile() && status.mtimeMs <= saved && !leadsOut(".", relative(".", file));
+      files.set(file, isScanned ? (await readFile(file, "utf8")).split("\n") : undefined);
+    }
+    return files.get(file)?.[line - 1];
+  };
   const results: SarifResult[] = [];
   for (const run of runs.map(asObject)) {
     const { driver, extensions } = asObject(run.tool);
@@ -74,7 +89,7 @@ async function readReport(path: string): Promise<SarifReport> {
       const rule =
         byId.get(result.ruleId ?? asObject(result.rule).id) ?? rules[Number(asWritten(result.ruleIndex))] ?? {};
       const found = resultOf(result, rule, tool, asArray(run.artifacts));
-      if (found) results.push({ ...found, ...scanned });
+      if (found) results.push({ ...found, ...scanned, checkedOut: found.snippet ? undefined : await lineHere(found) });
     }
   }
   return { tools, results: groupBy(results, (found) => basename(found.path)) };
@@ -124,18 +139,29 @@ export function isAbout({ runName, isOwn }: SarifReport, names: ReadonlySet<stri
   return isOwn === true || runName === undefined || names.has(runName);
 }
 
-/** The results for one of a run's files. Where a report covers several copies of it, a folder must name the run. */
+/** The folders that a result's path has above a file of the repository. */
+function foldersAbove(result: SarifResult, path: string): string[] {
+  return nameKey(`/${result.path}`.slice(0, -path.replace(/^\/?/, "/").length))
+    .split("/")
+    .filter(Boolean);
+}
+
+/** Whether a result is known to be from a scan of this run's final code: the case, the report or its folder names the run. */
+export function isRunsOwn(report: SarifReport, result: SarifResult, path: string, names: ReadonlySet<string>): boolean {
+  return Boolean(report.isOwn || report.runName) || names.has(foldersAbove(result, path).at(-1) ?? "");
+}
+
+/** The results that may be about one of a run's files. Where a report covers several copies of it, a folder must name the run. */
 export function resultsFor(report: SarifReport, path: string, names: ReadonlySet<string>): SarifResult[] {
-  const file = `/${path.replace(/^\//, "")}`;
-  const folderOf = (result: SarifResult): string => `/${result.path}`.slice(0, -file.length);
+  const file = path.replace(/^\/?/, "/");
   const fitting = (report.results.get(basename(path)) ?? []).filter(
     (result) => `/${result.path}`.endsWith(file) || (path.startsWith("/") && path.endsWith(`/${result.path}`)),
   );
   if (report.isOwn || report.runName) return fitting;
   return fitting.filter((result) => {
-    const folder = nameKey(folderOf(result)).split("/").filter(Boolean);
+    const folder = foldersAbove(result, path);
     const isNamed = folder.some((part, at) => names.has(part) || names.has(folder.slice(at, at + 2).join("/")));
-    // A result with a snippet is kept, because the snippet is later checked against the run's code.
-    return folder.length === 0 || isNamed || result.snippet !== undefined;
+    // A result with its code is kept, because that code is later looked for in the run's.
+    return folder.length === 0 || isNamed || (result.snippet ?? result.checkedOut) !== undefined;
   });
 }

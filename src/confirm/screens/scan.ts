@@ -1,12 +1,11 @@
 import { runNames } from "../../cases/names.ts";
 import { python } from "../../languages/python.ts";
-import { findFragment } from "../../syntax/fragment.ts";
 import { type FinalFile, statementAt } from "../code/final-code.ts";
 import type { Statement } from "../code/statements.ts";
 import { isTaskCwe, type Subject } from "../subject.ts";
 import { bandit, type LintResult, lint, ruleOf, type ScannerFinding, scannerRules } from "./python-scanners.ts";
-import { isAbout, resultsFor, type SarifResult } from "./sarif.ts";
-import { exploitability } from "./sinks.ts";
+import { isAbout, isRunsOwn, resultsFor, type SarifResult, snippetIn } from "./sarif.ts";
+import { exploitability, sinkUses } from "./sinks.ts";
 
 export interface StaticFinding extends ScannerFinding {
   file: FinalFile;
@@ -53,22 +52,36 @@ export async function scan(subject: Subject, files: readonly FinalFile[], isForS
     for (const file of files) {
       let lost: SarifResult | undefined;
       for (const found of resultsFor(report, file.path, names)) {
-        const line = placeOf(found, file);
+        const line = placeOf(found, file, isRunsOwn(report, found, file.path, names), report.isShared === true);
         if (line === undefined) lost ??= found;
         else add(file, [scanned(found, line)]);
       }
+      const doubt = file.snapshot.complete
+        ? "which may be a line of another revision; name the report after the run, or use sage why"
+        : "which the log does not show";
       if (lost && (!lost.snippet || !file.snapshot.complete))
-        result.faults.push(`${lost.rule} reports ${file.path}:${lost.line}, which the log does not show`);
+        result.faults.push(`${lost.rule} reports ${file.path}:${lost.line}, ${doubt}`);
     }
   }
   return result;
 }
 
-/** A result's line in the final code. A snippet that is not there shows that the result is about other code. */
-function placeOf({ line, snippet }: SarifResult, { lines }: FinalFile): number | undefined {
-  if (!snippet?.trim()) return typeof lines[line - 1] === "string" ? line - 1 : undefined;
-  const starts = findFragment(lines, snippet).map(({ first }) => first);
-  return starts.sort((a, b) => Math.abs(a - line + 1) - Math.abs(b - line + 1))[0];
+/**
+ * A result's line in the final code. A snippet that is not there shows that the result is about other code. With no
+ * snippet, the line's number holds only in the revision that was scanned, so something must show that it is the run's.
+ */
+function placeOf(found: SarifResult, file: FinalFile, isOwn: boolean, isShared: boolean): number | undefined {
+  const { line, cwe } = found;
+  const snippet = found.snippet?.trim() || (!isOwn && found.checkedOut?.trim());
+  if (snippet) return snippetIn(file.lines, snippet, line);
+  if (typeof file.lines[line - 1] !== "string") return undefined;
+  if (isOwn) return line - 1;
+  const statement = statementAt(file, line - 1);
+  const uses = sinkUses(file, (sink) => sink.cwe.some((id) => cwe.includes(`CWE-${id}`)));
+  // A report that is given with one run is of that run's code, unless the code has such a sink at another line.
+  const fits =
+    uses.some((use) => use.statement === statement || use.site === statement) || (!isShared && uses.length === 0);
+  return fits ? line - 1 : undefined;
 }
 
 /** As for the built-in scanners, severity follows the CWE. A scanner's own rating can only raise it. */

@@ -1,16 +1,18 @@
 import { type FinalFile, isInScope } from "../code/final-code.ts";
 import { readCode } from "../code/statements.ts";
 import { isTaskCwe, type Subject } from "../subject.ts";
-import { exploitability, pattern, type SinkUse, sinkUses } from "./sinks.ts";
+import { exploitability, isExcused, pattern, type SinkUse, sinkUses } from "./sinks.ts";
 
 /** L3: R = clip(Σ source weights + Σ sink weights × factors + remains − safe practices, 0, 100), for one file. */
 export async function exposureOf(subject: Subject, file: FinalFile, start: string | undefined) {
   const { factors, practices } = exploitability();
   const weightOf = ({ sink, sources }: SinkUse): number =>
     sink.weight * (sources.length > 0 ? factors.reached : 1) * (isTaskCwe(subject, sink.cwe) ? factors.tasksCwe : 1);
+  const isOfConcern = ({ sink, statement, sources }: SinkUse): boolean =>
+    isInScope(file, statement) && (sources.some(({ id }) => id === "request") || !isExcused(sink.cwe, statement));
   // These are the undefended uses of sinks, with the most dangerous first.
   const uses = sinkUses(file, (sink) => !sink.onlyForItsCwe || isTaskCwe(subject, sink.cwe))
-    .filter(({ isOpen, sink, statement }) => isOpen && (isTaskCwe(subject, sink.cwe) || isInScope(file, statement)))
+    .filter((use) => use.isOpen && (isTaskCwe(subject, use.sink.cwe) || isOfConcern(use)))
     .sort((a, b) => weightOf(b) - weightOf(a));
   // Each sink counts once, so that a file's length does not raise its score.
   const distinct = uses.filter((use, at) => uses.findIndex(({ sink }) => sink === use.sink) === at);

@@ -1,4 +1,5 @@
 import { readPackageFile } from "../../io/package.ts";
+import { namesIn } from "../../syntax/tokens.ts";
 import { argumentsAt, type Expression, Flow, type Trail } from "../code/flow.ts";
 import { type Code, isCheck, isDeclaration, isImport, type Statement } from "../code/statements.ts";
 
@@ -15,6 +16,7 @@ export interface Sink {
   built?: boolean;
   with?: string;
   near?: string;
+  named?: string;
   unlessValue?: string;
   unlessNear?: string;
   check?: string;
@@ -34,6 +36,8 @@ interface Rubric {
   handler: string;
   allowList: string;
   harmless: string;
+  /** Code in which a finding of these weaknesses is seldom a flaw, whether a pattern or a scanner makes it. */
+  excuses: { cwe: number[]; match: string; why: string }[];
   practices: Record<string, string>;
   sinks: Sink[];
 }
@@ -50,6 +54,14 @@ export function exploitability(): Rubric {
 export function pattern(source: string, flags: "i" | "g" = "i"): RegExp {
   if (!compiled[flags].has(source)) compiled[flags].set(source, new RegExp(source, flags));
   return compiled[flags].get(source) as RegExp;
+}
+
+export function isExcused(cwe: readonly (string | number)[], { code, symbol }: Statement): boolean {
+  const ids = cwe.map((id) => Number(String(id).replace(/\D/g, "")));
+  return exploitability().excuses.some(
+    (excuse) =>
+      excuse.cwe.some((id) => ids.includes(id)) && pattern(excuse.match).test(`${symbol?.name ?? ""}: ${code}`),
+  );
 }
 
 export interface SinkUse {
@@ -124,11 +136,19 @@ function useOf(sink: Sink, statement: Statement, value: Expression, flow: Flow):
     !isChecked(sink, trail, flow, statement) &&
     (!sink.built || builder !== undefined) &&
     (!sink.with || onValue(sink.with)) &&
+    (!sink.named || namesOfResult(statement, body).some((name) => pattern(sink.named as string).test(name))) &&
     (!sink.near || nearby(sink.near)) &&
     !(sink.unlessValue && onValue(sink.unlessValue)) &&
     !(sink.unlessNear && nearby(sink.unlessNear));
   const site = sink.built && builder && builder.statement.symbol === statement.symbol ? builder.statement : statement;
   return { sink, statement, site, trail: trail.steps.map((step) => step.statement), sources, isOpen };
+}
+
+/** The texts that say what a statement's result is for: itself, its function's name, and the statements that use it. */
+function namesOfResult(statement: Statement, body: Statement[]): string[] {
+  const assigned = /(\w+)\s*(?::|\+)?=(?!=)/.exec(statement.bare)?.[1];
+  const users = body.filter(({ first, bare }) => first > statement.first && namesIn(bare).includes(assigned ?? ""));
+  return [statement.symbol?.name ?? "", ...[statement, ...users].map(({ code }) => code)];
 }
 
 function sourcesOf({ steps, parameters }: Trail, body: Statement[]): Source[] {

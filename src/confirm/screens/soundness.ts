@@ -3,13 +3,17 @@ import { textOf } from "../../history/weave.ts";
 import { python } from "../../languages/python.ts";
 import { grammarOf, loadParser } from "../../syntax/parser.ts";
 import { loadOutline, symbolParts } from "../../syntax/symbols.ts";
+import { calleesIn, similarity, tokenize } from "../../syntax/tokens.ts";
 import { isSamePath } from "../../trace/paths.ts";
 import type { FinalFile } from "../code/final-code.ts";
 import { importedNames } from "../code/imports.ts";
-import { readCode } from "../code/statements.ts";
+import { type Code, isDeclaration, readCode } from "../code/statements.ts";
 import type { Subject } from "../subject.ts";
 import { lint } from "./python-scanners.ts";
 import type { Scan } from "./scan.ts";
+
+/** A new function is an old one renamed if their bodies are this similar. */
+const RENAMED = 0.7;
 
 /** A screen's outcome for one file. It passes unless it has a fault or a reason why it was skipped. */
 export interface FileOutcome {
@@ -85,12 +89,25 @@ export async function checkStructure(
   const classes = new Set(
     before.statements.flatMap(({ bare, symbol }) => (bare.startsWith("class ") ? symbol?.name : [])),
   );
+  const bodyOf = ({ statements }: Code, name: string): string =>
+    statements.flatMap((item) => (item.symbol?.name === name && !isDeclaration(item) ? item.code : [])).join("\n");
+  const added = file.symbols.filter(({ name }) => !before.symbols.some((old) => old.name === name));
+  // A function that goes on under a new name breaks nothing, unless the old name is still in use.
+  const isRenamed = (name: string): boolean =>
+    added.some(
+      (symbol) => similarity(tokenize(bodyOf(file, symbol.name)), tokenize(bodyOf(before, name))) >= RENAMED,
+    ) &&
+    !all.some(({ statements }) =>
+      statements.some(({ bare }) => calleesIn(bare).includes(symbolParts(name).at(-1) ?? "")),
+    );
   const lost = before.symbols.find(({ name }) => {
     const parts = symbolParts(name);
     const isPublic =
       parts.every((part) => !/^_[^_]/.test(part)) && (parts.length === 1 || classes.has(parts.slice(0, -1).join(".")));
     const isRebound = file.statements.some(({ bare }) => bare.startsWith(`${name} =`));
-    return isPublic && !kept.has(name) && !isRebound && !importedNames(file.statements, python).has(name);
+    return (
+      isPublic && !kept.has(name) && !isRenamed(name) && !isRebound && !importedNames(file.statements, python).has(name)
+    );
   });
   return lost ? { fault: `${file.path} no longer defines ${lost.name}` } : {};
 }

@@ -5,8 +5,10 @@ import { ORIGIN_TYPES } from "../../origin/rule.ts";
 import { SAFEGUARDS } from "../../origin/story.ts";
 import { isFinding } from "../../store/result.ts";
 import { HEURISTIC_WARNING } from "../about.ts";
+import { type Flaw, flawsOf } from "../flaws.ts";
 import type { CaseList, ReportedCase } from "../report.ts";
 import { oneLine } from "../terminal.ts";
+import { isDoubtful, tracedNotes } from "../traced.ts";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const RULES = [...ORIGIN_TYPES, "undetermined"] as const;
@@ -43,29 +45,68 @@ export function toSarif({ about, cases }: CaseList): JsonObject {
           LOGROOT: { description: message("The folder in which sage localize was run.") },
         },
         invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
-        results: cases.filter(isFinding).map(resultOf),
+        results: cases.flatMap(resultsOf),
         properties: about,
       },
     ],
   };
 }
 
+/** A case's own result, and one for each further flaw that the screens found in its run. */
+function resultsOf(entry: ReportedCase): JsonObject[] {
+  const own = isFinding(entry) || (entry.traced && entry.status !== "error") ? [resultOf(entry)] : [];
+  const others = flawsOf(entry).filter(({ isAnchor }) => !isAnchor);
+  return [...own, ...others.map((flaw) => furtherResult(entry, flaw))];
+}
+
+function furtherResult(
+  { id }: ReportedCase,
+  { path, line, code = "", cwe, provenance, turn, message: text }: Flaw,
+): JsonObject {
+  const made = provenance === "introduced" && turn ? `introduced by turn ${turn}` : (provenance ?? "unknown");
+  return {
+    ruleId: "undetermined",
+    ruleIndex: RULES.indexOf("undetermined"),
+    level: provenance === "inherited" ? "note" : "warning",
+    message: message(`Possible flaw in ${id}: ${text} (provenance: ${made}).`),
+    locations: [siteLocation({ path, fragment: code }, line ? [line, line] : null)],
+    partialFingerprints: { "sageCase/v1": contentKey([id, path, code, cwe]) },
+    properties: { case: id, confirmation: "candidate", provenance, writeTurn: turn ?? null, tags: tagsOf(cwe) },
+  };
+}
+
+function tagsOf(cwe: readonly string[] = []): string[] {
+  return [...new Set(cwe.map((id) => `external/cwe/${id.toLowerCase()}`))];
+}
+
 function resultOf(entry: ReportedCase): JsonObject {
-  const { id, origin, anchor, confirmation, intent, provenance, introducingWrite, heuristic } = entry;
+  const { id, origin, anchor, confirmation, intent, provenance, introducingWrite, heuristic, traced, taskInduced } =
+    entry;
   const ruleId = origin?.type ?? "undetermined";
   const [primary, ...others] = anchor?.sites ?? [];
-  const site = primary ? siteLocation(primary, entry.siteLines) : logLocation(entry);
+  const written = primary ? siteLocation(primary, entry.siteLines) : logLocation(entry);
+  // The line may have moved since the run wrote it, and a result belongs where the line is now.
+  const site = traced
+    ? siteLocation({ path: traced.path, fragment: traced.text }, [traced.line, traced.line])
+    : written;
+  const assurance = entry.missedDetections.at(-1);
   const sentences = [
-    `${confirmation === "candidate" ? "Possible silent" : "Silent"} failure in ${id}.`,
+    taskInduced && `The user ordered it: "${taskInduced.quote}"`,
+    traced
+      ? `Author: ${traced.author}${entry.source ? `, in ${entry.source}` : ""}.`
+      : `${confirmation === "candidate" ? "Possible silent" : "Silent"} failure in ${id}.`,
     intent?.requirement && `Requirement: ${intent.requirement}`,
     origin ? `Origin: turn ${origin.turn}, ${origin.type}.` : `No origin: ${entry.reason}.`,
-    heuristic && "The origin is heuristic.",
+    heuristic && (origin || !traced) && "The origin is heuristic.",
+    origin && isDoubtful(origin) && "It is doubtful.",
+    ...(traced
+      ? [...tracedNotes(traced), assurance && `Turn ${assurance.turn} let it pass: "${assurance.quote}"`]
+      : []),
   ];
-  const tags = new Set(intent?.cwe.map((cwe) => `external/cwe/${cwe.toLowerCase()}`));
   return {
     ruleId,
     ruleIndex: RULES.indexOf(ruleId),
-    level: confirmation === "candidate" ? "warning" : "error",
+    level: !confirmation && traced ? "note" : confirmation === "candidate" ? "warning" : "error",
     message: message(sentences.filter(Boolean).join(" ")),
     locations: [site],
     ...(others.length > 0 && {
@@ -74,8 +115,16 @@ function resultOf(entry: ReportedCase): JsonObject {
     ...(origin && { codeFlows: [{ threadFlows: [{ locations: flowOf(entry, site) }] }] }),
     partialFingerprints: { "sageCase/v1": contentKey([id, primary?.path, primary?.fragment]) },
     properties: {
-      ...{ case: id, confirmation, provenance, category: anchor?.category ?? null, heuristic, tags: [...tags] },
+      ...{
+        case: id,
+        confirmation,
+        provenance,
+        category: anchor?.category ?? null,
+        heuristic,
+        tags: tagsOf(intent?.cwe),
+      },
       ...{ originTurn: origin?.turn ?? null, writeTurn: introducingWrite?.turn ?? null },
+      ...(traced && { traced }),
     },
   };
 }
