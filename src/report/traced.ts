@@ -1,4 +1,3 @@
-import type { Origin } from "../origin/origin.ts";
 import type { LaterEdit, Traced } from "../store/result.ts";
 import { oneLine, shorten } from "./terminal.ts";
 
@@ -23,9 +22,4 @@ export function tracedNotes(traced: Traced): string[] {
     ...(request ? [`The request was: "${shorten(oneLine(request), MAX_REQUEST)}"`] : []),
     ...laterEdits.map(editPhrase),
   ];
-}
-
-/** An origin is doubtful if it is likelier wrong than right. */
-export function isDoubtful({ confidence }: Origin): boolean {
-  return (confidence ?? 1) < 0.5;
 }

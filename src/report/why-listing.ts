@@ -1,10 +1,11 @@
 import { counted } from "../text/counted.ts";
 import type { Advice } from "../why/advice.ts";
 import type { TracedResult } from "../why/why.ts";
+import { confidenceText, isDoubtful } from "./caveats.ts";
 import { labelled, NO_QUOTE, partWidth, quoted } from "./explanation.ts";
 import { originPhrase } from "./origin-phrases.ts";
 import { oneLine, type Screen, shorten, table, wrap } from "./terminal.ts";
-import { commitPhrase, editPhrase, isDoubtful } from "./traced.ts";
+import { commitPhrase, editPhrase } from "./traced.ts";
 
 const MAX_EDITS = 4;
 const MAX_CASES = 8;
@@ -21,7 +22,7 @@ export function whyStory(screen: Screen, result: TracedResult): string[] {
   const code = (text: string): string => screen.paint("yellow", shorten(oneLine(text), partWidth(screen)));
   const edits = traced.laterEdits;
   const assurance = result.missedDetections.at(-1);
-  const chance = typeof origin?.confidence === "number" ? ` (confidence ${origin.confidence.toFixed(2)})` : "";
+  const chance = typeof origin?.confidence === "number" ? ` (confidence ${confidenceText(origin.confidence)})` : "";
   const written = result.anchor?.sites[0]?.fragment ?? "";
   return [
     `${screen.paint("bold", oneLine(`${traced.path}:${traced.line}`))}: ${TITLES[traced.author]}`,
@@ -83,7 +84,7 @@ export function adviceListing(screen: Screen, advice: readonly Advice[]): string
     "",
     ...advice.flatMap(({ title, rule, cases }) => {
       const ids = cases.map(
-        ({ id, origin, taskInduced }) => `${id}${!taskInduced && origin && isDoubtful(origin) ? " (doubtful)" : ""}`,
+        ({ id, origin, taskInduced }) => `${id}${!taskInduced && isDoubtful(origin) ? " (doubtful)" : ""}`,
       );
       const more = ids.length > MAX_CASES ? ` and ${ids.length - MAX_CASES} more` : "";
       return [

@@ -5,10 +5,11 @@ import { ORIGIN_TYPES } from "../../origin/rule.ts";
 import { SAFEGUARDS } from "../../origin/story.ts";
 import { isFinding } from "../../store/result.ts";
 import { HEURISTIC_WARNING } from "../about.ts";
+import { isDoubtful } from "../caveats.ts";
 import { type Flaw, flawsOf } from "../flaws.ts";
 import type { CaseList, ReportedCase } from "../report.ts";
 import { oneLine } from "../terminal.ts";
-import { isDoubtful, tracedNotes } from "../traced.ts";
+import { tracedNotes } from "../traced.ts";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const RULES = [...ORIGIN_TYPES, "undetermined"] as const;
