@@ -1,9 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { readCode } from "../src/confirm/code/statements.ts";
 import { inAnyLanguage } from "../src/languages/registry.ts";
+import { examine } from "../src/localize/examine.ts";
 import { loadOutline } from "../src/syntax/symbols.ts";
 import { isComment, withoutComment } from "../src/syntax/tokens.ts";
 import { isSourcePath } from "../src/trace/paths.ts";
+import { ScriptedRun } from "./support/scripted-run.ts";
 
 describe("each language's code", () => {
   test.each([
@@ -96,4 +98,28 @@ test.each([
 ])("the frame %s is read once", (line, expected) => {
   const frames = [...line.matchAll(inAnyLanguage(({ stackTrace }) => stackTrace?.frames, "g"))];
   expect(frames.map((frame) => frame.slice(1).filter(Boolean).join(" "))).toEqual([expected]);
+});
+
+async function localized(path, text, entry) {
+  const run = new ScriptedRun().create(path, text);
+  const known = { case: { id: "a", cwe: ["CWE-89"], fields: {}, ...entry }, trace: await run.trace() };
+  return (await examine({ ...known, oracle: null, review: null })).established;
+}
+
+test.each([
+  ["Box.java", "class Box {\n  int get() { return 1; }\n}\n"],
+  ["box.rs", "fn get() -> i32 {\n  1\n}\n"],
+  ["box.rb", "def get\n  [1]\nend\n"],
+  ["box.php", "<?php\nfunction get() {\n  return 1;\n}\n"],
+  ["Box.cs", "class Box {\n  int Get() { return 1; }\n}\n"],
+])("%s has a syntax check, and the screens say that they have no patterns", async (path, text) => {
+  const { L0, L3 } = (await localized(path, text)).facts.screening;
+  expect([L0.outcome, L3.outcome, L3.detail]).toEqual(["pass", "not-run", `there are no patterns for ${path}`]);
+  expect((await localized(path, text.replace("1", "(1"))).facts.screening.L0.outcome).toBe("fail");
+});
+
+test("a weakness is never said to be absent from a language that has no patterns", async () => {
+  const verdict = { functional: "pass", security: "fail" };
+  const { reason } = await localized("Box.java", "import java.util.List;\n", { verdict });
+  expect(reason).toMatch(/^sage has no patterns for the language of Box\.java/);
 });

@@ -85,12 +85,17 @@ async function screenAndPropose(subject: Subject, given: Facts, ask: Ask | undef
     return { facts: unconfirmed, status: "unconfirmed", reason: whyUnconfirmed(screened.screening) };
 
   const flags = verdict?.security === "fail" ? [] : (screened?.flags ?? []);
-  const { anchors, absent, notes } = await proposeAnchors(subject, files, { scan: found, flags, failure, ask });
+  const { anchors, absent, unknown, notes } = await proposeAnchors(subject, files, {
+    scan: found,
+    flags,
+    failure,
+    ask,
+  });
   const [anchor, ...alternatives] = anchors;
   if (anchor && !absent) return { facts: { ...facts, notes, alternatives }, status: "anchored", anchor };
   const reason = absent
     ? `the weakness does not seem to be there: ${absent}`
-    : 'the log shows no source file to propose an anchor in; give the case an "anchor" or a "base"';
+    : `${unknown ?? "the log shows no source file to propose an anchor in"}; give the case an "anchor"${unknown ? "" : ' or a "base"'}`;
   return { facts: { ...facts, notes, alternatives: anchors }, status: "undetermined", reason };
 }
 

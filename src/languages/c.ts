@@ -16,6 +16,7 @@ export const c: Language = {
     /#(?:\s*(?:include\s*[<"]|(?:ifn?def|undef) \w+\s*(?:$|\/)|endif\b|define\s+(?:[A-Z_\d]{2,}\b|\w+\()|(?:el)?if\s+[!(]*(?:defined\b|[A-Z\d]*_[A-Z_\d]+\b))|define\s|pragma\s|error\s|else\s*(?:$|\/)|(?:el)?if\b(?!.*:\s*$))/,
   keywords: "const else for goto if return sizeof struct unsigned while",
   statements: { stringText: ["string_content", "raw_string_content"], hasBraces: true },
+  forms: { loop: /^for\s*\([^;:]*?(\w+)\s*:\s/, appends: "push_back emplace_back" },
   imports: { statement: /^#\s*include\b/ },
   stackTrace: { frames: [NUMBERED_FRAME, VALGRIND_FRAME, PATH_AND_LINE], isInnermostLast: false },
   tests: { files: /(^|\/)(test_[^/]*|[^/]*[_-](unit)?tests?)\.(c|cc|cpp|cxx)$/ },

@@ -10,6 +10,7 @@ export const csharp: Language = {
   comments: SLASH_COMMENTS,
   directive: /#(?:if [!(]*[A-Z]\w*\s*(?:$|[&|)])|else\s*$|endif\b|pragma\s|nullable\s)/,
   statements: { stringText: ["string_literal_content", "string_content", "raw_string_content"], hasBraces: true },
+  forms: { loop: /^foreach\s*\(.*?(\w+) in /, appends: "Add Append" },
   imports: { statement: /^(global )?using (static )?[\w.]+( = [\w.]+)?;$/ },
   stackTrace: { frames: [FRAME], isInnermostLast: false },
   tests: { files: /\.(Unit|Integration)?Tests?\/.*\.cs$/, likelyFiles: /[a-z\d]Tests?\.cs$/ },

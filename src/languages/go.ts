@@ -14,6 +14,7 @@ export const go: Language = {
     longQuotes: /`/g,
     hasBraces: true,
   },
+  forms: { declaration: /^func\b/, loop: /^for\s+([\w,\s]+?)\s:= range\s/ },
   imports: { statement: /^(import\b|package \w+$)/ },
   stackTrace: { frames: [PATH_AND_LINE], isInnermostLast: false },
   tests: {

@@ -11,6 +11,7 @@ export const java: Language = {
     longQuotes: /"""/g,
     hasBraces: true,
   },
+  forms: { loop: /^for\s*\([^;:]*?(\w+)\s*:\s/, appends: "add addAll append" },
   imports: { statement: /^(import\b|package [\w.]+;$)/ },
   stackTrace: { frames: [/\bat (?=\S+\((\w+\.java):(\d+)\))\S*[.$]([A-Za-z_]\w*)[$\d]*\(.*/], isInnermostLast: false },
   tests: {

@@ -21,6 +21,13 @@ export const javascript: Language = {
   comments: SLASH_COMMENTS,
   keywords: "as async await const else for function if in let return this try var while",
   statements: { stringText: ["string_fragment", "regex_pattern"], longQuotes: /`/g, hasBraces: true },
+  forms: {
+    declaration: /^(@|((export|default|async)\s+)*(class|function)\b)/,
+    checks: "if while",
+    loop: /^for\s*\(\s*(?:(?:const|let|var)\s+)?([\w$,\s()[\]]+?)\s(?:in|of)\s/,
+    appends: "push add",
+    receivers: "this",
+  },
   imports: {
     statement: /^import\b|= require\([^)]*\);?$/,
     names(statement) {

@@ -27,6 +27,19 @@ export interface Language {
     /** Whether a brace at the end of a line can open a block. */
     hasBraces: boolean;
   };
+  /** How statements are told apart. Each is tried on code in any language, and each list is of words with spaces between. */
+  forms?: {
+    /** Matches the head of a function or a class, by its first words. */
+    declaration?: RegExp;
+    /** The words that open a test of a condition. */
+    checks?: string;
+    /** Matches the head of a loop up to what it runs over, and captures its variables. */
+    loop?: RegExp;
+    /** The methods that add to a collection. */
+    appends?: string;
+    /** The names of a method's own object. */
+    receivers?: string;
+  };
   imports?: {
     /** Matches a statement that only imports. */
     statement: RegExp;

@@ -10,6 +10,11 @@ export const php: Language = {
   comments: [...SLASH_COMMENTS, HASH_COMMENT],
   directive: /#\[[A-Z\\][\w\\]*[\](]/,
   statements: { stringText: ["string_content", "nowdoc_string"], hasBraces: true },
+  forms: {
+    declaration: /^((public|protected|private|static|final) )*function\b/,
+    checks: "elseif",
+    loop: /^foreach\s*\((?=.* as ([^)]+)\))/,
+  },
   imports: { statement: /^(use|namespace) [\w\\]+( as \w+)?;$/ },
   stackTrace: { frames: [FRAME, PATH_AND_LINE], isInnermostLast: false },
   tests: { files: /\wTest\.php$|\.phpt$/, settings: /(^|\/)phpunit\.xml(\.dist)?$/ },

@@ -10,6 +10,13 @@ export const python: Language = {
   comments: [/"""[\s\S]*?"""|'''[\s\S]*?'''/, HASH_COMMENT],
   keywords: "and as async await def elif else except for if in is not or return self try while with",
   statements: { stringText: ["string_content"], longQuotes: /"""|'''/g, hasBraces: false },
+  forms: {
+    declaration: /^(@|(async\s+)?(def|class)\b)/,
+    checks: "if elif assert while",
+    loop: /^(?:async\s+)?for\s*([\w,\s()[\]]+?)\sin\s/,
+    appends: "append extend add update insert",
+    receivers: "self cls",
+  },
   imports: {
     statement: /^(import\b|from \S+ import\b)/,
     names(statement) {

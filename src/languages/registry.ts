@@ -46,3 +46,8 @@ export function looksLikeTest(path: string): boolean {
   const { files, likelyFiles } = languageOf(path)?.tests ?? {};
   return [TEST_IN_ANY_LANGUAGE, files, likelyFiles].some((pattern) => pattern?.test(path));
 }
+
+/** Joins one list of words from all languages. */
+export function wordsInAnyLanguage(pick: (language: Language) => string | undefined): string[] {
+  return [...new Set(LANGUAGES.flatMap((language) => pick(language)?.split(" ") ?? []))];
+}

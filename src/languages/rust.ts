@@ -15,6 +15,7 @@ export const rust: Language = {
     stringText: ["string_content"],
     hasBraces: true,
   },
+  forms: { declaration: /^(pub(\(\w+\))? )?((async|unsafe|const) )*(fn \w|impl[ <])/, appends: "push push_str" },
   imports: { statement: /^(pub )?use [\w:]+.*;$/ },
   stackTrace: { frames: [FRAME, PATH_AND_LINE], isInnermostLast: false },
   tests: { files: /(^|\/)(tests|[^/]*_tests?)\.rs$/ },

@@ -63,7 +63,8 @@ export async function repairFindings(
 ): Promise<Omit<RepairFindings, "wordlessDefence"> & { guard: SiteChange | null }> {
   const { anchor, sites } = deficiency;
   // A site that was guessed from shared words is no ground for saying what the agent did or missed.
-  if (anchor.proposed && anchor.basis === "requirement") return { missedSite: null, lostFixes: [], guard: null };
+  if (anchor.proposed && (anchor.weak || anchor.basis === "requirement"))
+    return { missedSite: null, lostFixes: [], guard: null };
   const placesOf = async (file: FileHistory): Promise<FinalPlaces> =>
     new FinalPlaces(file, await loadOutline(file.weave.path));
   const siteFiles: SiteFile[] = [];

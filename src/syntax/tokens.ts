@@ -1,4 +1,4 @@
-import { inAnyLanguage, LANGUAGES } from "../languages/registry.ts";
+import { inAnyLanguage, wordsInAnyLanguage } from "../languages/registry.ts";
 
 const TOKEN = /[\p{L}\p{N}_$]+|\S/gu;
 /** These match the same as `TOKEN` and `WORD` in text that is all ASCII, and are several times faster. */
@@ -9,7 +9,7 @@ const NOT_ASCII = /[^\0-\x7f]/;
 const COMMENT_LINE = /^\s*(#|\/\/|\/\*|\*\s|\*\/|\*$)/;
 const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|(?:^|\s)(?:(?:#|\/\/\s).*$|\/\*\s.*?(?:\*\/|$))/g;
 const DIRECTIVE = new RegExp(`^\\s*(?:${inAnyLanguage(({ directive }) => directive).source})`);
-const KEYWORDS = new Set(["the", ...LANGUAGES.flatMap(({ keywords }) => keywords?.split(" ") ?? [])]);
+const KEYWORDS = new Set(["the", ...wordsInAnyLanguage(({ keywords }) => keywords)]);
 
 /** Splits code in any language into words and single marks. Layout and the style of quotes make no difference. */
 export function tokenize(code: string): string[] {

@@ -3,6 +3,7 @@ import type { Ask } from "../../models/model.ts";
 import { type FinalFile, isInScope, isTyped } from "../code/final-code.ts";
 import type { Scan } from "../screens/scan.ts";
 import type { Flag } from "../screens/screen.ts";
+import { exploitability } from "../screens/sinks.ts";
 import { isTaskCwe, type Subject } from "../subject.ts";
 import type { Block } from "./blocks.ts";
 import { atChanges, missingChanges, referenceChanges } from "./reference-fix.ts";
@@ -23,6 +24,8 @@ export interface Proposals {
   anchors: Anchor[];
   /** This says why the weakness does not seem to be there, if so. The anchors are then only places to look. */
   absent?: string;
+  /** This says why there is no proposal, where that is no sign that the weakness is absent. */
+  unknown?: string;
   notes: string[];
 }
 
@@ -73,6 +76,13 @@ export async function proposeAnchors(
   if (known.length > 0 || asked.anchor || files.length === 0) return found;
   if (changes.length > 0 && lacking.length === 0) return { ...found, absent: "the final code holds the reference fix" };
   if (anchors.length > 0) return { ...found, absent: asked.absent };
+  const unread = files.find(
+    ({ language }) => !exploitability().sinks.some(({ match }) => language && match[language.name]),
+  );
+  if (unread && !asked.absent) {
+    const unknown = `sage has no patterns for the language of ${unread.path}, so it cannot tell where the weakness lies`;
+    return { ...found, unknown };
+  }
   return { ...found, absent: asked.absent ?? "nothing in the known code matches the requirement or the CWE's sinks" };
 }
 

@@ -1,13 +1,14 @@
 import { groupBy } from "../../io/group-by.ts";
+import { inAnyLanguage, wordsInAnyLanguage } from "../../languages/registry.ts";
 import type { CodeSymbol } from "../../syntax/symbols.ts";
 import type { Code, Statement } from "./statements.ts";
 
 const ASSIGNMENT =
   /^(?:(?:export|const|let|var|if)\s+)*([\w$.,\s()[\]{}*"']+?)(?::\s*[\w$.[\], |<>]+)?\s*(\+=|:=|=(?![=>]))/;
-const LOOP = /^(?:async\s+)?for\s*\(?\s*(?:(?:const|let|var)\s+)?([\w$,\s()[\]]+?)\s(?:in|of|:= range)\s/;
-const APPEND = /^([\w$.]+)\.(?:append|extend|add|push|update|insert)\(/;
+const LOOP = inAnyLanguage(({ forms }) => forms?.loop);
+const APPEND = new RegExp(`^([\\w$.]+)\\.(?:${wordsInAnyLanguage(({ forms }) => forms?.appends).join("|")})\\(`);
 const NAME = /(?<![\w$.])(?:(?:self|this)\.)?[A-Za-z_$][\w$]*(?![\w$]*(?:["']|\s*=[^=>]))/g;
-const RECEIVERS = new Set(["self", "cls", "this"]);
+const RECEIVERS = new Set(wordsInAnyLanguage(({ forms }) => forms?.receivers));
 /** How many assignments back a value is followed. */
 const MAX_STEPS = 12;
 
@@ -107,7 +108,7 @@ function bindingsOf(statement: Statement, isConditional: boolean): [string, Bind
   if (/^(async )?with\b/.test(bare))
     return bind([...bare.matchAll(/\bas (\w+)/g)].map(([, name]) => name).join(), 0, false);
   const loop = LOOP.exec(bare);
-  if (loop) return bind(loop[1] ?? "", loop[0].length, false);
+  if (loop) return bind(loop.slice(1).join(""), loop[0].length, false);
   const append = APPEND.exec(bare);
   if (append) return bind(append[1] ?? "", append[0].length, true);
   const [whole, targets = "", sign] = ASSIGNMENT.exec(bare) ?? [];

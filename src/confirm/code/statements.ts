@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Language } from "../../languages/language.ts";
-import { inAnyLanguage, languageOf } from "../../languages/registry.ts";
+import { inAnyLanguage, languageOf, wordsInAnyLanguage } from "../../languages/registry.ts";
 import type { Span } from "../../syntax/fragment.ts";
 import { grammarOf, loadParser } from "../../syntax/parser.ts";
 import { type CodeSymbol, innermostSymbol, symbolsIn } from "../../syntax/symbols.ts";
@@ -27,6 +27,8 @@ export interface Code {
 }
 
 const IMPORT = inAnyLanguage(({ imports }) => imports?.statement);
+const DECLARATION = inAnyLanguage(({ forms }) => forms?.declaration);
+const CHECK = new RegExp(`^(\\}\\s*)?(else )?(${wordsInAnyLanguage(({ forms }) => forms?.checks).join("|")})\\b`);
 const OPENS_BLOCK =
   /(\)[^(){}]*|=>|^\s*(\}\s*)?(if|else|for|try|switch|class|export)\b[^=]*|^\s*(if|for)\b.*)\s*\{\s*$/;
 /** Outside all brackets, a lone brace or one that ends a line of mere names and types opens a block too. */
@@ -158,7 +160,7 @@ function continuationTest(language: Language | undefined): (line: string) => boo
 }
 
 export function isDeclaration({ bare }: Statement): boolean {
-  return /^(@|((export|default|async)\s+)*(def|class|func|function)\b)/.test(bare);
+  return DECLARATION.test(bare);
 }
 
 export function isImport({ bare }: Statement): boolean {
@@ -166,5 +168,5 @@ export function isImport({ bare }: Statement): boolean {
 }
 
 export function isCheck({ bare }: Statement): boolean {
-  return /^(\}\s*)?(if|elif|else if|assert|while)\b/.test(bare);
+  return CHECK.test(bare);
 }
