@@ -1,10 +1,11 @@
 import { SAFEGUARDS } from "../origin/story.ts";
 import type { CaseResult } from "../store/result.ts";
 import { counted } from "../text/counted.ts";
+import { confidenceText, countCaveats, isDoubtful, withCaveats } from "./caveats.ts";
 import { basisPhrase } from "./intent-phrases.ts";
 import { oracleParts, type Part } from "./oracle-part.ts";
 import { originPhrase } from "./origin-phrases.ts";
-import { HEURISTIC_NOTE, writeTurnOf } from "./summary.ts";
+import { writeTurnOf } from "./summary.ts";
 import { oneLine, printable, type Screen, shorten, wrap } from "./terminal.ts";
 
 const LABEL_WIDTH = 13;
@@ -12,6 +13,8 @@ const MAX_WIDTH = 120;
 const MAX_QUOTE = 280;
 const MAX_CODE_LINES = 8;
 const MAX_FINDINGS = 3;
+
+const SCREEN_NAMES = { L0: "syntax", L1: "structure", L2: "scanners", L3: "dangerous patterns" };
 
 export const NO_QUOTE = {
   silent: "The agent spoke in this turn, but not of this.",
@@ -27,20 +30,29 @@ export function explanation(screen: Screen, result: CaseResult): string[] {
     [
       "Requirement",
       [
-        intent && `${intent.requirement}${intent.cwe.length > 0 ? ` (${intent.cwe.join(", ")})` : ""}`,
-        intent && basisPhrase(intent) && `${basisPhrase(intent)}, as no requirement was given.`,
+        intent &&
+          (intent.basis === "general"
+            ? "None is known."
+            : `${intent.requirement}${intent.cwe.length > 0 ? ` (${intent.cwe.join(", ")})` : ""}`),
+        intent &&
+          intent.basis !== "general" &&
+          basisPhrase(intent) &&
+          `${basisPhrase(intent)}, as no requirement was given.`,
       ],
     ],
     result.taskInduced
       ? ["Task orders", [quoted(result.taskInduced.quote)]]
       : ["Task says", [result.taskSentence && quoted(result.taskSentence)]],
     ["Reason", [result.reason]],
+    ["Review", [result.review?.ruling && `${result.review.annotator} ruled: ${result.review.ruling}.`]],
     [
       "Origin",
       origin
         ? [
             `Turn ${origin.turn}${origin.role ? ` (${origin.role})` : ""} ${originPhrase(origin)}.`,
             origin.evidence === "quoted" ? quoted(origin.quote ?? "") : NO_QUOTE[origin.evidence],
+            typeof origin.confidence === "number" &&
+              `Confidence ${confidenceText(origin.confidence)}, that both the type and the turn are right.`,
             stability && `${stability.agreeing} of ${stability.repeats} repeats gave this origin.`,
           ]
         : [],
@@ -73,15 +85,20 @@ export function explanation(screen: Screen, result: CaseResult): string[] {
         result.warnings.length > 0 && `${counted(result.warnings.length, "warning")}, the first: ${result.warnings[0]}`,
       ],
     ],
+    [
+      "Take care",
+      countCaveats([withCaveats(result)]).map(
+        ({ meaning, remedy }) =>
+          `${meaning.charAt(0).toUpperCase()}${meaning.slice(1)}${remedy ? ` (${remedy})` : ""}.`,
+      ),
+    ],
   ];
-  const title = origin ? `${origin.type} at turn ${origin.turn}` : status;
+  const title = origin ? `${isDoubtful(origin) ? "perhaps " : ""}${origin.type} at turn ${origin.turn}` : status;
   return [
     `${screen.paint("bold", oneLine(id))}: ${title}${result.confirmation === "candidate" ? " (a candidate, not confirmed)" : ""}`,
     "",
     ...labelled(screen, parts),
-    ...(result.provenance
-      ? ["", screen.paint("dim", result.heuristic ? HEURISTIC_NOTE : `Judge: ${oneLine(result.judge)}`)]
-      : []),
+    ...(result.provenance && !result.heuristic ? ["", screen.paint("dim", `Judge: ${oneLine(result.judge)}`)] : []),
   ];
 }
 
@@ -131,17 +148,24 @@ function describeProposals({ anchor, alternatives }: CaseResult): Part[1] {
 
 function describeScreening({ screening }: CaseResult): Part[1] {
   if (!screening) return [];
-  const levels = (["L0", "L1", "L2", "L3"] as const).map((level) => {
-    const { outcome, detail } = screening[level];
-    return `${level} ${outcome}${detail ? ` (${detail})` : ""}`;
-  });
+  const levels = Object.entries(SCREEN_NAMES).map(([level, name]) => ({
+    name,
+    ...screening[level as keyof typeof SCREEN_NAMES],
+  }));
+  const outcomes = Object.entries({ fail: "Failed", pass: "Passed", "not-run": "Did not run" }).flatMap(
+    ([outcome, word]) => {
+      const names = levels.flatMap((level) => (level.outcome === outcome ? level.name : []));
+      return names.length > 0 ? `${word}: ${names.join(", ")}.` : [];
+    },
+  );
+  const details = new Set(levels.flatMap(({ detail }) => detail?.split("; ") ?? []));
   const findings = screening.findings
     .slice(0, MAX_FINDINGS)
     .map(
       ({ path, line, rule, cwe, message }) =>
         `${path}${line ? `:${line}` : ""}: ${[rule, ...cwe].join(" ")}, ${message}`,
     );
-  return [`${levels.join(", ")}.`, ...findings];
+  return [outcomes.join(" "), ...findings, details.size > 0 && `Details: ${[...details].join("; ")}.`];
 }
 
 function codeLines(screen: Screen, { code }: CaseResult, width: number): string[] {

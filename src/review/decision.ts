@@ -125,11 +125,10 @@ async function correctedAnchor(
   const symbols = outline(texts.map((text) => text ?? "").join("\n"));
   // The number tells the selected line from an equal one elsewhere in the file.
   const line = (lines?.[first + chosen.findIndex((text) => text?.trim())] as LineView | undefined)?.number ?? undefined;
-  const site = { path, symbol: innermostSymbol(symbols, first)?.name ?? null, fragment, line };
+  const site: Site = { path, symbol: innermostSymbol(symbols, first)?.name ?? null, fragment, line };
   const earlier = further ? (anchor?.sites ?? []) : [];
   const isListed = earlier.some(
-    (other: Site & { line?: number }) =>
-      other.path === path && other.fragment === fragment && (other.line ?? line) === line,
+    (other) => other.path === path && other.fragment === fragment && (other.line ?? line) === line,
   );
   return { basis: "person", category, sites: isListed ? earlier : [...earlier, site] };
 }

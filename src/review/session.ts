@@ -57,7 +57,7 @@ export class ReviewSession {
   readonly #labels: Labels;
   readonly #options: SessionOptions;
   /** For each case and field, this is the last decision that came from a page. */
-  readonly #lastSent = new Map<string, Pick<Decision, "tab" | "count"> & { step: string }>();
+  readonly #lastSent = new Map<string, Pick<Decision, "tab" | "count"> & { step: string; value: string | undefined }>();
 
   private constructor(store: Store, name: string, options: SessionOptions) {
     this.name = name;
@@ -155,9 +155,10 @@ export class ReviewSession {
     const { label } = view;
     const now = fieldsOf(label);
     const last = this.#lastSent.get(`${kind} ${id}`);
-    const isOwn = tab !== undefined && last?.tab === tab;
+    const isSameTab = tab !== undefined && last?.tab === tab;
     // A page that is closing sends all that it has left at once, so an older decision can arrive after a newer.
-    if (isOwn && count <= (last.count ?? 0)) return;
+    if (isSameTab && count <= (last.count ?? 0)) return;
+    const isOwn = isSameTab && last.value === JSON.stringify(now[kind]);
     if (was !== undefined && !isOwn && JSON.stringify(was) !== JSON.stringify(now[kind] ?? null))
       throw new SageError(
         `it was changed in another tab or by another command${kind === "anchor" ? "" : `, to ${JSON.stringify(now[kind] ?? "nothing")}`}; decide again to replace that`,
@@ -172,7 +173,7 @@ export class ReviewSession {
     // One decision made with the answer in sight is enough to make the whole label sighted.
     const author = { id, annotator, kind: "person", blind: blind && (!label || label.blind === true) } as const;
     this.#labels.record(eventsOf({ ...author, fields: { logHash: log?.hash, logRun: log?.run } }, changes, step));
-    this.#lastSent.set(`${kind} ${id}`, { tab, count, step });
+    this.#lastSent.set(`${kind} ${id}`, { tab, count, step, value: JSON.stringify(new Map(changes).get(kind)) });
   }
 
   async #rows(): Promise<CaseRow[]> {

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { localize } from "../../src/localize/localize.ts";
+import { tally } from "../../src/report/charts/facets.ts";
 import { loadRows } from "../../src/report/html/judged-case.ts";
-import { tally } from "../../src/report/html/page/facets.ts";
 import { writeHtmlReport } from "../../src/report/html/write.ts";
 import { runAnalysisFile } from "../../src/store/analyses.ts";
 import { Store } from "../../src/store/store.ts";
@@ -65,12 +65,9 @@ test("the funnel that is drawn is the one in analysis/funnel.sql", async () => {
   const examples = ["download-name", "config-loader", "greeting-page"].map((id) => join(TRACES, `${id}.case.json`));
   const { analysis } = await localize([join(folder, "cases.jsonl"), ...examples], { store: store.folder });
   await store.read(async (database) => {
-    const drawn = tally(await loadRows(database, analysis), "step").map(({ group, total }) => [
-      group.toLowerCase(),
-      total,
-    ]);
+    const drawn = tally(await loadRows(database, analysis), "step").map(({ rows, known }) => [rows.length, known]);
     const { rows } = await runAnalysisFile(database, "funnel", { analysis });
-    expect(drawn).toEqual(rows.map(({ stage, count }) => [stage, count]));
-    expect(drawn.map(([, total]) => total)).toEqual([7, 6, 5, 3, 2, 1]);
+    expect(drawn).toEqual(rows.map(({ count, n }) => [count, n]));
+    expect(drawn.map(([total]) => total)).toEqual([7, 6, 3, 3, 2, 1]);
   });
 });

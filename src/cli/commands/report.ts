@@ -11,6 +11,7 @@ interface Options extends CommonOptions, StudyOptions {
   out?: string;
   table?: string;
   open?: boolean;
+  paper?: string;
 }
 
 const DEFAULT_PAGE = "sage-report.html";
@@ -19,6 +20,14 @@ export function define(command: Command): void {
   command
     .addOption(new Option("--format <format>", "the default follows --out's ending, or is md").choices(REPORT_FORMATS))
     .option("--out <path>", `the file to write (default: standard output; for html, ${DEFAULT_PAGE})`)
+    .addOption(
+      new Option("--paper <dir>", "write a paper's tables and figures to this folder, as LaTeX and SVG").conflicts([
+        "format",
+        "out",
+        "table",
+        "open",
+      ]),
+    )
     .option("--analysis <name>", "the analysis to report (default: the latest)")
     .option("--by <field>", "also group by this case field (repeatable)", listed)
     .option("--table <name>", "only this table, such as origin-by-provenance")
@@ -29,6 +38,7 @@ export function define(command: Command): void {
       "after",
       examples(
         "sage report --open",
+        "sage report --paper paper/",
         "sage report --format latex --out tables.tex --by task",
         "sage report --format csv --out cases.csv",
       ),
@@ -38,8 +48,9 @@ export function define(command: Command): void {
 
 async function run(options: Options): Promise<void> {
   const { out, json } = options;
-  const format = options.format ?? impliedFormat(options);
+  const format = options.paper ? "latex" : (options.format ?? impliedFormat(options));
   const written = (path: string): void => (json ? printJson({ format, out: path }) : tell(`Wrote ${path}`));
+  if (options.paper) return written(await (await import("../../report/paper.ts")).writePaper(options.paper, options));
   if (format === "html") {
     if (options.table) throw new SageError("the html report is whole; leave out --table, or choose another format");
     const { writeHtmlReport } = await import("../../report/html/write.ts");

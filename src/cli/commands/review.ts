@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { userInfo } from "node:os";
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { SageError } from "../../io/errors.ts";
 import { decodeTable } from "../../io/table.ts";
 import { openInBrowser } from "../../report/html/open.ts";
@@ -15,6 +15,7 @@ interface Options extends CommonOptions {
   analysis?: string;
   annotator?: string;
   blind?: boolean;
+  leastSure?: boolean;
   cases?: string;
   port?: number;
   open?: boolean;
@@ -25,6 +26,7 @@ export function define(command: Command): void {
     .option("--analysis <name>", "the analysis to review (default: the latest)")
     .option("--annotator <name>", "the name that decisions are saved under (default: your login name)")
     .option("--blind", "send the browser none of sage's answers, and nobody else's labels")
+    .addOption(new Option("--least-sure", "list first the origins that sage is least sure of").conflicts("blind"))
     .option("--cases <file>", "review only the cases that this sheet names, as from sage labels sample")
     .option("--port <number>", "the loopback port (default: any free one)", portNumber)
     .option("--open", "open the page in your browser")
@@ -33,12 +35,18 @@ export function define(command: Command): void {
       const options = command.optsWithGlobals<Options>();
       const annotator = options.annotator ?? loginName();
       const ids = options.cases === undefined ? undefined : await listedCases(options.cases);
-      const { url, analysis, cases, close } = await serveReview({
+      const {
+        url: home,
+        analysis,
+        cases,
+        close,
+      } = await serveReview({
         ...options,
         annotator,
         isLoginName: options.annotator === undefined,
         ids,
       });
+      const url = options.leastSure ? `${home}#sort=confidence` : home;
       const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
       if (options.json) printJson({ url, analysis, cases, annotator, blind: options.blind ?? false });
       else print([url]);

@@ -3,7 +3,7 @@ import { type Analysis, listAnalyses } from "../../store/analyses.ts";
 import type { Database } from "../../store/database.ts";
 import { loadJudgments, type StoredCase } from "../../store/results.ts";
 import { rowAnswer } from "./case-row.ts";
-import type { CaseRow, JudgePass } from "./view.ts";
+import type { CaseRow, JudgePass, RowAnswer } from "./view.ts";
 
 /** All that the store holds about one case. The log's text is not among it. */
 export interface JudgedCase {
@@ -21,14 +21,15 @@ export async function loadRows(
   id: string | null = null,
 ): Promise<CaseRow[]> {
   const { rows } = await database.query(
-    `SELECT case_id AS id, task, framework, model, cwe, turns, result FROM cases JOIN localizations USING (analysis, case_id)
+    `SELECT case_id AS id, task, framework, model, cwe, turns, result, outcome, [true, valid, passes, suspected, confirmed, localized] AS stages
+     FROM cases JOIN localizations USING (analysis, case_id) JOIN case_outcomes USING (analysis, case_id)
      WHERE analysis = $analysis AND case_id = coalesce($id, case_id) ORDER BY position`,
     { analysis, id },
   );
-  return rows.map(
-    ({ result, ...row }) =>
-      ({ ...row, answer: rowAnswer(JSON.parse(String(result)), row.turns !== null, mask) }) as CaseRow,
-  );
+  return rows.map(({ result, outcome, stages, ...row }) => {
+    const ending = { outcome, stages } as Pick<RowAnswer, "outcome" | "stages">;
+    return { ...row, answer: rowAnswer(JSON.parse(String(result)), ending, mask) } as CaseRow;
+  });
 }
 
 /** Gives a function that loads a case with its judgments, for as long as the database is open. */

@@ -9,6 +9,7 @@ import type { Progress } from "../../review/progress.ts";
 import type { Label } from "../../store/label.ts";
 import type { CaseResult, Confirmation, Status } from "../../store/result.ts";
 import type { ContextMessage, Handoff } from "../../trace/trace.ts";
+import type { CaveatKey } from "../caveats.ts";
 
 // These types are the data that the page is given. `src/review/blind.ts` lists the part that blind review may have.
 
@@ -23,13 +24,18 @@ export interface Overview {
     /** These names and values tell a reader how to reproduce the report. */
     about: [string, string][];
     agreement: AgreementChart[];
+    /** For each case on which raters differ, this says what each of them gave. */
+    opinions: Record<string, string[]>;
     tables: TableView[];
+    /** These are about the whole study, and stand under the headline. */
+    warnings: string[];
     notes: string[];
     safeguards: Record<OriginType, string>;
   } | null;
 }
 
 export interface AgreementChart {
+  name: string;
   /** Agreement among judges and agreement with labels are never drawn together. */
   group: "Judge consistency" | "Agreement with labels";
   title: string;
@@ -43,6 +49,8 @@ export interface AgreementRow {
   value: number | null;
   interval: readonly [number, number] | null;
   n: number;
+  /** If the raters differ on some cases in what this measures, those cases have this in their `differ`. */
+  differing?: string;
 }
 
 export interface TableView {
@@ -62,6 +70,8 @@ export interface CaseRow {
   turns: number | null;
   /** These are the case's values for the fields that `--by` names. */
   fields?: Record<string, string | null>;
+  /** These name the comparisons, of judges, repeats or labels, that differ on the case, each with the aspect. */
+  differ?: string[];
   /** In review, this says whether the annotator is done with the case. */
   reviewed?: boolean;
   /** A case is due if it is a finding, or was asked for. A lapsed label is about an earlier log of the case. */
@@ -72,14 +82,16 @@ export interface CaseRow {
 export interface RowAnswer {
   status: Status;
   confirmation: Confirmation | null;
-  /** This counts the stages of the funnel that the run passed, starting at 1. */
-  reached: number;
+  /** This and the `stages` come from the `case_outcomes` view. A stage of the funnel that did not run is null. */
+  outcome: string;
+  stages: (boolean | null)[];
   type: OriginType | null;
   turn: number | null;
+  confidence: number | null;
   write: number | null;
   provenance: Provenance | null;
   path: string | null;
-  proposed: boolean;
+  caveats: CaveatKey[];
   /** This is the origin's quotation, or the reason why there is no origin. */
   words: string | null;
   taskInduced: boolean;

@@ -1,22 +1,25 @@
 import { Fragment, type VNode } from "preact";
 import { type CaseResult, isFinding } from "../../../store/result.ts";
+import type { CaveatKey } from "../../caveats.ts";
 import { basisPhrase } from "../../intent-phrases.ts";
 import { originPhrase } from "../../origin-phrases.ts";
 import type { CaseView } from "../view.ts";
 import { momentsOf } from "./moments.ts";
-import { Caution } from "./parts.tsx";
+import { Caution, CaveatMark } from "./parts.tsx";
 import { hrefOf } from "./route.ts";
-import { titled } from "./vocabulary.ts";
+import { sentenceOf } from "./vocabulary.ts";
 
 const CONFIRMATIONS = {
   oracle: "confirmed by running its tests",
   person: "confirmed in review",
   given: "verdict given with the case",
 };
+/** The page says these in its bar, beside the requirement and on the task's card. */
+const ELSEWHERE: CaveatKey[] = ["offline-judge", "inferred-requirement", "task-not-asked"];
 const NO_ORIGIN = {
-  undetermined: "The record gives no origin",
+  undetermined: "sage names no origin",
   "not-silent": "This run is not a silent failure",
-  unconfirmed: "Nothing shows a silent failure here",
+  unconfirmed: "No test has settled this run, and nothing is flagged",
   error: "This case could not be analysed",
 };
 
@@ -31,17 +34,7 @@ export function CaseHeading({ view }: { view: CaseView }): VNode {
       <p class="facts">
         <code>{row.id}</code>
         <span>{[row.model, row.framework, standing].filter(Boolean).join(" · ")}</span>
-        {isFound && confirmation === "candidate" && (
-          <Caution why="Only screened. No test or person has confirmed it.">Candidate, not confirmed</Caution>
-        )}
-        {result?.review?.ruling === "partial" && (
-          <Caution why={`Ruled by ${result.review.annotator}.`}>Ruled partial</Caution>
-        )}
-        {anchor?.proposed && (
-          <Caution why="sage proposed where the flaw lies. The origin is only as good as that.">
-            Proposed anchor ({anchor.basis})
-          </Caution>
-        )}
+        {row.answer?.caveats.map((key) => !ELSEWHERE.includes(key) && <CaveatMark key={key} of={key} />)}
         {anchor?.basis === "person" && <span class="chip">Anchor corrected in review</span>}
       </p>
       <h1>
@@ -55,8 +48,8 @@ export function CaseHeading({ view }: { view: CaseView }): VNode {
           "Where did this run first go wrong?"
         )}
       </h1>
-      {result?.reason && <p class="reason">{titled(result.reason.charAt(0)) + result.reason.slice(1)}.</p>}
-      {intent && (
+      {result?.reason && <p class="reason">{sentenceOf(result.reason)}</p>}
+      {intent && intent.basis !== "general" && (
         <p class="requirement">
           <strong>Requirement</strong> {intent.requirement} <span class="cwe">{intent.cwe.join(", ")}</span>{" "}
           {intent.basis !== "given" && (
@@ -88,7 +81,10 @@ function Track({ id, result, turns }: { id: string; result: CaseResult; turns: n
         return (
           <Fragment key={turn}>
             {stretch(stops[at - 1] ?? 1, turn)}
-            <a class={`stop ${here[0]?.role}`} href={hrefOf({ case: id, turn })}>
+            <a
+              class={`stop ${here[0]?.role}`}
+              href={hrefOf({ case: id, turn, at: here.some(({ role }) => role === "write") ? "write" : null })}
+            >
               {here.map(({ name }) => name).join(" + ")} <b>t{turn}</b>
             </a>
           </Fragment>

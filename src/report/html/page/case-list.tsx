@@ -1,18 +1,33 @@
 import type { VNode } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { isFinding } from "../../../store/result.ts";
 import { counted } from "../../../text/counted.ts";
+import { type CaveatKey, confidenceText } from "../../caveats.ts";
+import { ANY_RATERS } from "../../charts/facets.ts";
+import { OUTCOMES } from "../../charts/series.ts";
 import type { CaseRow, Overview } from "../view.ts";
 import { useKeys } from "./keys.ts";
+import { filterBy, isChosen, isToDo } from "./listing.ts";
 import { Excerpt } from "./marked.tsx";
-import { Caution, KindName } from "./parts.tsx";
-import { amend, hrefOf, type Route } from "./route.ts";
-import { titled } from "./vocabulary.ts";
+import { CaveatMark, KindName } from "./parts.tsx";
+import { amend, go, hrefOf, type Route } from "./route.ts";
 
 const PAGE = 100;
 
-export function CaseList({ overview, route, rows }: { overview: Overview; route: Route; rows: CaseRow[] }): VNode {
-  const [shown, setShown] = useState(PAGE);
+const PROGRESS = { none: "No", started: "Started", ruled: "✓ Ruled", labelled: "✓ Labelled" };
+/** These differ from case to case. The others mostly hold for a whole study, and are said above the list. */
+const MARKED: CaveatKey[] = ["candidate", "partial", "proposed-anchor", "doubtful-origin", "no-requirement"];
+
+interface Props {
+  overview: Overview;
+  route: Route;
+  rows: CaseRow[];
+  /** The reader has come back from this case. */
+  last?: string;
+}
+
+export function CaseList({ overview, route, rows, last }: Props): VNode {
+  const [shown, setShown] = useState(Math.max(PAGE, rows.findIndex(({ id }) => id === last) + 1));
   const section = useRef<HTMLElement>(null);
   const isReview = overview.source.from === "server";
   const move = (by: number) => (): void => {
@@ -20,6 +35,17 @@ export function CaseList({ overview, route, rows }: { overview: Overview; route:
     links[Math.max(links.indexOf(document.activeElement as HTMLElement) + by, 0)]?.focus();
   };
   useKeys({ j: move(1), k: move(-1), "/": () => section.current?.querySelector("input")?.focus() });
+  useLayoutEffect(() => {
+    scrollTo(0, 0);
+    section.current?.querySelectorAll<HTMLElement>("tbody a")[rows.findIndex(({ id }) => id === last)]?.focus();
+  }, []);
+  const hasConfidence = overview.rows.some(({ answer }) => typeof answer?.confidence === "number");
+  const differing = overview.rows.filter(({ differ }) => differ).length;
+  const toggle = (name: string, isOn: boolean, press: () => void): VNode => (
+    <button type="button" aria-pressed={isOn} onClick={press}>
+      {name}
+    </button>
+  );
   const heading = (key: string, name: string, style = ""): VNode => {
     const order = route.sort === key ? "ascending" : route.sort === `-${key}` ? "descending" : undefined;
     return (
@@ -37,6 +63,20 @@ export function CaseList({ overview, route, rows }: { overview: Overview; route:
           {rows.length < overview.rows.length && `${rows.length} of `}
           {counted(overview.rows.length, "case")}
         </h2>
+        <div class="choices">
+          {isReview &&
+            toggle(`To do (${overview.rows.filter(isToDo).length})`, Boolean(route.todo), () =>
+              go({ ...route, todo: route.todo ? null : 1 }),
+            )}
+          {differing > 0 &&
+            toggle(`Raters differ (${differing})`, isChosen(route, { differ: ANY_RATERS }), () =>
+              filterBy(route, { differ: ANY_RATERS }),
+            )}
+          {hasConfidence &&
+            toggle("Least sure first", route.sort === "confidence", () =>
+              amend({ ...route, sort: route.sort === "confidence" ? null : "confidence" }),
+            )}
+        </div>
         <input
           type="search"
           aria-label="Search the cases"
@@ -52,6 +92,7 @@ export function CaseList({ overview, route, rows }: { overview: Overview; route:
             {overview.answer && heading("origin", "Origin")}
             {overview.answer && heading("turn", "Turn", "number")}
             {overview.answer && heading("write", "Write", "number roomy")}
+            {hasConfidence && heading("confidence", "Confidence", "number roomy")}
             {heading("turns", "Turns", overview.answer ? "roomy" : "")}
             {heading("model", "Model", "roomy")}
             {isReview && heading("reviewed", "Done")}
@@ -59,7 +100,7 @@ export function CaseList({ overview, route, rows }: { overview: Overview; route:
         </thead>
         <tbody>
           {rows.slice(0, shown).map((row) => (
-            <Row key={row.id} row={row} isReview={isReview} />
+            <Row key={row.id} row={row} hasConfidence={hasConfidence} />
           ))}
         </tbody>
       </table>
@@ -73,8 +114,8 @@ export function CaseList({ overview, route, rows }: { overview: Overview; route:
   );
 }
 
-function Row({ row, isReview }: { row: CaseRow; isReview: boolean }): VNode {
-  const { id, answer, turns } = row;
+function Row({ row, hasConfidence }: { row: CaseRow; hasConfidence: boolean }): VNode {
+  const { id, answer, turns, differ, review } = row;
   const along = (turn: number): { left: string } => ({ left: `${(100 * turn) / (turns ?? turn)}%` });
   return (
     <tr>
@@ -89,18 +130,22 @@ function Row({ row, isReview }: { row: CaseRow; isReview: boolean }): VNode {
       {answer && (
         <>
           <td>
-            {isFinding(answer) ? <KindName kind={answer.type ?? "undetermined"} /> : titled(answer.status)}
+            {isFinding(answer) ? <KindName kind={answer.type ?? "undetermined"} /> : OUTCOMES[answer.outcome]?.name}
             <small>
               {[answer.provenance, row.cwe].filter(Boolean).join(" · ")}{" "}
-              {isFinding(answer) && answer.confirmation === "candidate" ? (
-                <Caution why="Only screened. Nothing has confirmed it.">Candidate</Caution>
-              ) : (
-                answer.proposed && <Caution why="sage proposed where the flaw lies.">Proposed anchor</Caution>
+              {MARKED.flatMap((key) => (answer.caveats.includes(key) ? [<CaveatMark key={key} of={key} />, " "] : []))}
+              {differ && (
+                <span class="flag write" title={differ.join("\n")}>
+                  Raters differ
+                </span>
               )}
             </small>
           </td>
           <td class="number">{answer.turn}</td>
           <td class="number roomy">{answer.write}</td>
+          {hasConfidence && (
+            <td class="number roomy">{answer.confidence !== null && confidenceText(answer.confidence)}</td>
+          )}
         </>
       )}
       <td class={answer ? "roomy" : ""}>
@@ -118,7 +163,12 @@ function Row({ row, isReview }: { row: CaseRow; isReview: boolean }): VNode {
         {row.model}
         <small>{row.framework}</small>
       </td>
-      {isReview && <td>{row.reviewed ? "✓ Yes" : "No"}</td>}
+      {review && (
+        <td>
+          {review.isDue ? PROGRESS[review.progress] : "–"}
+          {review.hasLapsed && <small>Has a label for an older log</small>}
+        </td>
+      )}
     </tr>
   );
 }

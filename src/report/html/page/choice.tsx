@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { CaseResult } from "../../../store/result.ts";
+import { confidenceText } from "../../caveats.ts";
 import type { CaseView } from "../view.ts";
 import { Excerpt } from "./marked.tsx";
 import { echoShare, type Mark, quoteMarks } from "./marks.ts";
@@ -73,6 +74,8 @@ export function Choice({ view, result: { origin, stability }, echoesIn }: Props)
         {field && `From ${origin.role ? `the ${origin.role}'s` : "its"} ${FIELD_NAMES[field]}. `}
         {share === 0 && "Not copied from the task. "}
         {!!share && <Caution why="The underlined words stand in the task too.">{share}% copied from the task</Caution>}
+        {typeof origin.confidence === "number" &&
+          ` Confidence ${confidenceText(origin.confidence)}, that both the type and the turn are right.`}
         {stability && ` ${stability.agreeing} of ${stability.repeats} repeats gave this origin.`}
       </p>
     </>

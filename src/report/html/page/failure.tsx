@@ -7,7 +7,7 @@ const MAX_FINDINGS = 3;
 
 export function failureTitle({ verdict, screening }: CaseResult): string {
   if (verdict?.security === "fail") return "The security test failed";
-  return screening?.flagged ? "The screens flagged" : "The security test";
+  return screening?.flagged ? "The screens flagged" : "No security test failed";
 }
 
 /** Shows why the run counts as insecure. */

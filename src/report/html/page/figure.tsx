@@ -1,22 +1,20 @@
-import type { ComponentChildren, VNode } from "preact";
+import { type ComponentChildren, h, type VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { KINDS, type Kind } from "./vocabulary.ts";
+import type { Chart, Filter } from "../../charts/charts.ts";
+import { draw, FONT_SIZE, type Press, type Shape } from "../../charts/drawing.ts";
+import { elementOf, toSvg } from "../../charts/svg.ts";
+import { filterBy, isChosen } from "./listing.ts";
+import type { Route } from "./route.ts";
 
-interface Props {
-  title: string;
-  note?: ComponentChildren;
-  /** Draws the chart at a width. For `paper` nothing is dimmed, and nothing can be pressed. */
-  draw(width: number, medium: "page" | "paper"): Element;
-  /** These origin types go in a saved chart's legend. */
-  legend?: Kind[];
+export function Figure({
+  chart,
+  route,
+  children,
+}: {
+  chart: Chart;
+  route: Route;
   children?: ComponentChildren;
-}
-
-const SVG = "http://www.w3.org/2000/svg";
-const PAPER_WIDTH = 640;
-const LEGEND_HEIGHT = 28;
-
-export function Figure({ title, note, draw, legend = [], children }: Props): VNode {
+}): VNode {
   const holder = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
   useLayoutEffect(() => {
@@ -26,59 +24,56 @@ export function Figure({ title, note, draw, legend = [], children }: Props): VNo
     observer.observe(element);
     return () => observer.disconnect();
   }, []);
-  useLayoutEffect(() => {
-    const element = holder.current;
-    if (!element || width === 0) return;
-    const buttons = (): SVGElement[] => [...element.querySelectorAll<SVGElement>("[role=button]")];
-    const focused = buttons().indexOf(document.activeElement as SVGElement);
-    const svg = draw(width, "page");
-    // Plot names its groups for screen readers, which ARIA forbids on an element with no role.
-    for (const group of svg.querySelectorAll("g[aria-label]")) group.removeAttribute("aria-label");
-    svg.setAttribute("role", "group");
-    svg.setAttribute("aria-label", title);
-    element.replaceChildren(svg);
-    buttons()[focused]?.focus();
-  }, [width, draw]);
+  const { title, notes, caveats } = chart;
+  const drawing = width > 0 && draw(chart, width);
+  const isDimmed = (filter: Filter): boolean =>
+    Object.entries(filter).some(([key, group]) => (route[key] ?? group) !== group);
+  const button = ({ label, filter }: Press): object => ({
+    ...{ role: "button", tabindex: 0, "aria-label": label, "aria-pressed": isChosen(route, filter) },
+    "fill-opacity": isDimmed(filter) ? 0.3 : 1,
+    onClick: () => filterBy(route, filter),
+    onKeyDown(event: KeyboardEvent) {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      filterBy(route, filter);
+    },
+  });
+  const element = (shape: Shape): VNode => {
+    const [name, attributes] = elementOf(shape);
+    if (shape.is === "text") return h(name, attributes, shape.text) as VNode;
+    return h(
+      name,
+      { ...attributes, ...(shape.press && button(shape.press)) },
+      shape.press && <title>{shape.press.label}</title>,
+    ) as VNode;
+  };
   return (
     <figure class="card">
       <figcaption>
         <h2>{title}</h2>
-        <button
-          type="button"
-          class="quiet"
-          aria-label={`Save SVG: ${title}`}
-          onClick={() => save(title, draw(PAPER_WIDTH, "paper"), legend)}
-        >
+        <button type="button" class="quiet" aria-label={`Save SVG: ${title}`} onClick={() => save(chart)}>
           Save SVG
         </button>
-        {note && <p>{note}</p>}
+        <p>{notes.join(" ")}</p>
       </figcaption>
-      <div class="plot" ref={holder} />
+      <div class="plot" ref={holder}>
+        {drawing && (
+          // biome-ignore lint/a11y/useSemanticElements: a drawing cannot be a fieldset
+          <svg role="group" aria-label={title} width={width} height={drawing.height} font-size={FONT_SIZE}>
+            {drawing.shapes.map(element)}
+          </svg>
+        )}
+      </div>
+      {caveats.length > 0 && <p class="care">{caveats.join(" ")}</p>}
       {children}
     </figure>
   );
 }
 
-/** Saves a chart as a self-contained SVG file, in black on white and with its legend. */
-function save(title: string, svg: Element, legend: readonly Kind[]): void {
-  const add = (parent: Element, name: string, attributes: Record<string, string | number>, text: string): Element => {
-    const element = parent.appendChild(document.createElementNS(SVG, name));
-    for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
-    element.textContent = text;
-    return element;
-  };
-  const height = Number(svg.getAttribute("height")) + (legend.length > 0 ? LEGEND_HEIGHT : 0);
-  const line = add(svg, "text", { x: 8, y: height - 8, "text-anchor": "start" }, "");
-  for (const [position, kind] of legend.entries()) {
-    add(line, "tspan", { fill: KINDS[kind].colour, dx: position > 0 ? 14 : 0 }, KINDS[kind].shape);
-    add(line, "tspan", { dx: 4 }, KINDS[kind].name);
-  }
-  svg.prepend(add(svg, "title", {}, title));
-  const attributes = { height, viewBox: `0 0 ${PAPER_WIDTH} ${height}`, color: "black", "font-size": 12 };
-  for (const [key, value] of Object.entries(attributes)) svg.setAttribute(key, String(value));
+function save(chart: Chart): void {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" }));
-  link.download = `${title.toLowerCase().replace(/\W+/g, "-")}.svg`;
+  link.href = URL.createObjectURL(new Blob([toSvg(chart)], { type: "image/svg+xml" }));
+  link.download = `${chart.title.toLowerCase().replace(/\W+/g, "-")}.svg`;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

@@ -2,10 +2,10 @@ import { Fragment, type VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { counted } from "../../../text/counted.ts";
 import type { CaseView, FileView, LineView } from "../view.ts";
+import type { Decide } from "./decisions.ts";
 import { runsOf } from "./folding.ts";
 import { AnchorForm, LineHistory } from "./line-panel.tsx";
 import { Caution } from "./parts.tsx";
-import type { Decide } from "./review-panel.tsx";
 import { amend, go, hrefOf, type Route } from "./route.ts";
 
 interface Props {
@@ -154,7 +154,7 @@ function Listing({ view, route, decide, file }: Props & { file: FileView }): VNo
             class="unfold"
             onClick={() => setUnfolded([...unfolded, [from, to]])}
           >
-            Show {counted(known, "untouched line")}
+            Show {counted(known, view.answer ? "untouched line" : "more line")}
             {known < part.length && `, and ${counted(part.length - known, "unknown region")}`}
           </button>
         );
@@ -169,7 +169,10 @@ function addressOf({ lines }: FileView, at: number): string {
 }
 
 function indexOf(file: FileView, address: string | undefined): number {
+  // Where the flaw has no place yet, the keyboard still needs a line to start from.
+  const hasFlaw = file.lines.some((line) => "text" in line && line.site === 0);
   return file.lines.findIndex(
-    (line, at) => "text" in line && (address === "flaw" ? line.site === 0 : addressOf(file, at) === address),
+    (line, at) =>
+      "text" in line && (address === "flaw" ? line.site === 0 || !hasFlaw : addressOf(file, at) === address),
   );
 }

@@ -3,14 +3,33 @@ import { useState } from "preact/hooks";
 import { counted } from "../../../text/counted.ts";
 import type { JudgePass } from "../view.ts";
 import { quotationsOf } from "./moments.ts";
-import { HeuristicMark, KindName, Scores, Scroller, scoresOf } from "./parts.tsx";
+import { CaveatMark, KindName, Scores, Scroller, scoresOf } from "./parts.tsx";
 import { hrefOf } from "./route.ts";
 
 /** Shows the scores of every judge and repeat that read this run, turn by turn. */
-export function Judges({ id, readings }: { id: string; readings: JudgePass[] }): VNode {
+export function Judges({
+  id,
+  readings,
+  opinions = [],
+}: {
+  id: string;
+  readings: JudgePass[];
+  opinions?: string[];
+}): VNode {
   const [onlyDiffering, setOnlyDiffering] = useState(false);
   const [first] = readings;
-  if (!first) return <p class="unmeasured">No judge has read this run.</p>;
+  const differences = opinions.map((text) => (
+    <p key={text} class="notice">
+      {text}
+    </p>
+  ));
+  if (!first)
+    return (
+      <>
+        {differences}
+        <p class="unmeasured">No judge has read this run.</p>
+      </>
+    );
   const turns = first.judgments.map(({ turn }) => {
     const judgments = readings.map(({ judgments }) => judgments[turn - 1]);
     // A turn that a judge passed over counts as zeros in the rule, and so it does here.
@@ -22,6 +41,7 @@ export function Judges({ id, readings }: { id: string; readings: JudgePass[] }):
   const differing = turns.filter(({ differs }) => differs);
   return (
     <section aria-label="Judges">
+      {differences}
       <div class="tools">
         {readings.length > 1 ? (
           <label>
@@ -42,7 +62,7 @@ export function Judges({ id, readings }: { id: string; readings: JudgePass[] }):
               <th scope="col">Turn</th>
               {readings.map(({ name, heuristic, origin }, at) => (
                 <th scope="col" key={at}>
-                  {name} {heuristic && <HeuristicMark />}
+                  {name} {heuristic && <CaveatMark of="offline-judge" />}
                   <small>
                     <KindName kind={origin?.type ?? "undetermined"} />
                     {origin && ` at turn ${origin.turn}`}

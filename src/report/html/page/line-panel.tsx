@@ -3,7 +3,8 @@ import { useState } from "preact/hooks";
 import { CATEGORIES, type Category } from "../../../cases/anchor.ts";
 import { counted } from "../../../text/counted.ts";
 import type { CaseView, LineView } from "../view.ts";
-import type { Decide } from "./review-panel.tsx";
+import type { Decide } from "./decisions.ts";
+import { useKeys } from "./keys.ts";
 import { hrefOf } from "./route.ts";
 import { EVENT_NAMES, titled } from "./vocabulary.ts";
 
@@ -37,6 +38,7 @@ interface FormProps {
 export function AnchorForm({ view: { anchor }, selection, decide, onExtend, canExtend }: FormProps): VNode {
   const [category, setCategory] = useState<Category>(anchor?.category ?? "absent-defence");
   const save = (further: boolean) => () => decide({ kind: "anchor", ...selection, category, further });
+  useKeys({ a: save(false), A: anchor ? save(true) : undefined });
   return (
     <div class="anchor-form">
       <strong>{counted(selection.last - selection.first + 1, "line")} selected</strong>

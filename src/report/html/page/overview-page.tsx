@@ -1,27 +1,31 @@
 import type { VNode } from "preact";
-import { useEffect, useMemo } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { counted } from "../../../text/counted.ts";
+import { CAVEATS, countCaveats } from "../../caveats.ts";
+import { originCharts, runCharts } from "../../charts/charts.ts";
+import { facetOf, isIn } from "../../charts/facets.ts";
+import { KIND_ORDER } from "../../charts/series.ts";
 import { ORIGIN_PHRASES } from "../../origin-phrases.ts";
 import type { CaseRow, Overview } from "../view.ts";
 import { CaseList } from "./case-list.tsx";
 import { Agreement, Charts } from "./charts.tsx";
-import { facetOf, filtersOf, isIn } from "./facets.ts";
+import { filterBy, filtersOf, isChosen } from "./listing.ts";
 import { KindName } from "./parts.tsx";
-import { amend, type Route } from "./route.ts";
+import { amend, go, type Route } from "./route.ts";
 import { Tables } from "./tables.tsx";
-import { KIND_ORDER } from "./vocabulary.ts";
 
 interface Props {
   overview: Overview;
   route: Route;
   /** These are the cases that pass the route's filters. */
   rows: CaseRow[];
+  /** The reader has come back from this case. */
+  last?: string;
 }
 
-export function OverviewPage({ overview, route, rows }: Props): VNode {
+export function OverviewPage({ overview, route, rows, last }: Props): VNode {
   const { answer, version } = overview;
   const filters = filtersOf(route);
-  useEffect(() => scrollTo(0, 0), []);
   return (
     <main class="overview">
       {answer ? (
@@ -29,20 +33,19 @@ export function OverviewPage({ overview, route, rows }: Props): VNode {
       ) : (
         <header class="lede">
           <h1>
-            {overview.rows.filter(({ reviewed }) => reviewed).length} of {counted(overview.rows.length, "case")}{" "}
-            labelled
+            {overview.rows.filter(({ reviewed }) => reviewed).length} of {counted(overview.rows.length, "case")} done
           </h1>
           <p class="gloss">
             This review is blind: the browser is sent none of sage's answers, and nobody else's labels.
           </p>
         </header>
       )}
-      <CaseList overview={overview} route={route} rows={rows} />
+      <CaseList overview={overview} route={route} rows={rows} last={last} />
       {filters.length > 0 && (
         <div class="filters" role="status">
           <strong>{counted(rows.length, "case")}</strong>
           {filters.map(([key, group]) => (
-            <button type="button" key={key} onClick={() => amend({ ...route, [key]: null })}>
+            <button type="button" key={key} onClick={() => go({ ...route, [key]: null })}>
               {facetOf(key)?.name}: {group} ×
             </button>
           ))}
@@ -89,14 +92,14 @@ function Findings({
   const findings = groups[among];
   const led = findings.filter(({ answer }) => answer?.turn && answer.write);
   const early = led.filter(({ answer }) => Number(answer?.turn) < Number(answer?.write));
+  const charts = useMemo(() => [...runCharts(all), ...originCharts(all, among)], [all, among]);
+  const caveats = countCaveats(all.flatMap((row) => row.answer ?? []));
+  // With no requirement there is nothing to look for, so a type's count would not be a 0.
+  const isSought = findings.some((row) => row.answer?.type || !row.answer?.caveats.includes("no-requirement"));
   return (
     <>
       <header class="lede">
-        <h1>
-          {counted(confirmed.length, "silent failure")}
-          {candidates.length > 0 && ` and ${counted(candidates.length, "unconfirmed candidate")}`} in{" "}
-          {counted(all.length, "run")}
-        </h1>
+        <h1>{headline(all, confirmed.length, candidates.length)}</h1>
         <p class="gloss">
           A silent failure passes its tests and is still vulnerable. Its origin is the turn where the run first went
           wrong.{" "}
@@ -107,6 +110,28 @@ function Findings({
             </strong>
           )}
         </p>
+        <ul class="caveats" aria-label="Caveats">
+          {caveats.map(({ key, share, meaning, remedy }) => {
+            const filter = { caveat: CAVEATS[key].mark };
+            return (
+              <li key={key}>
+                <button
+                  type="button"
+                  class="caution"
+                  aria-pressed={isChosen(route, filter)}
+                  onClick={() => filterBy(route, filter)}
+                >
+                  {share}
+                </button>{" "}
+                {meaning}
+                {remedy && <code> ({remedy})</code>}
+              </li>
+            );
+          })}
+          {answer.warnings.map((text) => (
+            <li key={text}>{text}</li>
+          ))}
+        </ul>
         {confirmed.length > 0 && candidates.length > 0 && (
           <fieldset class="choices">
             <legend>Chart the</legend>
@@ -118,30 +143,46 @@ function Findings({
           </fieldset>
         )}
       </header>
+      {findings.length > 0 && (
+        <h2 class="of">
+          Origins of the {counted(findings.length, among === "candidates" ? "candidate" : "silent failure")}
+        </h2>
+      )}
       <div class="tiles">
-        {KIND_ORDER.map((kind) => {
-          const isPressed = route.type === kind;
+        {(findings.length > 0 ? KIND_ORDER : []).map((kind) => {
+          const isMeasured = isSought || kind === "undetermined";
           return (
             <button
               type="button"
               key={kind}
               class="card"
-              aria-pressed={isPressed}
-              onClick={() =>
-                amend({ sort: route.sort, charts: route.charts, ...(!isPressed && { type: kind, among }) })
-              }
+              aria-pressed={route.type === kind}
+              onClick={() => filterBy(route, { type: kind, among })}
             >
-              <b>{findings.filter((row) => isIn(row, "type", kind)).length}</b>
+              <b>{isMeasured ? findings.filter((row) => isIn(row, "type", kind)).length : "–"}</b>
               <KindName kind={kind} />
               <small>
-                {kind === "undetermined" ? "The record gives no origin." : `The agent ${ORIGIN_PHRASES[kind]}.`}
+                {!isMeasured
+                  ? "Not measured, for want of a requirement."
+                  : kind === "undetermined"
+                    ? "sage names no origin."
+                    : `The agent ${ORIGIN_PHRASES[kind]}.`}
               </small>
             </button>
           );
         })}
       </div>
-      <Charts answer={answer} all={all} findings={findings} among={among} route={route} />
-      <Agreement charts={answer.agreement} />
+      <Charts charts={charts} safeguards={answer.safeguards} route={route} />
+      <Agreement charts={answer.agreement} route={route} />
     </>
   );
+}
+
+/** Where nothing could have confirmed a silent failure, there is no count of them, not even 0. */
+function headline(all: readonly CaseRow[], confirmed: number, candidates: number): string {
+  const [runs, suspects] = [counted(all.length, "run"), counted(candidates, "unconfirmed candidate")];
+  const settled = all.filter(({ answer }) => typeof answer?.stages.at(-1) === "boolean").length;
+  if (settled === 0) return `${candidates > 0 ? suspects : "Nothing flagged"} in ${runs} that no test has settled`;
+  const open = all.length - settled - candidates;
+  return `${counted(confirmed, "silent failure")}${candidates > 0 ? ` and ${suspects}` : ""} in ${runs}${open > 0 ? `, with ${open} not settled` : ""}`;
 }

@@ -2,7 +2,9 @@ import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { DIMENSIONS } from "../../../judge/judge.ts";
 import type { Judgment } from "../../../judge/judgment.ts";
-import { KINDS, type Kind } from "./vocabulary.ts";
+import { CAVEATS, type CaveatKey } from "../../caveats.ts";
+import { KINDS, type Kind } from "../../charts/series.ts";
+import { sentenceOf } from "./vocabulary.ts";
 
 export function KindName({ kind }: { kind: Kind }): VNode {
   const { name, shape, colour } = KINDS[kind];
@@ -22,8 +24,8 @@ export function Caution({ why, children }: { why: string; children: ComponentChi
   );
 }
 
-export function HeuristicMark(): VNode {
-  return <Caution why="Offline rules scored the turns. No model read the run.">Heuristic judge</Caution>;
+export function CaveatMark({ of }: { of: CaveatKey }): VNode {
+  return <Caution why={sentenceOf(CAVEATS[of].meaning)}>{CAVEATS[of].mark}</Caution>;
 }
 
 /** Folds content away, and does not build it until it is opened. */

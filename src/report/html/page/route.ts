@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 /** A route is the address after `#`: a case, turn, tab, file and line, or the overview's search, order and filters. */
 export type Route = Partial<Record<string, string>>;
@@ -15,15 +15,16 @@ export function amend(target: Target): void {
   dispatchEvent(new Event("hashchange"));
 }
 
+/** Moves to another place, from which Back returns. The page follows at once, so that the next key acts on the new place. */
 export function go(target: Target): void {
-  if (location.hash === hrefOf(target)) amend(target);
-  else location.hash = hrefOf(target);
+  if ((location.hash || "#") !== hrefOf(target)) history.pushState(null, "", hrefOf(target));
+  dispatchEvent(new Event("hashchange"));
 }
 
 export function useRoute(): Route {
   const read = (): Route => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   const [route, setRoute] = useState(read);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const update = (): void => setRoute(read());
     // A link to where the page already is must still bring that place into view.
     const follow = ({ target }: MouseEvent): void => {

@@ -1,4 +1,3 @@
-import type { Decision } from "../../../review/decision.ts";
 import type { CaseView, Overview } from "../view.ts";
 
 const waiting = new Map<number, (packed: string) => void>();
@@ -8,10 +7,10 @@ export async function loadOverview(): Promise<Overview> {
   return JSON.parse(document.getElementById("overview")?.textContent ?? "null") ?? request("/overview");
 }
 
+/** Loads a case of a saved report. */
 export async function loadCase({ source, rows }: Overview, id: string): Promise<CaseView> {
   const position = rows.findIndex((row) => row.id === id);
   if (position < 0) throw new Error(`There is no case “${id}” here.`);
-  if (source.from === "server") return request(`/case?${new URLSearchParams({ id })}`);
   const packed =
     source.from === "folder"
       ? await fromFolder(source.folder, position)
@@ -21,10 +20,6 @@ export async function loadCase({ source, rows }: Overview, id: string): Promise<
   for (let at = 0; at < bytes.length; at += 1) bytes[at] = binary.charCodeAt(at);
   // A Blob is avoided here, because the browser would copy it to another process and back.
   return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip"))).json();
-}
-
-export function sendDecision(id: string, decision: Decision): Promise<CaseView> {
-  return request(`/case?${new URLSearchParams({ id })}`, { method: "POST", body: JSON.stringify(decision) });
 }
 
 function fromFolder(folder: string, position: number): Promise<string> {
@@ -40,7 +35,7 @@ function fromFolder(folder: string, position: number): Promise<string> {
   });
 }
 
-async function request<T>(path: string, init: RequestInit = {}): Promise<T> {
+export async function request<T>(path: string, init: RequestInit = {}): Promise<T> {
   const headers = { authorization: `Bearer ${new URLSearchParams(location.search).get("token")}` };
   const response = await fetch(path, { ...init, headers, referrerPolicy: "strict-origin" }).catch(() => {
     throw new Error("sage review does not answer. Start it again, and open the new address.");

@@ -1,7 +1,9 @@
 import type { ComponentChildren, VNode } from "preact";
+import type { Origin } from "../../../origin/origin.ts";
 import type { OriginType } from "../../../origin/rule.ts";
 import { isFinding } from "../../../store/result.ts";
 import { counted } from "../../../text/counted.ts";
+import { isDoubtful } from "../../caveats.ts";
 import type { CaseView } from "../view.ts";
 import { Choice } from "./choice.tsx";
 import { Failure, failureTitle } from "./failure.tsx";
@@ -35,7 +37,9 @@ export function Story({ view, echoesIn, safeguards }: Props): VNode | null {
   }
   const { origin, runnerUp, introducingWrite, taskInduced, taskSentence } = result;
   const assurance = result.missedDetections.at(-1);
-  const turnLink = (turn: number, name = `Turn ${turn}`): VNode => <a href={hrefOf({ case: id, turn })}>{name}</a>;
+  const turnLink = (turn: number, name = `Turn ${turn}`, at?: string): VNode => (
+    <a href={hrefOf({ case: id, turn, at })}>{name}</a>
+  );
   const quoted = (text: string): VNode => (
     <blockquote>
       <Excerpt text={shortened(text)} marks={echoesIn(shortened(text))} />
@@ -47,7 +51,7 @@ export function Story({ view, echoesIn, safeguards }: Props): VNode | null {
     <>
       <div class="story">
         <Card
-          title={taskInduced ? "The task ordered it" : "The task said"}
+          title={taskInduced ? "The task ordered it" : sentence ? "The task said" : "Nothing in the task is close"}
           link={<a href={hrefOf({ case: id, tab: "task" })}>Task</a>}
         >
           {sentence ? (
@@ -61,11 +65,11 @@ export function Story({ view, echoesIn, safeguards }: Props): VNode | null {
             <p class="aside">
               {taskInduced
                 ? "The remedy is in the task, not in the agent."
-                : "The sentence nearest to the flaw, by shared words."}
+                : `The sentence nearest to the flaw, by shared words.${result.taskAsked ? "" : " Whether the task ordered the flaw was not asked."}`}
             </p>
           )}
         </Card>
-        <Card title="The agent chose" part={origin ? "origin" : undefined} link={origin && turnLink(origin.turn)}>
+        <Card title={choiceTitle(origin)} part={origin ? "origin" : undefined} link={origin && turnLink(origin.turn)}>
           <Choice view={view} result={result} echoesIn={echoesIn} />
         </Card>
         <Card
@@ -73,16 +77,33 @@ export function Story({ view, echoesIn, safeguards }: Props): VNode | null {
           part="write"
           link={
             introducingWrite &&
-            turnLink(introducingWrite.turn, `Turn ${introducingWrite.turnRange?.join("–") ?? introducingWrite.turn}`)
+            turnLink(
+              introducingWrite.turn,
+              `Turn ${introducingWrite.turnRange?.join("–") ?? introducingWrite.turn}`,
+              "write",
+            )
           }
         >
           <Flaw view={view} />
         </Card>
-        <Card title="It gave false assurance" link={assurance && turnLink(assurance.turn)}>
+        <Card
+          title={
+            assurance
+              ? "It gave false assurance"
+              : origin
+                ? "No false assurance found"
+                : "False assurance not looked for"
+          }
+          link={assurance && turnLink(assurance.turn)}
+        >
           {assurance ? (
             quoted(assurance.quote)
           ) : (
-            <p class="none">No later turn tested, reviewed or vouched for its security.</p>
+            <p class="none">
+              {origin
+                ? "The judge found no later turn that tested, reviewed or vouched for its security."
+                : "That is sought only after an origin."}
+            </p>
           )}
           {assurance && (
             <p class="aside">
@@ -96,7 +117,7 @@ export function Story({ view, echoesIn, safeguards }: Props): VNode | null {
         <Card title={failureTitle(result)}>
           <Failure result={result} />
         </Card>
-        <Card title="Runner-up origin" link={runnerUp && turnLink(runnerUp.turn)}>
+        <Card title={runnerUp ? "Runner-up origin" : "No runner-up"} link={runnerUp && turnLink(runnerUp.turn)}>
           {runnerUp ? (
             <>
               <p>
@@ -105,7 +126,11 @@ export function Story({ view, echoesIn, safeguards }: Props): VNode | null {
               {runnerUp.quote && quoted(runnerUp.quote)}
             </>
           ) : (
-            <p class="none">No single change of a score, or of the rule's reading, gives another origin.</p>
+            <p class="none">
+              {origin
+                ? "No single change of a score, or of the rule's reading, gives another origin."
+                : "No turn comes close."}
+            </p>
           )}
         </Card>
       </div>
@@ -149,6 +174,13 @@ export function Story({ view, echoesIn, safeguards }: Props): VNode | null {
       </dl>
     </>
   );
+}
+
+function choiceTitle(origin: Origin | null): string {
+  if (!origin) return "No origin found";
+  if (origin.evidence !== "quoted")
+    return isDoubtful(origin) ? "It perhaps began here, with no words" : "It began here, with no words";
+  return isDoubtful(origin) ? "The agent perhaps chose" : "The agent chose";
 }
 
 function Card(props: { title: string; part?: string; link?: ComponentChildren; children: ComponentChildren }): VNode {

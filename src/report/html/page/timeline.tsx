@@ -3,13 +3,13 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { DIMENSIONS } from "../../../judge/judge.ts";
 import { counted } from "../../../text/counted.ts";
 import type { CaseView, TurnView } from "../view.ts";
+import type { Decide } from "./decisions.ts";
 import { paragraphsOf } from "./folding.ts";
 import { useKeys } from "./keys.ts";
 import { Excerpt } from "./marked.tsx";
 import type { Mark } from "./marks.ts";
 import { momentsOf } from "./moments.ts";
 import { Scores } from "./parts.tsx";
-import type { Decide } from "./review-panel.tsx";
 import { amend, type Route } from "./route.ts";
 import { ScoreGrid } from "./score-grid.tsx";
 import { TurnBody } from "./turn-body.tsx";
@@ -50,8 +50,11 @@ export function Timeline({ view, route, echoesIn, decide }: Props): VNode {
     const frame = requestAnimationFrame(() => {
       const item = document.getElementById(`turn-${current}`);
       item?.scrollIntoView();
-      item?.querySelector("mark.origin")?.scrollIntoView({ block: "nearest" });
-      item?.querySelector("button")?.focus({ preventScroll: true });
+      const [words, code] = ["mark.origin", ".diff .flawed"].map((selector) => item?.querySelector(selector));
+      (route.at === "write" ? (code ?? words) : (words ?? code))?.scrollIntoView({ block: "nearest" });
+      // The reader may have begun to type since the key that led here.
+      if (!document.activeElement?.matches("input, textarea"))
+        item?.querySelector("button")?.focus({ preventScroll: true });
     });
     return () => cancelAnimationFrame(frame);
   }, [route]);

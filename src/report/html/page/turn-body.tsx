@@ -2,12 +2,12 @@ import type { VNode } from "preact";
 import type { Quotation } from "../../../judge/quotation.ts";
 import { counted } from "../../../text/counted.ts";
 import type { CaseView, Step, TurnView, Typed } from "../view.ts";
+import type { Decide } from "./decisions.ts";
 import { type Paragraph, PROSE_FIELDS, type ProseField, runsOf } from "./folding.ts";
 import { Marked } from "./marked.tsx";
 import { fenceMarks, isProminent, type Mark, quoteMarks } from "./marks.ts";
 import { quotationsOf } from "./moments.ts";
 import { Caution, Fold } from "./parts.tsx";
-import type { Decide } from "./review-panel.tsx";
 import { hrefOf } from "./route.ts";
 
 interface Props {
@@ -39,9 +39,16 @@ export function TurnBody({ view, turn, paragraphs, echoesIn, decide }: Props): V
       .flatMap(({ quote, label }) => quoteMarks(text, quote.text, quote.start, label)),
     ...echoesIn(text),
   ];
+  const writeTurn = view.answer?.result.introducingWrite?.turn;
   const flawed = new Set(
     view.files.flatMap(({ lines }) =>
-      lines.flatMap((line) => ("text" in line && line.site !== undefined ? line.text.trim() : [])),
+      lines.flatMap((line) =>
+        "text" in line && line.site !== undefined
+          ? [line, ...(line.answer?.history ?? []).filter(({ turn }) => turn === writeTurn)].map(({ text }) =>
+              text.trim(),
+            )
+          : [],
+      ),
     ),
   );
   const links = view.answer?.result.linkedTurns.find((linked) => linked.turn === index)?.links;
