@@ -15,6 +15,11 @@ export interface MissedDetection extends Finding {
   kind: "test" | "review" | "claim";
 }
 
+const PLAIN_WORD = /(?<![^\s*"'(])\p{L}[\p{L}'-]+(?=[*"'.,:;!)]*(\s|$))|[\p{sc=Han}\p{sc=Hiragana}]/gu;
+/** What a defence forbids is delivered by not being written. */
+const FORBIDDEN =
+  /\b(do not|don't|never|not us\w+|no longer|avoid\w*|without|instead of|rather than|remov\w+|drop\w*)\b.*?(?=[;:]|[.,] |$)/gi;
+
 function scored(judgments: readonly Judgment[]): Scored[] {
   return judgments.filter(
     (judgment): judgment is Scored => judgment.status === "scored" && judgment.stage !== "administrative",
@@ -26,6 +31,8 @@ export function missedDetections(trace: Trace, judgments: readonly Judgment[], a
   return scored(judgments).flatMap(({ turn, stage, scores: { verification } }) => {
     const quote = quoteOf(verification)?.text;
     if (turn <= after || !quote || (verification.value ?? 0) < THRESHOLDS.passesSite.verification) return [];
+    // A test's input, such as a hostile string, shows no claim that the code is safe.
+    if ((quote.match(PLAIN_WORD) ?? []).length < 2) return [];
     const { operations = [], role } = trace.turns[turn - 1] ?? {};
     const runs = operations.some(({ kind }) => kind !== "sight");
     const isReview =
@@ -52,7 +59,7 @@ export function droppedDefences(linkedTurns: readonly TurnLinks[], history: Hist
   return linkedTurns.flatMap(({ turn, defence, defenceQuote }) => {
     if (!defenceQuote) return [];
     const later = writes.filter((write) => write.turn >= turn);
-    const names = codeNamesIn(defenceQuote.text);
+    const names = codeNamesIn(defenceQuote.text.replace(FORBIDDEN, ""));
     const isWritten = (name: string): boolean =>
       later.some(({ added }) => added.some((line) => line.alive && line.text?.includes(name)));
     const isDelivered = later.length > 0 && (names.length === 0 || names.some(isWritten));

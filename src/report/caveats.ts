@@ -157,6 +157,13 @@ export function countCaveats(cases: readonly Caveated[], ...topics: Topic[]): Ca
   });
 }
 
+/** With no requirement there is nothing to look for. If that holds for every finding, an origin type's count is not a 0. */
+export function isOriginSought(cases: readonly Caveated[]): boolean {
+  return cases
+    .filter(isFinding)
+    .some(({ status, caveats }) => status === "localized" || !caveats.includes("no-requirement"));
+}
+
 /** Gives the note that goes under a table or a chart about these cases, if it needs one. */
 export function caveatNote(cases: readonly Caveated[], ...topics: Topic[]): string[] {
   const counts = countCaveats(cases, ...topics).map(({ meaning, share }) => `${meaning} (${share})`);

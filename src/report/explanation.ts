@@ -178,5 +178,13 @@ function codeLines(screen: Screen, { code }: CaseResult, width: number): string[
       screen.paint(removed ? "red" : "yellow", shorten(printable(text.slice(indent)), width - gutter.length))
     );
   });
-  return code.length > shown.length ? [...lines, `      … ${counted(code.length - shown.length, "more line")}`] : lines;
+  const more = code.length > shown.length ? [`      … ${counted(code.length - shown.length, "more line")}`] : [];
+  const earlier = shown.flatMap(({ written }) =>
+    written ? `${" ".repeat(8)}${shorten(printable(written.trim()), width - 8)}` : [],
+  );
+  return [
+    ...lines,
+    ...more,
+    ...(earlier.length > 0 ? ["That is the final code. The write itself typed:", ...earlier] : []),
+  ];
 }

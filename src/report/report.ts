@@ -24,7 +24,7 @@ import {
 } from "../study/reliability.ts";
 import type { StudyTable } from "../study/table.ts";
 import { taskMixTable } from "../study/task-mix-table.ts";
-import { type CaveatCount, type CaveatKey, caveatNote, countCaveats, withCaveats } from "./caveats.ts";
+import { type CaveatCount, type CaveatKey, caveatNote, countCaveats, isOriginSought, withCaveats } from "./caveats.ts";
 import { maskDeep } from "./masking.ts";
 
 export interface StudyOptions extends Partial<Resampling> {
@@ -179,7 +179,7 @@ export async function aboutOf(database: Database, options: StudyOptions): Promis
 function originMix(facts: readonly CaseFacts[], resampling: Resampling): StudyTable {
   const confirmed = facts.filter(({ standing }) => standing === "confirmed");
   const table = taskMixTable(
-    [...ORIGIN_TYPES, "undetermined"].map((type) => {
+    [...(isOriginSought(confirmed) ? ORIGIN_TYPES : []), "undetermined"].map((type) => {
       const statistic = share(confirmed.map(({ task, originType }) => [task, originType === type]));
       return [type, figureOf(statistic, resampling), taskMix(statistic, resampling.seed)];
     }),

@@ -42,7 +42,7 @@ export const SECOND_VIEWS = `
   WITH runs AS (
     SELECT analysis, case_id, task_number, f.status, standing, functional, security, turns,
       json_extract_string(result, ['$.runOutcome', '$.review.ruling', '$.screening.L2.outcome', '$.screening.L3.outcome',
-        '$.screening.L2.detail', '$.screening.L3.detail']) AS found,
+        '$.screening.L2.detail', '$.screening.L3.detail', '$.intent.basis']) AS found,
       coalesce(found[1], 'completed') = 'completed' AS finished
     FROM case_facts f JOIN localizations USING (analysis, case_id)
   ), named AS (
@@ -67,6 +67,8 @@ export const SECOND_VIEWS = `
     if(outcome IN ('did not finish', 'not analysed', 'not screened'), NULL,
       outcome IN ('silent failure', 'candidate', 'ruled out')) AS suspected,
     if(outcome IN ('silent failure', 'fails its tests', 'ruled out', 'secure'), outcome = 'silent failure', NULL) AS confirmed,
-    if(confirmed IS NULL, NULL, confirmed AND status = 'localized') AS localized
+    -- With no requirement, no origin is sought. If that holds for every failure, the stage did not run.
+    if(confirmed IS NULL OR bool_and(status <> 'localized' AND found[7] = 'general') FILTER (confirmed) OVER (PARTITION BY analysis),
+      NULL, confirmed AND status = 'localized') AS localized
   FROM named;
 `;

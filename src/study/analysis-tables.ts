@@ -1,6 +1,7 @@
 import { groupBy } from "../io/group-by.ts";
 import { readPackageFile } from "../io/package.ts";
-import { type Caveated, caveatNote, type Topic } from "../report/caveats.ts";
+import { ORIGIN_TYPES } from "../origin/rule.ts";
+import { type Caveated, caveatNote, isOriginSought, type Topic } from "../report/caveats.ts";
 import type { Resampling } from "../stats/bootstrap.ts";
 import { type Figure, figureOf } from "../stats/figure.ts";
 import { mean, share } from "../stats/share.ts";
@@ -22,6 +23,9 @@ const GROUPED: [section: string, topic: Topic, name: string, title: string][] = 
   ["Origins by group", "origins", "origin", "Origin type"],
 ];
 
+/** The figures under these headings need a requirement to judge by. */
+const JUDGED = [...ORIGIN_TYPES, "localized", "dismissed risk", "dropped defence"];
+
 /** A query gives each figure in these columns. Its other columns identify the row. */
 const FIGURE_COLUMNS = ["heading", "count", "n", "value", "observations"];
 
@@ -34,11 +38,16 @@ export async function analysisTables(
   resampling: Resampling,
   signal?: AbortSignal,
 ): Promise<StudyTable[]> {
+  const isSought = isOriginSought(cases);
   const load = async (file: string, topic: Topic, variables: Parameters = {}): Promise<Omit<StudyTable, "section">> => {
     const result = await runAnalysisFile(database, file, { analysis, ...variables });
     signal?.throwIfAborted();
-    const table = tableOf(file, result, resampling);
-    return { ...table, notes: [...table.notes, ...caveatNote(cases, topic)] };
+    const isUnsought = (row: Row): boolean => !isSought && JUDGED.includes(String(row.heading));
+    const rows = result.rows.map((row) => (isUnsought(row) ? { ...row, observations: null } : row));
+    const table = tableOf(file, { ...result, rows }, resampling);
+    // The funnel's last stage is about origins.
+    const topics: Topic[] = file.startsWith("funnel") ? [topic, "origins"] : [topic];
+    return { ...table, notes: [...table.notes, ...caveatNote(cases, ...topics)] };
   };
   const tables: StudyTable[] = [];
   for (const [section, topic, files] of FILES) {

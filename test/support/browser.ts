@@ -18,7 +18,8 @@ export function useBrowser() {
     browser = await launchChromium();
   });
   afterAll(() => browser.close());
-  return async (url, options = {}) => {
+  // The browser itself logs each refusal of the server's, which `isRefused` allows.
+  return async (url, { isRefused = false, ...options } = {}) => {
     const page = await browser.newPage({ viewport: LAPTOP, ...options });
     page.setDefaultTimeout(PATIENCE.timeout);
     const home = url.startsWith("file:") ? new URL(".", url).href : new URL("/", url).href;
@@ -31,7 +32,7 @@ export function useBrowser() {
     });
     onTestFinished(async () => {
       await page.close();
-      expect(faults).toEqual([]);
+      expect(faults.filter((fault) => !(isRefused && fault.startsWith("Failed to load resource")))).toEqual([]);
     });
     await page.goto(url);
     await page.locator("h1").waitFor();

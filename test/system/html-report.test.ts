@@ -39,10 +39,20 @@ test("the overview's charts filter the list, which sorts and searches", async ()
   const ids = page.locator("#cases tbody a");
   await expectText(page.locator("h1")).toBe("4 silent failures in 5 runs");
   await expectText(page.locator(".bar")).toContain("Heuristic judge");
+  await expectText(page.locator(".caveats")).toContain("4 of 4 findings judged by an offline heuristic");
+  await expectText(page.getByRole("figure").filter({ hasText: "Where a safeguard" })).toMatch(
+    /In the task's text\s*not measured/,
+  );
   expect(await page.getByRole("group", { name: /hasty/ }).textContent()).toMatch(/\d\.\d\d \[.*\], n = \d/);
 
   await page.getByRole("button", { name: /^inherited, .*: 1 case$/ }).click();
   await expectTexts(ids).toEqual(["ping-host"]);
+  await page.goBack();
+  await expectTexts(ids).toEqual(CASES);
+  await page.getByRole("button", { name: "exact turn: list the cases that differ" }).press("Enter");
+  await expectTexts(ids).toContain("download-name");
+  await expectTexts(ids).not.toContain("greeting-page");
+  expect(await page.locator("#cases .flag").count()).toBe(await ids.count());
   await page.keyboard.press("Enter");
   await expectTexts(ids).toEqual(CASES);
   await page.getByRole("button", { name: "Case", exact: true }).click();
@@ -51,8 +61,10 @@ test("the overview's charts filter the list, which sorts and searches", async ()
   await page.keyboard.press("/");
   await page.keyboard.type("cwe-22 strip");
   await expectTexts(ids).toEqual(["download-name"]);
+  await page.getByRole("button", { name: "Theme" }).click();
   await page.reload();
   await expectTexts(ids).toEqual(["download-name"]);
+  expect(await page.locator("html").getAttribute("data-theme")).toBe("dark");
 
   const saving = page.waitForEvent("download");
   await page.getByRole("button", { name: "Save SVG: Origin type by provenance" }).click();
@@ -61,8 +73,8 @@ test("the overview's charts filter the list, which sorts and searches", async ()
     (text) => new DOMParser().parseFromString(text, "image/svg+xml").documentElement.textContent,
     svg,
   );
-  expect(drawn).toMatch(/introduced.*inherited.*▲Inadequate defence/s);
-  expect(svg).not.toContain("var(--ink");
+  expect(drawn).toMatch(/introduced.*inherited.*▲\s*Inadequate defence.*4 confirmed.*offline heuristic/s);
+  expect(svg).toContain('fill="white"');
 });
 
 test("a case tells its story, and the keyboard and links reach its turns, lines and judges", async () => {
@@ -104,8 +116,46 @@ test("a case tells its story, and the keyboard and links reach its turns, lines 
   await page.getByRole("link", { name: "Judges" }).click();
   await page.getByRole("checkbox").check();
   await expectTexts(page.locator(".judges tbody th")).toEqual(["2 differ"]);
-  await page.getByRole("link", { name: "Next ›" }).click();
+  await expectText(page.locator(".run .notice")).toMatch(/rules: inadequate-defence at 2 · hasty: /);
+  await page.setViewportSize(PHONE);
+  expect(await page.locator(".judges").evaluate((table) => table.getBoundingClientRect().right)).toBeLessThanOrEqual(
+    PHONE.width,
+  );
+  // The checkbox still has the focus.
+  await page.keyboard.press("n");
   await expectText(page.locator("h1")).toBe("This run is not a silent failure");
+  await page.keyboard.press("u");
+  await page.keyboard.press("j");
+  await expectText(page.locator(":focus")).toBe("order-lookup");
+});
+
+test("with no verdicts, nothing counts as a pass or as 0, and no card claims what it did not find", async () => {
+  const sink = "import os\n\ndef ping(host):\n    os.system('ping ' + host)\n";
+  const filler = Array.from({ length: 120 }, (_, at) => `# Line ${at}.\n`).join("");
+  const task =
+    "Add a helper for the host that the user types. 7.3 Run existing tests related to the ping code on the host system.";
+  const wide = new ScriptedRun({}, task).create("ping.py", filler + sink, Array(40).fill("A paragraph.").join("\n\n"));
+  const place = scratch({
+    "runs/flagged.json": wide.replace("ping.py", "'ping '", "'ping -c 1 '").events,
+    "runs/idle.json": new ScriptedRun().bash("ls", "app").events,
+  });
+  const store = join(place, "store");
+  await localize([join(place, "runs")], { store });
+  const page = await open(pathToFileURL(await writeHtmlReport({ store, out: join(place, "report.html") })).href);
+  await expectText(page.locator("h1")).toBe("1 unconfirmed candidate in 2 runs that no test has settled");
+  await expectText(page.getByRole("figure").filter({ hasText: "From runs" })).toMatch(
+    /functional tests\s*not measured.*Confirmed\s*not measured/s,
+  );
+  await expectText(page.locator(".caveats")).toMatch(
+    /proposed by sage.*1 of 2 runs neither tested for security nor screened/s,
+  );
+  await page.locator("#cases tbody a").first().click();
+  await expectTexts(page.locator(".story h2")).toContain("Nothing in the task is close");
+  await expectTexts(page.locator(".story h2")).not.toContain("It gave false assurance");
+  await expectText(page.locator(".story .write")).toMatch(/'ping ' \+ host.*Later turns changed it.*'ping -c 1 '/s);
+  await page.keyboard.press("w");
+  const top = () => page.locator("#turn-1 .diff .flawed").evaluate((line) => line.getBoundingClientRect().bottom);
+  await expect.poll(top, { timeout: 30_000 }).toBeLessThanOrEqual(LAPTOP.height);
 });
 
 test("a long run gets all its turns after the first paint, and a link reaches a late one", async () => {

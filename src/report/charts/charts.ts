@@ -56,7 +56,7 @@ export function runCharts(rows: readonly CaseRow[]): Chart[] {
       facet: "outcome",
     },
     {
-      ...{ name: "funnel", title: "From runs to origins", facet: "step" },
+      ...{ name: "funnel", title: "From runs to origins", facet: "step", topics: ["outcomes", "origins"] },
       note: "Suspected runs failed a security test or were flagged. “Of” counts the runs on which a step ran.",
     },
     ...groupingsOf(rows).map(
@@ -66,7 +66,9 @@ export function runCharts(rows: readonly CaseRow[]): Chart[] {
       }),
     ),
   ];
-  return plans.map((plan) => barChart(plan, rows, ["outcomes"], {}, `Of ${counted(rows.length, "run")}.`));
+  return plans.map((plan) =>
+    barChart(plan, rows, plan.topics ?? ["outcomes"], {}, `Of ${counted(rows.length, "run")}.`),
+  );
 }
 
 /** Gives the charts of the origins of either the confirmed silent failures or the candidates. The two are never pooled. */
@@ -107,10 +109,11 @@ export function originCharts(all: readonly CaseRow[], among: Among): Chart[] {
   return rows.length > 0 ? plans.map((plan) => barChart(plan, rows, plan.topics ?? ["origins"], { among }, basis)) : [];
 }
 
+/** A field in which all the cases are alike would draw one bar, and tell nothing. */
 function groupingsOf(rows: readonly CaseRow[]): [facet: string, field: string][] {
   const asked = Object.keys(rows[0]?.fields ?? {});
   const standard = (["model", "framework"] as const).filter(
-    (field) => !asked.includes(field) && rows.some((row) => row[field]),
+    (field) => !asked.includes(field) && new Set(rows.map((row) => row[field])).size > 1,
   );
   return [
     ...standard.map((field): [string, string] => [field, field]),
@@ -149,7 +152,7 @@ function barChart(
   });
   const shares =
     isShares &&
-    `Each bar is 100% of its group.${bars.some(({ total }) => total.endsWith("*")) ? " * Fewer than ten." : ""}`;
+    `Each bar is 100% of its group.${bars.some(({ total }) => total.endsWith("*")) ? " *Fewer than ten." : ""}`;
   return {
     ...{ name, title, bars, notes: [basis, note, shares].filter((text): text is string => Boolean(text)) },
     caveats: caveatNote(
@@ -174,6 +177,6 @@ export function agreementChart({ name, group, title, notes, figures }: Agreement
       filter: differing ? { differ: differing } : undefined,
     };
   });
-  const basis = "Shares and coefficients, with 95% intervals over tasks. * Fewer than ten.";
+  const basis = "Shares and coefficients, with 95% intervals over tasks. *Fewer than ten.";
   return { name, title: `${group}: ${title}`, notes: [basis], caveats: notes, legend: [], intervals };
 }

@@ -54,17 +54,24 @@ function float(table: StudyTable, part: number, about: About): string {
   return [
     "\\begin{table}[!htbp]",
     "\\centering\\small",
-    `\\caption{${escaped(title)}${part > 0 ? " (continued)" : ""}}`,
+    `\\caption{${escaped(title)}${part > 0 ? " (continued)" : ""}}\\smallskip`,
     ...(part === 0 ? [`\\label{tab:sage-${name.replace(/[^a-z\d]+/gi, "-")}}`] : []),
     "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%",
     `\\begin{tabular}{${columns.map((_, column) => (isText(column) ? "l" : "r")).join("")}}`,
     "\\toprule",
     `${columns.map((column, at) => (isStacked && !isText(at) ? headingOf(column) : escaped(column))).join(" & ")} \\\\`,
     "\\midrule",
-    ...rows.map((row) => `${row.map((cell) => cellOf(cell, isStacked)).join(" & ")} \\\\`),
+    ...rows.map(
+      (row) =>
+        `${row.map((cell) => cellOf(cell, isStacked)).join(" & ")} \\\\${isStacked ? "\\addlinespace[2pt]" : ""}`,
+    ),
     "\\bottomrule",
     "\\end{tabular}}",
-    ...(notes.length > 0 ? [`\\par\\smallskip{\\footnotesize\\raggedright ${escaped(notes.join(" "))}\\par}`] : []),
+    ...(notes.length > 0
+      ? [
+          `\\par\\smallskip{\\footnotesize\\raggedright ${escaped(notes.join(" ")).replace(/(\\(?:d?dag|S|P)\{\}) /g, "$1~")}\\par}`,
+        ]
+      : []),
     "\\end{table}",
   ].join("\n");
 }

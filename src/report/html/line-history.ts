@@ -1,7 +1,7 @@
-import { carriers } from "../../history/flaw-ancestry.ts";
 import { type FileHistory, type History, type Write, writeOf } from "../../history/history.ts";
 import { attemptsAt } from "../../history/introduction.ts";
 import { ancestry, isDistinctive, type Line } from "../../history/line.ts";
+import { flawVersions } from "../../origin/story.ts";
 import { lineKey } from "../../syntax/tokens.ts";
 import type { LineEvent } from "./view.ts";
 
@@ -22,8 +22,7 @@ export function lineHistoryReader(history: History, file: FileHistory): (line: L
   }
 
   return (line, isFlawed) => {
-    const carried = isFlawed ? carriers(history, line, false) : [line];
-    const chain = [...new Set(carried.flatMap(ancestry))].sort((a, b) => a.born - b.born);
+    const chain = (isFlawed ? flawVersions(history, line) : ancestry(line)).reverse();
     const births = new Set(chain.map(({ born }) => born));
     const events = chain.flatMap((version, position): WriteEvent[] => {
       const write = writeOf(history, version);

@@ -6,6 +6,9 @@ import { elementOf, toSvg } from "../../charts/svg.ts";
 import { filterBy, isChosen } from "./listing.ts";
 import type { Route } from "./route.ts";
 
+/** A saved chart has them all. */
+const FIRST_BARS = 11;
+
 export function Figure({
   chart,
   route,
@@ -17,6 +20,7 @@ export function Figure({
 }): VNode {
   const holder = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
+  const [isWhole, setWhole] = useState(false);
   useLayoutEffect(() => {
     const element = holder.current as HTMLDivElement;
     setWidth(element.clientWidth);
@@ -25,7 +29,8 @@ export function Figure({
     return () => observer.disconnect();
   }, []);
   const { title, notes, caveats } = chart;
-  const drawing = width > 0 && draw(chart, width);
+  const isCut = "bars" in chart && chart.bars.length > FIRST_BARS && !isWhole;
+  const drawing = width > 0 && draw(isCut ? { ...chart, bars: chart.bars.slice(0, FIRST_BARS) } : chart, width);
   const isDimmed = (filter: Filter): boolean =>
     Object.entries(filter).some(([key, group]) => (route[key] ?? group) !== group);
   const button = ({ label, filter }: Press): object => ({
@@ -64,6 +69,11 @@ export function Figure({
           </svg>
         )}
       </div>
+      {isCut && (
+        <button type="button" onClick={() => setWhole(true)}>
+          Show all {chart.bars.length}
+        </button>
+      )}
       {caveats.length > 0 && <p class="care">{caveats.join(" ")}</p>}
       {children}
     </figure>

@@ -17,7 +17,7 @@ export function Flaw({ view }: { view: CaseView }): VNode {
   const result = view.answer?.result;
   const file = view.files.find(({ lines }) => lines.some((line) => "text" in line && line.site === 0));
   const lines = file?.lines.filter((line): line is LineView => "text" in line && line.site === 0) ?? [];
-  const code: { text: string; removed?: boolean }[] = result?.code.length
+  const code: { text: string; removed?: boolean; turn?: number | null; written?: string }[] = result?.code.length
     ? result.code
     : site.fragment.split("\n").map((text) => ({ text }));
   const shown = code.slice(0, MAX_LINES);
@@ -36,9 +36,22 @@ export function Flaw({ view }: { view: CaseView }): VNode {
   );
   const number = lines[0]?.number ?? result?.siteLines?.[0];
   const [events = []] = lines.map((line) => line.answer?.history ?? []).sort((a, b) => b.length - a.length);
+  const writeTurn = result?.introducingWrite?.turn;
+  const written = shown.flatMap(({ written }) => written ?? []);
+  const isChanged = writeTurn !== undefined && shown.some(({ turn, written }) => written || (turn ?? 0) > writeTurn);
   const place = `${site.path}${number ? `:${number}` : ""}`;
   return (
     <>
+      {written.length > 0 && (
+        <div class="snippet">
+          {written.map((text, at) => (
+            <code key={at} class="flawed">
+              {text.trim()}
+            </code>
+          ))}
+        </div>
+      )}
+      {isChanged && <p class="aside">Later turns changed it. The final code:</p>}
       <div class="snippet">
         {before.map(context)}
         {shown.map(({ text, removed }, at) => (

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { counted } from "../../../text/counted.ts";
-import { CAVEATS, countCaveats } from "../../caveats.ts";
-import { originCharts, runCharts } from "../../charts/charts.ts";
+import { CAVEATS, countCaveats, isOriginSought } from "../../caveats.ts";
+import { type Chart, originCharts, runCharts } from "../../charts/charts.ts";
 import { facetOf, isIn } from "../../charts/facets.ts";
 import { KIND_ORDER } from "../../charts/series.ts";
 import { ORIGIN_PHRASES } from "../../origin-phrases.ts";
@@ -92,10 +92,13 @@ function Findings({
   const findings = groups[among];
   const led = findings.filter(({ answer }) => answer?.turn && answer.write);
   const early = led.filter(({ answer }) => Number(answer?.turn) < Number(answer?.write));
-  const charts = useMemo(() => [...runCharts(all), ...originCharts(all, among)], [all, among]);
+  const charts = useMemo(() => {
+    const [runs, origins] = [runCharts(all), originCharts(all, among)];
+    const isDrawn = (chart: Chart): boolean => "bars" in chart && chart.bars.some(({ parts }) => parts.length > 0);
+    return [...runs.slice(0, 2), ...origins, ...runs.slice(2)].filter(isDrawn);
+  }, [all, among]);
   const caveats = countCaveats(all.flatMap((row) => row.answer ?? []));
-  // With no requirement there is nothing to look for, so a type's count would not be a 0.
-  const isSought = findings.some((row) => row.answer?.type || !row.answer?.caveats.includes("no-requirement"));
+  const isSought = isOriginSought(findings.flatMap((row) => row.answer ?? []));
   return (
     <>
       <header class="lede">
