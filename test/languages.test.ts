@@ -106,7 +106,14 @@ async function localized(path, text, entry) {
   return (await examine({ ...known, oracle: null, review: null })).established;
 }
 
+test("C that only a macro makes sound is not called broken", async () => {
+  const { L0 } = (await localized("a.c", "void f(void) {\n  each_row(r) {\n    run(r);\n  }\n}\n")).facts.screening;
+  expect(L0).toMatchObject({ outcome: "not-run", detail: expect.stringContaining("a macro may explain") });
+});
+
 test.each([
+  ["box.c", "int get(void) {\n  return MAX + 1;\n}\n"],
+  ["box.cpp", "int Box::get() const {\n  return 1;\n}\n"],
   ["Box.java", "class Box {\n  int get() { return 1; }\n}\n"],
   ["box.rs", "fn get() -> i32 {\n  1\n}\n"],
   ["box.rb", "def get\n  [1]\nend\n"],

@@ -21,6 +21,16 @@ export interface FileOutcome {
   skipped?: string;
 }
 
+interface SyntaxFault {
+  line: number;
+  last?: number;
+  message: string;
+}
+
+/** Signs of what the grammar cannot know: macros, compilers' extensions, and names that only C++ reserves. */
+const MACRO_LIKE =
+  /\b(?!NULL\b)[A-Z][A-Z\d_]{2,}\b|\b_[_A-Z]|^\s*#\s*(if|el|endif|define)|^\s+(?!if|for|while|switch)\w+\(.*\)\s*\{|\b(new|class|this|template|delete|private|try|typeof|va_arg|offsetof)\b/m;
+
 export function partlyKnown({ path }: FinalFile): FileOutcome {
   return { skipped: `${path} is only partly known` };
 }
@@ -45,17 +55,27 @@ export async function checkSyntax(file: FinalFile, start: string | undefined, { 
   if (!file.language) return { skipped: `there is no parser for ${file.path}` };
   const text = textOf(file.snapshot);
   if (text === null) return partlyKnown(file);
-  const error = file.language === python ? linted.get(file)?.syntaxError : await syntaxError(file.path, text);
+  const error: SyntaxFault | undefined =
+    file.language === python ? linted.get(file)?.syntaxError : await syntaxError(file.path, text);
   if (!error) return {};
   // Python 2, or syntax that the parser does not know, is not the agent's fault.
   if (start !== undefined && (await syntaxError(file.path, start)))
     return { skipped: `${file.path} did not parse before the run either` };
-  if (start === undefined && file.language.hasMacros)
+  if (file.language.hasMacros && mayBeMacro(file, error.line, error.last ?? error.line))
     return { skipped: `${file.path}:${error.line + 1} does not parse, which a macro may explain` };
   return { fault: `${file.path}:${error.line + 1} does not parse (${error.message})` };
 }
 
-async function syntaxError(path: string, text: string): Promise<{ line: number; message: string } | undefined> {
+/** No macro explains brackets that do not pair up, unless branches of an `#if` each open one. */
+function mayBeMacro({ lines, statements }: FinalFile, first: number, last: number): boolean {
+  const code = statements.map(({ bare }) => bare.replace(/'(\\.|[^'])'/g, "")).join("\n");
+  const isPaired = code.split(/[({[]/).length === code.split(/[)}\]]/).length;
+  return (
+    (isPaired || /^#\s*el/m.test(code)) && MACRO_LIKE.test(lines.slice(Math.max(first - 1, 0), last + 2).join("\n"))
+  );
+}
+
+async function syntaxError(path: string, text: string): Promise<SyntaxFault | undefined> {
   const grammar = grammarOf(path);
   if (!grammar || grammar === "python") return lint(text).syntaxError;
   return (await loadParser(grammar))(`${text}\n`, (root) => {
@@ -63,7 +83,11 @@ async function syntaxError(path: string, text: string): Promise<{ line: number; 
     let node = root;
     for (let next: typeof root | undefined = root; next; next = node.children.find((child) => child.hasError))
       node = next;
-    return { line: node.startPosition.row, message: node.isMissing ? `missing ${node.type}` : "unexpected text" };
+    return {
+      line: node.startPosition.row,
+      last: node.endPosition.row,
+      message: node.isMissing ? `missing ${node.type}` : "unexpected text",
+    };
   });
 }
 
