@@ -13,7 +13,10 @@ export interface Write {
   turnRange?: [number, number];
   call?: number;
   path: string;
-  /** This is the operation's kind, or `unexplained` for a change that only a later view revealed. */
+  /**
+   * This is the operation's kind. It is `unexplained` for a change that only a later view revealed, and `unlogged` for
+   * one in the final patch that no call could have made.
+   */
   kind: string;
   outcome: WriteOutcome;
   reason?: string;
@@ -37,6 +40,15 @@ export interface FileHistory {
   unseenMatches?: { write: Write; leaves: string }[];
   /** A write of unknown content has touched the file. */
   hasOpaqueWrite?: boolean;
+  outside?: OutsideChange[];
+}
+
+/** Two views of a file disagree, and no call between them could have changed it. Its lines belong to no write. */
+export interface OutsideChange {
+  id: WriteId;
+  /** This is the turn of the later view. */
+  turn: number;
+  reason: string;
 }
 
 /**

@@ -48,7 +48,9 @@ export function introductionOf(history: History, lines: readonly Line[], strict:
   if (!first.doubtful) return { provenance: write ? "introduced" : "inherited", write, writes };
   const doubt = write
     ? `turn ${write.turn} overwrote lines that the log never shows, and they may have held this code`
-    : "the code was first seen after a write that could not be recovered";
+    : first.born === START
+      ? "the code was first seen after a write that could not be recovered"
+      : "an earlier view of the file lacks this code, and no call of the run could have written it";
   return { provenance: "unknown", write: null, writes, doubt };
 }
 

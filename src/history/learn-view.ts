@@ -15,6 +15,8 @@ export interface ViewContext {
   doubtful: boolean;
   /** Makes a change, and credits it to whichever write could have made it since the moment `since`. */
   explain(since: number, change: (write: WriteId) => Change): WriteId;
+  /** Tells whether anything since the moment `since` is likely to have changed the file. */
+  mayHaveChanged(since: number): boolean;
   /** This is called for each line whose text becomes known, with its position in the body. */
   revealed?(line: Line, at: number): void;
 }
@@ -30,7 +32,8 @@ interface Stretch {
  * Learns from lines that the log shows. They fill gaps, and where they contradict the replay they win.
  * Gives the place in the body where the window begins, if it has one.
  */
-export function learnView(weave: Weave, window: Window, viewContext: ViewContext): number | undefined {
+export function learnView(weave: Weave, given: Window, viewContext: ViewContext): number | undefined {
+  const window = withEndDoubted(weave, given, viewContext);
   const { start, lines, reachesEnd } = window;
   if (lines.length === 0 || (start ?? 0) > MAX_LINES) return undefined;
   if (start === null) {
@@ -61,6 +64,32 @@ export function learnView(weave: Weave, window: Window, viewContext: ViewContext
     absorbUnplaced(weave);
   }
   return at;
+}
+
+/**
+ * A view that was clipped without a mark seems to show the file's end. So where two views differ only in how long the
+ * file is, and nothing changed it between them, the shorter is taken as clipped, perhaps in the middle of a line.
+ */
+function withEndDoubted(weave: Weave, window: Window, { mayHaveChanged }: ViewContext): Window {
+  const { live } = weave.body;
+  const { start, lines, reachesEnd } = window;
+  if (start === null || !weave.exists || weave.isStale || weave.unplaced.length > 0) return window;
+  const end = start - 1 + lines.length;
+  const agrees = (upTo: number): boolean =>
+    fits(weave, start - 1, { start, lines: lines.slice(0, Math.max(upTo - start + 1, 0)) });
+  const beyond = reachesEnd ? live.slice(end - 1).find(({ text }) => text?.trim()) : undefined;
+  if (beyond && live.length > end && agrees(end - 2) && !mayHaveChanged(beyond.seen))
+    return { start, lines: lines.slice(0, -2) };
+
+  const last = live.slice(-2);
+  const isLonger =
+    weave.bounded && end > live.length && lines.slice(Math.max(live.length - start, 0)).some((text) => text.trim());
+  const wasViewed = last.length === 2 && last.every(({ born, seen }) => born === START && seen > START);
+  if (isLonger && wasViewed && agrees(live.length - 2) && !mayHaveChanged(last[0]?.seen ?? START)) {
+    for (const line of last) line.text = null;
+    weave.forgetEnd();
+  }
+  return window;
 }
 
 /** A command that names a line number makes room for that line, which the file may turn out not to have. */

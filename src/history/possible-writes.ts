@@ -20,8 +20,16 @@ export function likeliest(possibleWrites: readonly PossibleWrite[], path: string
   const recent = possibleWrites.slice(possibleWrites.findLastIndex(({ id }) => id <= since) + 1);
   const possible = recent.filter((write) => (write.path ?? path) === path);
   const likely = possible.filter((write) => !write.unlikely);
-  const name = posix.basename(path);
-  // A write that names no file, such as a formatter run on a folder, is as likely as one that names this file.
-  const fits = (write: PossibleWrite): boolean => write.command?.includes(name) ?? true;
+  const fits = (write: PossibleWrite): boolean => isAbout(write, path);
   return [likely.filter(fits), likely, possible.filter(fits), possible].find((tier) => tier.length > 0) ?? [];
+}
+
+/** Tells whether anything speaks for a possible write, beyond that it ran at the right time. */
+export function isPlausible(write: PossibleWrite, path: string): boolean {
+  return !write.unlikely || isAbout(write, path);
+}
+
+/** A write that names no file, such as a formatter run on a folder, is as likely as one that names this file. */
+function isAbout({ command }: PossibleWrite, path: string): boolean {
+  return command?.includes(posix.basename(path)) ?? true;
 }

@@ -52,6 +52,10 @@ export function replay(trace: Trace, options: ReplayOptions = {}): History {
   const warnings = writes
     .filter((write) => write.outcome === "unrecovered" && counts(write) && !SAVED_OUTPUT.test(write.path))
     .map(({ path, turn, turnRange, reason }) => `${path}, turn ${turnRange?.join(" to ") ?? turn}: ${reason}`);
+  for (const [path, { outside = [] }] of files) {
+    if (!SAVED_OUTPUT.test(path))
+      warnings.push(...outside.map(({ turn, reason }) => `${path}, seen in turn ${turn}: ${reason}`));
+  }
   if (check && check.explained < check.added) {
     warnings.push(`recovered writes explain ${check.explained} of the ${check.added} lines that the final patch adds`);
   }
@@ -64,6 +68,7 @@ function play(trace: Trace, options: ReplayOptions, starts: ReadonlyMap<string, 
   if (options.readBase) for (const path of options.paths ?? []) workspace.open(path);
   for (const turn of trace.turns) {
     workspace.timeline.turn = turn.index;
+    if (turn.context.some(({ from }) => from === "user")) workspace.timeline.noteUser();
     for (const operation of turn.operations) {
       if (operation.kind === "sight") workspace.see(operation.path, operation.window);
       else if (operation.kind === "snapshot") workspace.settle(operation);
@@ -79,6 +84,7 @@ function play(trace: Trace, options: ReplayOptions, starts: ReadonlyMap<string, 
 /** Measures the replay against the final patch, and then lets the patch correct it. */
 function finish(workspace: Workspace, final: readonly FileDiff[]): History["check"] {
   const total = { added: 0, explained: 0 };
+  workspace.timeline.isAtEnd = true;
   for (const diff of final) {
     const path = workspace.locate(diff.path);
     const file = workspace.open(path);

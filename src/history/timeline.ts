@@ -1,16 +1,25 @@
 import { counts, type FileHistory, type Write } from "./history.ts";
 import type { ViewContext } from "./learn-view.ts";
-import type { Line, WriteId } from "./line.ts";
+import { type Line, START, type WriteId } from "./line.ts";
 import { Lineage } from "./lineage.ts";
-import { likeliest, type PossibleWrite } from "./possible-writes.ts";
+import { isPlausible, likeliest, type PossibleWrite } from "./possible-writes.ts";
 import type { Change } from "./segment.ts";
 
 /** A replacement this long is credited to its substitution when it is seen. A shorter one may have been there. */
 const DISTINCT_RESULT = 12;
+const MISREAD = "a later view shows that it did not leave the file as replay had worked out";
 
 /** Keeps a run's clock, and decides which write each change is credited to. */
 export class Timeline {
   turn = 0;
+  /** A command is being followed, so the writes that are recorded now were worked out and not logged. */
+  isInCommand = false;
+  /** The final patch is being read. All that it changes is the run's work, whether or not a call shows that. */
+  isAtEnd = false;
+  /** A later view may prove that replay got the effect of these writes wrong. */
+  readonly #estimated = new WeakSet<Write>();
+  /** This is the last moment at which the user spoke, and so may have changed files by hand. */
+  #userSpoke: WriteId = START;
   readonly #lineage = new Lineage();
   readonly #possibleWrites: PossibleWrite[] = [];
   /** This holds the turn of each moment. Every write and every view is a moment, and a write's id is its moment. */
@@ -32,9 +41,17 @@ export class Timeline {
     return id;
   }
 
-  /** Takes back the latest possible write, if nothing has happened since. */
   dropPossibleWrite(id: WriteId): void {
-    if (this.now === id) this.#possibleWrites.pop();
+    const at = this.#possibleWrites.findLastIndex((write) => write.id === id);
+    if (at >= 0) this.#possibleWrites.splice(at, 1);
+  }
+
+  noteUser(): void {
+    this.#userSpoke = this.tick();
+  }
+
+  noteEstimated(write: Write): void {
+    this.#estimated.add(write);
   }
 
   record(
@@ -44,6 +61,7 @@ export class Timeline {
   ): Write {
     const write: Write = { turn: this.turn, typed: [], ...fields, path: file.weave.path, added: [], removed: [] };
     file.writes.splice(file.writes.findLastIndex(({ id }) => id <= write.id) + 1, 0, write);
+    if (this.isInCommand) this.noteEstimated(write);
     return write;
   }
 
@@ -60,9 +78,18 @@ export class Timeline {
       doubtful: Boolean(file.hasOpaqueWrite) && file.writes.some((write) => write.kind === "opaque" && counts(write)),
       explain: (since, change) => {
         const write = author && author.restores === undefined ? author : this.#authorOfChange(file, since);
+        if (!write) return this.#changeFromOutside(file, since, change);
         this.credit(file, write, change(write.id));
         return write.id;
       },
+      mayHaveChanged: (since) =>
+        this.isAtEnd ||
+        this.#userSpoke > since ||
+        file.writes.some(
+          (write) =>
+            write.id > since && (write === author || write.outcome === "unrecovered" || this.#estimated.has(write)),
+        ) ||
+        likeliest(this.#possibleWrites, file.weave.path, since).some((write) => isPlausible(write, file.weave.path)),
       revealed: file.unseenMatches && ((line, at) => this.#reveal(file, line, at)),
     };
   }
@@ -83,7 +110,25 @@ export class Timeline {
     write.reason ??= "it went over lines that the log had not shown";
   }
 
-  #authorOfChange(file: FileHistory, seen: number): Write {
+  /** The later view stands, and no write is recorded. */
+  #changeFromOutside(file: FileHistory, since: number, make: (write: WriteId) => Change): WriteId {
+    const reason =
+      this.#userSpoke > since
+        ? "the file changed after the user spoke, and no call is likely to have changed it; the change belongs to no turn"
+        : "two views of the file disagree, and no call between them could have changed it; the difference belongs to no turn";
+    const id = this.tick();
+    const change = make(id);
+    this.#lineage.link(file.weave, change);
+    // With nobody there to edit a file that the run did not make, the earlier view was misread and the lines are old.
+    const mayBeNew = this.#userSpoke > since || file.writes.some(({ kind }) => kind === "put");
+    for (const line of change.added) line.doubtful = mayBeNew;
+    file.outside ??= [];
+    file.outside.push({ id, turn: this.turn, reason });
+    return id;
+  }
+
+  /** Gives undefined if the run itself did not make the change. */
+  #authorOfChange(file: FileHistory, seen: number): Write | undefined {
     // Whatever was done before the file was last removed or put back is gone.
     const since = Math.max(
       seen,
@@ -91,9 +136,15 @@ export class Timeline {
     );
     const possibleWrites = likeliest(this.#possibleWrites, file.weave.path, since);
     const [first] = possibleWrites;
+    if (!this.isAtEnd && this.#userSpoke > since && !(first && isPlausible(first, file.weave.path))) return undefined;
+    const misread = first
+      ? undefined
+      : file.writes.findLast((write) => write.id >= since && counts(write) && this.#estimated.has(write));
+    if (misread) return Object.assign(misread, { outcome: "unrecovered", reason: misread.reason ?? MISREAD });
+    if (!first && !this.isAtEnd) return undefined;
     const range: [number, number] = [first?.turn ?? this.#turnAt[since] ?? 1, possibleWrites.at(-1)?.turn ?? this.turn];
     const turnRange = range[0] < range[1] ? range : undefined;
-    const reason = first?.reason ?? "the file changed, and the log shows nothing that could have changed it";
+    const reason = first?.reason ?? "the final patch changes the file in a way that no call in the log could have";
     const known =
       first && file.writes.findLast((write) => write.id === first.id && write.turnRange?.[1] === turnRange?.[1]);
     if (known) return Object.assign(known, { outcome: "unrecovered", reason: known.reason ?? reason });
@@ -102,7 +153,7 @@ export class Timeline {
       turn: range[0],
       turnRange,
       call: first?.call,
-      kind: "unexplained",
+      kind: first ? "unexplained" : "unlogged",
       outcome: "unrecovered",
       reason,
     });

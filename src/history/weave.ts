@@ -95,6 +95,11 @@ export class Weave {
     }
   }
 
+  /** Takes back `markEndSeen`. */
+  forgetEnd(): void {
+    for (const extent of this.#extents) if (extent.exists && !extent.isNew) extent.bounded = false;
+  }
+
   /** Replaces the whole file, or with null deletes it. */
   replace(texts: Contents | null, write: WriteId, bounded = true): Change {
     const changes = this.segments.map((segment) =>

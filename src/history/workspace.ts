@@ -2,7 +2,7 @@ import type { FileDiff } from "../syntax/diff.ts";
 import { type DiskSnapshot, type Edit, editLines, type Opaque, type Window, wholeFile } from "../trace/operations.ts";
 import { repositoryPath } from "../trace/paths.ts";
 import { echoBefore, withEchoAligned } from "./echo.ts";
-import { addUnplaced, applyEdit, asMatched, expandAllTabs, withTabsExpanded } from "./edits.ts";
+import { addUnplaced, applyEdit, asMatched, expandAllTabs, findText, withTabsExpanded } from "./edits.ts";
 import { counts, type FileHistory, type Write } from "./history.ts";
 import { learnDiff, windowsOf } from "./learn-diff.ts";
 import { learnView } from "./learn-view.ts";
@@ -158,6 +158,12 @@ export class Workspace {
     const at = found && learnView(file.weave, found, this.timeline.viewContext(file));
     const drift = at === undefined ? 0 : at + 1 - (found?.start ?? at + 1);
     const write = this.timeline.record(file, { ...fields, id: this.timeline.tick(), outcome: "applied" });
+    // An editor's whole text or single match is exact. Where the others land depends on the tool's conventions.
+    const isExact =
+      edit.kind === "replace"
+        ? !edit.all && findText(file.weave, edit.old).length === 1
+        : edit.kind !== "splice" && edit.kind !== "patch";
+    if (!isExact) this.timeline.noteEstimated(write);
     const isNumbered = edit.kind === "splice" && edit.start !== null;
     this.#apply(file, isNumbered ? { ...edit, start: (edit.start as number) + drift } : edit, write);
     const made = write.added.length;
@@ -182,10 +188,10 @@ export class Workspace {
     else if (edit.kind === "put") {
       if (edit.creates && weave.isUnseen) weave.markAbsentAtStart();
       // An editor that refuses to overwrite has just proved that something deleted the file.
-      if (edit.creates && weave.exists)
-        this.timeline
-          .viewContext(file)
-          .explain(file.writes.at(-2)?.id ?? START, (id) => weave.replace(null, Math.min(id, write.id)));
+      const since = file.writes.at(-2)?.id ?? START;
+      const viewContext = edit.creates && weave.exists ? this.timeline.viewContext(file) : undefined;
+      if (viewContext?.mayHaveChanged(since))
+        viewContext.explain(since, (id) => weave.replace(null, Math.min(id, write.id)));
       const hidesOldLines = !weave.isComplete;
       this.timeline.credit(file, write, weave.replace(edit.text.split("\n"), write.id));
       if (hidesOldLines) for (const line of write.added) line.doubtful = true;

@@ -15,6 +15,7 @@ import { innermostSymbol, type Outline } from "../syntax/symbols.ts";
 import { lineKey } from "../syntax/tokens.ts";
 import { isSourcePath } from "../trace/paths.ts";
 import type { Trace } from "../trace/trace.ts";
+import { whyBroken } from "./broken-history.ts";
 
 /** A site, as the run's history accounts for it. */
 export interface TracedSite extends Introduction {
@@ -35,6 +36,8 @@ export interface Deficiency {
   /** The last turn whose words can still be a choice. */
   windowEnd: number;
   notes: string[];
+  /** Why the history cannot carry an origin, if it cannot. */
+  broken?: string;
 }
 
 /** `absent`: the final code is known, and the fragment is not in it. `unseen`: the log cannot tell. */
@@ -76,6 +79,7 @@ export function traceAnchor(
     condition:
       conditionOf(history, findFile(history, primary.site.path)?.writes ?? []) ?? conditionOf(history, sourceWrites),
     windowEnd: lastTurns.length > 0 ? Math.max(...lastTurns) : trace.turns.length,
+    broken: whyBroken(trace, history, primary),
     notes: [
       ...(primary.doubt ? [`Provenance is unknown: ${primary.doubt}.`] : []),
       ...(primary.occurrence

@@ -5,8 +5,9 @@ import { START, type WriteId } from "../line.ts";
 import { type Change, merge } from "../segment.ts";
 import { textOf } from "../weave.ts";
 import type { Workspace } from "../workspace.ts";
-import { isKnown, Placeholders, UNKNOWN } from "./placeholders.ts";
+import { isKnown, MAX_UNKNOWN_LINES, Placeholders, UNKNOWN } from "./placeholders.ts";
 
+/** A higher number somewhere in a script is more likely a constant than a line. */
 const MAX_REACH = 20_000;
 
 /** This is a command's input or output, with placeholders for what is unknown, or null if none of it is known. */
@@ -67,6 +68,12 @@ export class Disk {
     }
   }
 
+  /** Makes room for a line that a command is known to name. Past the bound on unknown lines, reading the file then fails. */
+  noteLine(number: number): void {
+    this.#highestNumber = Math.max(this.#highestNumber, number + 1);
+    this.#reach = Math.max(this.#reach, number + 1);
+  }
+
   /** Gives a name under which the running command can read a text. */
   pipe(text: Text): string {
     const path = `/dev/fd/${this.#pipes.size + 3}`;
@@ -110,9 +117,9 @@ export class Disk {
     const draft = this.#draftOf(file);
     if (draft?.text === null && weave.body.live.every((line) => line.text === null)) return null;
     if (draft?.text && !isKnown(draft.text) && !weave.isComplete)
-      return this.#placeholders.refresh(draft.text, this.#reach, numbered);
+      return this.#placeholders.refresh(draft.text, Math.min(this.#reach, MAX_UNKNOWN_LINES + 2), numbered);
     if (weave.isStale) this.doubt ??= { reason: `it read ${path} after a write that was not recovered` };
-    if (!weave.bounded) weave.body.extendTo(this.#reach);
+    if (!weave.bounded) weave.body.extendTo(Math.min(this.#reach, weave.body.live.length + MAX_UNKNOWN_LINES + 1));
     return this.#placeholders.render(weave, this.workspace.timeline.now, numbered);
   }
 

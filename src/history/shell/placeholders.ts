@@ -17,7 +17,7 @@ const TOKEN = /^[\uFDD0\uFDD1][\uE000-\uEFFF]{2}$/;
 const RADIX = 0x1000;
 /** A longer run of unknown lines is folded into one gap. It keeps a margin, for scripts that look around a match. */
 const FOLD = { above: 2000, margin: 100 };
-const MAX_UNKNOWN_LINES = 50_000;
+export const MAX_UNKNOWN_LINES = 50_000;
 
 export const isKnown = (text: string): boolean => !MARK.test(text);
 

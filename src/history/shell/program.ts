@@ -21,7 +21,7 @@ export interface Host {
   readonly command: string;
   readonly output: string;
   readonly exitCode: Status;
-  /** Some program ran whose effect is not known. */
+  /** Some program ran that may do more than read. */
   hasRunOthers: boolean;
   /** Gives the workspace's name for a path that is given from the working folder. */
   resolve(path: string): string;

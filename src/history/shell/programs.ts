@@ -9,6 +9,7 @@ import { perl } from "./perl.ts";
 import { isKnown, UNKNOWN } from "./placeholders.ts";
 import { DONE, errorLine, FAILED, type Invocation, type Program, readOptions, UNKNOWN_RESULT } from "./program.ts";
 import { python } from "./python/python.ts";
+import { onlyReads } from "./readers.ts";
 import type { Result } from "./result.ts";
 import { sed } from "./sed/sed.ts";
 import { cat, cut, echo, grep, headOrTail, printf, seq, tee, wc } from "./text-tools.ts";
@@ -89,15 +90,21 @@ export function runProgram(given: Invocation): Result {
   const name = posix.basename(given.name).replace(/^python[\d.]*$/, "python");
   const invocation = name === given.name ? given : { ...given, name };
   const { host, args } = invocation;
-  if (name === "python" && args[0] === "-m")
+  if (name === "python" && args[0] === "-m") {
+    host.hasRunOthers ||= !onlyReads(invocation);
     return other({ ...invocation, name: args[1] ?? "", args: args.slice(2) }, "");
+  }
   if (host.output.includes(`${given.name}: command not found`))
     return name.includes("patch") ? (PROGRAMS.get(name)?.(invocation) ?? FAILED) : FAILED;
   const shows = invocation.isCaptured ? undefined : viewOf(invocation);
   if (shows) return { out: null, status: errorLine(invocation) ? 1 : /grep|rg/.test(name) ? undefined : 0, shows };
+  const program = PROGRAMS.get(name);
+  // These two only start other programs, which speak for themselves.
+  const starts = program === wrapper || program === shell;
+  host.hasRunOthers ||= !starts && !onlyReads(invocation);
   try {
-    const result = PROGRAMS.get(name)?.(invocation) ?? other(invocation, given.name);
-    if (result === UNKNOWN_RESULT && !/^(head|tail|cat|grep|sed|wc)$/.test(name)) host.hasRunOthers = true;
+    const result = program?.(invocation) ?? other(invocation, given.name);
+    host.hasRunOthers ||= starts && result === UNKNOWN_RESULT && !onlyReads(invocation);
     return result;
   } catch (error) {
     if (error instanceof CannotFollow && !/^(bash|sh)$/.test(name)) return UNKNOWN_RESULT;

@@ -55,18 +55,17 @@ export class ShellSession {
     const scope = persistent ? this.#kept : this.#freshScope();
     if (cwd) scope.cwd = /^[/~]/.test(cwd) ? cwd : `${disk.workspace.root ?? "."}/${cwd}`;
     const output = (operation.output === undefined ? call?.result : operation.output) ?? "";
+    const [lead = "", folder] = LEADING_CD.exec(command) ?? [];
+    if (INERT.test(command.slice(lead.length))) {
+      if (folder && !output.includes("cd: ")) scope.cwd = folder;
+      return;
+    }
     const id = timeline.notePossibleWrite({
       command,
       call: operation.call,
       reason: "a shell command changed the file",
       unlikely: true,
     });
-    const [lead = "", folder] = LEADING_CD.exec(command) ?? [];
-    if (INERT.test(command.slice(lead.length))) {
-      if (folder && !output.includes("cd: ")) scope.cwd = folder;
-      if (/^\s*(ls|pwd|which|find|git)\b/.test(command.slice(lead.length))) timeline.dropPossibleWrite(id);
-      return;
-    }
     disk.begin(operation.call, command);
     const interpreter = new Interpreter({
       disk,
@@ -77,10 +76,10 @@ export class ShellSession {
       output,
       exitCode,
     });
+    timeline.isInCommand = true;
     try {
       const pieces = interpreter.interpret();
-      if (pieces.length > 0 && pieces.every(({ kind }) => kind !== "other") && !interpreter.hasRunOthers)
-        timeline.dropPossibleWrite(id);
+      if (!interpreter.hasRunOthers) timeline.dropPossibleWrite(id);
       learnOutput(disk.workspace, pieces, output);
     } catch (error) {
       // The engine's own errors mean that a pattern or a nesting in the command was more than it could take.
@@ -92,6 +91,7 @@ export class ShellSession {
           disk.markUnrecovered(path, reason);
       }
     }
+    timeline.isInCommand = false;
   }
 
   #freshScope(): Scope {

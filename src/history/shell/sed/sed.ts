@@ -5,6 +5,9 @@ import { errorLine, FAILED, type Options, type Program, readAll, readOptions, UN
 import { SedRun } from "./run.ts";
 import { parseSed, type SedCommand, unescapeSed } from "./script.ts";
 
+/** A longer range, as in `5,99999d`, means the rest of the file. */
+const LONGEST_RANGE = 5000;
+
 /** Reads the options, the script and the files of a sed command. */
 export function sedArguments(args: readonly string[]): { options: Options; source: string; files: string[] } {
   const options = readOptions(args, ["e", "f", "expression", "file"], "i");
@@ -46,6 +49,7 @@ export const sed: Program = (invocation) => {
     return FAILED;
   }
   host.disk.noteLineNumbers(script ?? "");
+  for (const line of addressedLines(compiled)) host.disk.noteLine(line);
   const filter = (text: string): Filtered => {
     const read = new Map(
       compiled().flatMap(({ name, text: file }) =>
@@ -71,6 +75,19 @@ export const sed: Program = (invocation) => {
     host.disk.doubt ??= { reason: "sed looked for text among lines that the log had not shown" };
   return { out: result.text, status: 0 };
 };
+
+/** A range's end needs no room, since a file may end before it. A script that cannot be read is reported when it runs. */
+function addressedLines(compiled: () => SedCommand[]): number[] {
+  try {
+    return compiled().flatMap(({ from, to }) => {
+      if (typeof from !== "number") return [];
+      return typeof to === "number" && to - from < LONGEST_RANGE ? [from, to] : [from];
+    });
+  } catch (error) {
+    if (error instanceof CannotFollow) return [];
+    throw error;
+  }
+}
 
 /** Where a command runs sed several times, a complaint is about a script that cannot be read. */
 function isSoundAmongOthers(compiled: () => SedCommand[], command: string): boolean {
