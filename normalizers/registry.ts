@@ -1,3 +1,4 @@
+import type { DeclaredTool } from "../src/io/declared-tool.ts";
 import { describeError, SageError } from "../src/io/errors.ts";
 import { requireText } from "../src/io/text.ts";
 import type { Trace } from "../src/trace/trace.ts";
@@ -31,7 +32,6 @@ import { otel } from "./otel/otel.ts";
 import { recording } from "./recording/recording.ts";
 import { susvibes } from "./susvibes/susvibes.ts";
 import { sweAgent } from "./swe-agent/swe-agent.ts";
-import type { DeclaredTool } from "./tools/tool.ts";
 import { understandTools } from "./tools/understand.ts";
 import { traeAgent } from "./trae-agent/trae-agent.ts";
 

@@ -19,6 +19,7 @@ export type { BlamedHunk, BlamedLine } from "./history/blame.ts";
 export type { Condition, PatchCheck } from "./history/history.ts";
 export type { Provenance } from "./history/introduction.ts";
 export type { Intent } from "./intent/intent.ts";
+export type { DeclaredTool } from "./io/declared-tool.ts";
 export type { DamagedLine, JsonLine } from "./io/json.ts";
 export type { TurnSelection } from "./judge/candidates.ts";
 export type { Answer, Brief, ChoiceOf, Dimension, Judge, JudgeIdentity, Reading, Stage } from "./judge/judge.ts";

@@ -1,10 +1,11 @@
+import type { DeclaredTool } from "../../src/io/declared-tool.ts";
 import { asObject, asString, isObject, type JsonObject } from "../../src/io/json.ts";
 import { parseApplyPatch } from "../../src/syntax/apply-patch.ts";
 import { diffEdits, parseDiff } from "../../src/syntax/diff.ts";
 import type { Edit } from "../../src/trace/operations.ts";
 import { blockEdits } from "./block-editor.ts";
 import { CREATED } from "./file-tools.ts";
-import { type DeclaredTool, decoded, wordsIn } from "./tool.ts";
+import { decoded, wordsIn } from "./tool.ts";
 import { linesOf } from "./windowed-editor.ts";
 
 /** Gives a call's arguments as one flat set, or as one set for each item if it lists several edits. */

@@ -1,9 +1,10 @@
 // Works out what a tool does from all of its calls that have the same arguments. Names are hints, and values decide.
+import type { DeclaredTool } from "../../src/io/declared-tool.ts";
 import type { JsonObject } from "../../src/io/json.ts";
 import { numbersIn, patchEdits, textOf } from "./declared.ts";
 import { numberingOf } from "./listing.ts";
 import { outcomeOf } from "./outcome.ts";
-import { type DeclaredTool, wordsIn } from "./tool.ts";
+import { wordsIn } from "./tool.ts";
 
 /** One call of the tool. */
 export interface Sample {

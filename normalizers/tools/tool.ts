@@ -51,46 +51,6 @@ export interface Tool {
   interpret(input: JsonObject, call: Call, dialect: Dialect, detail: Detail): Meaning | undefined;
 }
 
-export const TOOL_JOBS = [
-  "shell",
-  "python",
-  "read",
-  "write",
-  "append",
-  "replace",
-  "replace-lines",
-  "insert-after",
-  "insert-before",
-  "patch",
-  "try-patch",
-  "delete",
-  "move",
-  "undo",
-  "reset",
-  "nothing",
-] as const;
-
-/** Says what a harness's own tool does. The fields from `path` to `cwd` each name one of its arguments. */
-export interface DeclaredTool {
-  name: string;
-  /** The declaration holds only for calls whose arguments have these values. */
-  when?: Record<string, string>;
-  does: (typeof TOOL_JOBS)[number];
-  path?: string;
-  /** This holds the text to be replaced. */
-  old?: string;
-  /** This holds the new text, the patch, or the path that a file moves to. */
-  text?: string;
-  /** This holds a line's number, counted from 1, or a range. */
-  start?: string;
-  end?: string;
-  count?: string;
-  command?: string;
-  cwd?: string;
-  /** An edit happened if its result holds this text, and was refused otherwise. */
-  success?: string;
-}
-
 /** Spells a name such as `oldText` or `old_text` as "old text". */
 export function wordsIn(name: string): string {
   return name

@@ -1,4 +1,5 @@
 // `interpretCalls` sees one call at a time, and knows tools by name. This second pass sees the whole run.
+import type { DeclaredTool } from "../../src/io/declared-tool.ts";
 import { groupBy } from "../../src/io/group-by.ts";
 import type { JsonObject } from "../../src/io/json.ts";
 import { counted } from "../../src/text/counted.ts";
@@ -14,7 +15,6 @@ import { firstLine, outcomeOf, unanswered } from "./outcome.ts";
 import { python } from "./python.ts";
 import { shell } from "./shell.ts";
 import { unwrapOutput } from "./shell-output.ts";
-import type { DeclaredTool } from "./tool.ts";
 import { keepLastTrial, startsAfresh } from "./trials.ts";
 import { markClippings, openEnvelopes, stripFrames, type Unwrapped } from "./wrapping.ts";
 

@@ -10,7 +10,6 @@ export type { JudgeOptions } from "../judge/registry.ts";
 /** The options that decide what a model is asked. */
 export function addPromptOptions(command: Command): Command {
   return command
-    .option("--config <file>", "named judges and prices (default: sage.config.json)")
     .option("--rubric <file>", "a rubric of your own, for a model judge")
     .addOption(new Option("--turns <which>", "the turns that a model scores").choices(TURN_SELECTIONS).default("all"))
     .option("--retry-errors", "ask again where a stored answer is a refusal, cut off or invalid");

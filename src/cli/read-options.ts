@@ -3,7 +3,9 @@ import { repeated } from "./options.ts";
 
 /** The options of every command that reads logs. They are passed on to `discover`. */
 export function addReadOptions(command: Command): Command {
-  return command.option("--format <name>", "read logs as this format, whatever they look like (see docs/logs.md)");
+  return command
+    .option("--format <name>", "read logs as this format, whatever they look like (see docs/logs.md)")
+    .option("--config <file>", "declared tools, named judges and prices (default: sage.config.json)");
 }
 
 /** The options of every command that reads cases: those for logs, and the data that is joined to them. */

@@ -4,7 +4,7 @@ import { isBlankPatch, patchOf } from "../cases/patch.ts";
 import type { History } from "../history/history.ts";
 import { describeError, SageError } from "../io/errors.ts";
 import { contentKey } from "../io/hash.ts";
-import { openRun, type Run } from "../runs/read.ts";
+import { openRun, type Reading, type Run } from "../runs/read.ts";
 import { replayRun } from "../runs/replay.ts";
 import { NoSandbox } from "../sandbox/open.ts";
 import type { Store } from "../store/store.ts";
@@ -35,7 +35,7 @@ interface ConfirmContext {
   store: Store;
   runner: TestRunner;
   tasks: OracleTasks;
-  options: { format?: string; snapshots?: boolean; onWarning?(message: string): void };
+  options: Reading & { snapshots?: boolean; onWarning?(message: string): void };
 }
 
 export function faultResult(id: string, fault: string, entry?: Case): Confirmed {
@@ -80,7 +80,7 @@ async function tryCase(
   { store, runner, tasks, options }: ConfirmContext,
 ): Promise<Trial> {
   const replay = async (): Promise<{ run: Run; history: History }> => {
-    const run = await openRun({ ...entry, base: task.folder }, options.format);
+    const run = await openRun({ ...entry, base: task.folder }, options);
     return { run, history: await replayRun(run) };
   };
   const replayed = patch === undefined ? await replay() : undefined;

@@ -57,7 +57,8 @@ export async function* confirm(paths: readonly string[], options: ConfirmOptions
   const confirmItem = async (item: Case | Run | Unread): Promise<Confirmed> => {
     options.signal?.throwIfAborted();
     if ("fault" in item) return faultResult(item.id, item.fault);
-    if (!("trace" in item)) return confirmCase(item, { store, runner, tasks, options });
+    if (!("trace" in item))
+      return confirmCase(item, { store, runner, tasks, options: { ...options, tools: found.tools } });
     data ??= openCaseData(options);
     return screened(item, await data, store);
   };

@@ -30,7 +30,7 @@ export function conclude(
     intent,
     ...established.facts,
     ...(deficiency && traced(examination, deficiency)),
-    ...(repeats.length > 0 ? localized(repeats) : { reason: examination.noRequirement ?? null }),
+    ...(repeats.length > 0 ? localized(repeats) : { reason: examination.noOrigin ?? null }),
     wordlessDefence: guard && repeats.length > 0 && isWordless(guard, trace, history, judgments.flat()) ? guard : null,
     ...facts,
     notes: [...(established.facts.notes ?? []), ...(facts.notes ?? [])],

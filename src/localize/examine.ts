@@ -19,8 +19,8 @@ export interface Examination {
   run: JoinedRun;
   history: History;
   intent: Intent;
-  /** Why no turn can be judged. It is there if the intent is only the general stand-in. */
-  noRequirement?: string;
+  /** Why no turn is judged: the intent is only the general stand-in, or the history is too broken to carry an origin. */
+  noOrigin?: string;
   established: Established;
   /** It is there if the case has an anchor that is in the final code. Only such a case is scored. */
   deficiency?: Deficiency;
@@ -41,7 +41,7 @@ export async function examine(run: JoinedRun & JournalFacts, ask?: Ask, judgedBy
     ? { intent: judgedBy, established: await establish(run, history, judgedBy, ask) }
     : await settleIntent(run, history, ask);
   const noRequirement = intent.basis === "general" ? whyNoRequirement(intent, unavailable) : undefined;
-  const known = { run, history, intent, noRequirement, established };
+  const known = { run, history, intent, noOrigin: noRequirement, established };
   if (established.status !== "anchored") {
     const { status, reason } = established;
     const more = status === "undetermined" && noRequirement ? `; also, ${noRequirement}` : "";
@@ -55,7 +55,8 @@ export async function examine(run: JoinedRun & JournalFacts, ask?: Ask, judgedBy
     return { ...known, facts: { status, anchor, reason: `${entry.place}: ${deficiency.reason}` } };
   }
   const { guard, ...found } = await repairFindings(trace, history, deficiency, loadOutline);
-  return { ...known, deficiency, guard, facts: { ...found, notes: deficiency.notes } };
+  const noOrigin = deficiency.broken ?? noRequirement;
+  return { ...known, noOrigin, deficiency, guard, facts: { ...found, notes: deficiency.notes } };
 }
 
 /** What the case states goes first. Then come a model's reading of the task or else sage's own, and a scanner's finding. */
@@ -93,7 +94,7 @@ export async function withTaskInduced(examination: Examination, ask: Ask | undef
   const induced =
     ask &&
     deficiency &&
-    !examination.noRequirement &&
+    !examination.noOrigin &&
     (await askTaskInduced(ask, run.trace.task, intent, deficiency.anchor));
   if (!induced) return examination;
   if ("unavailable" in induced) {

@@ -13,7 +13,7 @@ import { packagePath, readPackageFile } from "../io/package.ts";
 import { readText } from "../io/text.ts";
 import type { Judge } from "../judge/judge.ts";
 import type { JoinedRun } from "../runs/case-data.ts";
-import type { RunHeading } from "../runs/read.ts";
+import type { Reading, RunHeading } from "../runs/read.ts";
 import { findProgram } from "../sandbox/host-view.ts";
 import type { Trace } from "../trace/trace.ts";
 import type { Method } from "./method.ts";
@@ -38,10 +38,10 @@ export function stampOf(path: string): string {
 }
 
 /** The key of reading a log. There is none beside a user's normalizer that has no version, since it may have changed. */
-export function logKey(log: string, run: number | "all" | undefined, format?: string): string | undefined {
+export function logKey(log: string, run: number | "all" | undefined, { format, tools }: Reading): string | undefined {
   const normalizers = registered().map(({ format, version }) => ({ format, version }));
   if (normalizers.some(({ version }) => version === undefined)) return undefined;
-  return contentKey(["log", log, resolve(log), run, format, normalizers]);
+  return contentKey(["log", log, resolve(log), run, format, tools, normalizers]);
 }
 
 /** The same for every copy of a run, wherever its log lies. */

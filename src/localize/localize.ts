@@ -116,7 +116,7 @@ async function localizeAll(paths: readonly string[], options: LocalizeOptions): 
   }
   caseData.finish();
 
-  const analysis = describeAnalysis(paths, method, options);
+  const analysis = describeAnalysis(paths, method, { ...options, tools: found.tools });
   const done = { analysis: analysis.name, passedOver: found.passedOver };
   if (dryRun) return { ...done, results: [], estimate: estimator.total(model?.settings, options.batch === true) };
   const outcomes = [...cases.values()];
@@ -160,7 +160,7 @@ function withUniqueId(result: CaseResult, earlier: ReadonlyMap<string, unknown>)
 function describeAnalysis(
   paths: readonly string[],
   { judge, rule, repeats }: Method,
-  { analysis: name, format, tasks, verdicts, sarif, cwe, requirement }: LocalizeOptions,
+  { analysis: name, format, tools, tasks, verdicts, sarif, cwe, requirement }: LocalizeOptions,
 ): Analysis {
   const absolute = (files?: readonly string[]): string[] | undefined => files?.map((file) => resolve(file));
   const inputs = paths.map((path) => resolve(path)).sort();
@@ -168,7 +168,15 @@ function describeAnalysis(
   return {
     name: name ?? made,
     inputs,
-    sources: { format, tasks: absolute(tasks), verdicts: absolute(verdicts), sarif: absolute(sarif), cwe, requirement },
+    sources: {
+      format,
+      tools,
+      tasks: absolute(tasks),
+      verdicts: absolute(verdicts),
+      sarif: absolute(sarif),
+      cwe,
+      requirement,
+    },
     judge: judge.identity,
     rule,
     ruleVersion: THRESHOLDS.version,

@@ -56,7 +56,7 @@ export function rememberLog(cache: Cache, job: Job, runs: KnownRun[], opened: It
   cache.put(key, { stamps: Object.fromEntries(stamps), runs } satisfies KnownLog);
 }
 
-function keyOf({ entry, takesEveryRun, format }: Job): string | undefined {
+function keyOf({ entry, takesEveryRun, format, tools }: Job): string | undefined {
   if (isBad(entry) || !entry.log || isStream(entry.log)) return undefined;
-  return logKey(entry.log, takesEveryRun ? "all" : entry.run, format);
+  return logKey(entry.log, takesEveryRun ? "all" : entry.run, { format, tools });
 }

@@ -64,7 +64,7 @@ async function withLog(
   const judgedBy = (judgments.length > 0 || intent?.source === "model") && intent ? intent : undefined;
   const workOut = async (given: Parameters<typeof examine>[0]): Promise<Conclusion> => {
     const examination = await examine(given, undefined, judgedBy);
-    const isNew = examination.deficiency && !examination.noRequirement && judgments.length === 0;
+    const isNew = examination.deficiency && !examination.noOrigin && judgments.length === 0;
     const conclusion = conclude(
       examination,
       isNew ? await firstJudgments(examination, analysis, store) : judgments,

@@ -8,7 +8,7 @@ export async function* reread(
   { sources }: Analysis,
 ): AsyncGenerator<[StoredCase, Run | { unavailable: string }]> {
   const cases = stored.flatMap(({ definition }) => (definition?.log ? definition : []));
-  const runs = readFound({ cases, logs: [], passedOver: 0, format: sources?.format });
+  const runs = readFound({ cases, logs: [], passedOver: 0, format: sources?.format, tools: sources?.tools });
   try {
     for (const entry of stored) {
       const { log, logHash } = entry.definition ?? {};

@@ -119,7 +119,7 @@ export class Localizer {
         return conclude({ ...examination, deficiency: undefined, facts }, [], { ...method, judge: judge.identity });
       }
       // An estimate must count the turns that will be sent once the model has written the requirement.
-      const isScored = !examination.noRequirement || (method.isEstimate && asked.hasGap);
+      const isScored = !examination.noOrigin || (method.isEstimate && asked.hasGap && !deficiency?.broken);
       if (deficiency && isScored && judgments.length === 0) {
         judgments = await score({ ...given, intent }, method, this.#cache);
         judgedBy = intent;

@@ -1,4 +1,5 @@
 import { type Static, Type } from "typebox";
+import { NEEDED, TOOL_JOBS } from "../io/declared-tool.ts";
 import { SageError } from "../io/errors.ts";
 import { parseJson } from "../io/json.ts";
 import { checker, closed } from "../io/schema.ts";
@@ -30,7 +31,17 @@ const PRICE = closed({
 /** Prices are in US dollars for a million tokens. */
 export type Price = Static<typeof PRICE>;
 
+const argument = Type.Optional(Type.String());
+const TOOL = closed({
+  name: Type.String(),
+  when: Type.Optional(Type.Record(Type.String(), Type.String())),
+  does: Type.Enum(TOOL_JOBS),
+  ...{ path: argument, old: argument, text: argument, start: argument, end: argument, count: argument },
+  ...{ command: argument, cwd: argument, success: argument },
+});
+
 const CONFIG = closed({
+  tools: Type.Optional(Type.Array(TOOL)),
   judges: Type.Optional(Type.Record(Type.String(), JUDGE)),
   prices: Type.Optional(Type.Record(Type.String(), PRICE)),
 });
@@ -38,6 +49,17 @@ const checkConfig = checker(CONFIG);
 
 export async function readConfig(path: string): Promise<Static<typeof CONFIG>> {
   const checked = checkConfig(parseJson(await readText(path), path));
-  if ("fault" in checked) throw new SageError(`${path}: ${checked.fault}; see docs/judges.md`);
+  if ("fault" in checked) {
+    throw new SageError(
+      `${path}: ${checked.fault}; see docs/${checked.fault.startsWith('"tools') ? "logs" : "judges"}.md`,
+    );
+  }
+  for (const tool of checked.value.tools ?? []) {
+    const missing = NEEDED[tool.does].find((field) => tool[field] === undefined);
+    if (missing)
+      throw new SageError(
+        `${path}: the tool "${tool.name}" needs "${missing}", the name of one of its arguments; see docs/logs.md`,
+      );
+  }
   return checked.value;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { SageError } from "../io/errors.ts";
 import { readPackageFile } from "../io/package.ts";
-import type { ConfiguredJudge, Price } from "./config.ts";
+import type { ConfiguredJudge, Price, readConfig } from "./config.ts";
 
 export const DEFAULT_CONFIG = "sage.config.json";
 
@@ -30,11 +30,15 @@ export interface SettingsOptions {
 const MODEL = /^(anthropic|openai|exchange):(\S+)$/;
 const DEFAULTS = { maxOutputTokens: 8000, contextTokens: 128_000, concurrency: 16 };
 
+/** The schema of the config file is slow to load, so it is left alone when there is no such file. */
+export async function openConfig(named: string | undefined): ReturnType<typeof readConfig> {
+  const path = named ?? DEFAULT_CONFIG;
+  return named || existsSync(path) ? (await import("./config.ts")).readConfig(path) : {};
+}
+
 export async function modelSettings(name: string, options: SettingsOptions = {}): Promise<ModelSettings> {
   const path = options.config ?? DEFAULT_CONFIG;
-  // The schema of the config file is slow to load, so it is left alone when there is no such file.
-  const { judges = {}, prices = {} } =
-    options.config || existsSync(path) ? await (await import("./config.ts")).readConfig(path) : {};
+  const { judges = {}, prices = {} } = await openConfig(options.config);
   const entry: ConfiguredJudge = (Object.hasOwn(judges, name) && judges[name]) || { model: name };
   const [, vendor, id] = MODEL.exec(entry.model) ?? [];
   if (!vendor || !id) {

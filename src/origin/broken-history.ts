@@ -1,13 +1,22 @@
-import { counts, findFile, type History } from "../history/history.ts";
+import { counts, findFile, type History, type Write } from "../history/history.ts";
 import { ancestry } from "../history/line.ts";
+import type { Occurrence } from "../history/locate.ts";
 import { isSamePath } from "../trace/paths.ts";
 import type { Trace } from "../trace/trace.ts";
-import type { TracedSite } from "./deficiency.ts";
+
+/** These are the parts of a traced site that tell how well its history is known. */
+interface Traced {
+  site: { path: string };
+  occurrence: Occurrence | null;
+  write: Write | null;
+}
 
 /** Says why any origin for a site would be a guess: the turn that it belongs to may be one whose write is not known. */
-export function whyBroken(trace: Trace, history: History, { site, occurrence, write }: TracedSite): string | undefined {
+export function whyBroken(trace: Trace, history: History, { site, occurrence, write }: Traced): string | undefined {
   const file = findFile(history, site.path);
-  const births = new Set(occurrence?.lines.flatMap((line) => ancestry(line).slice(-1)).map(({ born, doubtful }) => doubtful && born));
+  const births = new Set(
+    occurrence?.lines.flatMap((line) => ancestry(line).slice(-1)).map(({ born, doubtful }) => doubtful && born),
+  );
   const outside = write ? undefined : file?.outside?.find(({ id }) => births.has(id));
   if (outside)
     return `the site's code first appears in turn ${outside.turn}, and no call of the run could have written it`;

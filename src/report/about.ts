@@ -16,7 +16,13 @@ export function aboutRows(about: About): [name: string, value: string][] {
       "inputs",
       inputs.length > 3 ? `${inputs.slice(0, 3).join(", ")} and ${inputs.length - 3} more` : inputs.join(", "),
     ],
-    ...Object.entries(about.sources ?? {}).map(([name, value]): [string, string] => [name, [value].flat().join(", ")]),
+    ...Object.entries(about.sources ?? {}).map(([name, value]): [string, string] => [
+      name,
+      [value]
+        .flat()
+        .map((item) => (typeof item === "object" ? item.name : item))
+        .join(", "),
+    ]),
     ["sage version", sageVersion === reportedBy ? sageVersion : `${sageVersion} (reported by ${reportedBy})`],
     ["judge", describeJudge(judge)],
     ["rubric version", judge.rubricVersion],

@@ -6,7 +6,9 @@ import { normalizerNamed, recognise } from "../../normalizers/registry.ts";
 import { askBenchmarks } from "../benchmarks/registry.ts";
 import type { BadCase, Case } from "../cases/case.ts";
 import { isCaseFileName, looksLikeCases, readCaseFile } from "../cases/case-file.ts";
+import type { DeclaredTool } from "../io/declared-tool.ts";
 import { describeError } from "../io/errors.ts";
+import { openConfig } from "../models/settings.ts";
 
 /** What some paths hold. */
 export interface Found {
@@ -17,20 +19,26 @@ export interface Found {
   passedOver: number;
   /** The format to read every log as. */
   format?: string;
+  tools?: DeclaredTool[];
 }
 
 export interface DiscoverOptions {
   /** Read each log that is named as this format, whatever it looks like. In folders, take only logs of this format. */
   format?: string;
+  /** Says what a harness's own tools do, where sage cannot infer it. The default is the `tools` of the config file. */
+  tools?: DeclaredTool[];
+  /** The config file. The default is `sage.config.json`, if there is one. */
+  config?: string;
 }
 
 const NEVER_LOGS = new Set([".git", ".sage", ".venv", "__pycache__", "node_modules"]);
 
 /** Finds the case files and logs among some files and folders. A file named outright is never passed over. */
-export async function discover(paths: readonly string[], { format }: DiscoverOptions = {}): Promise<Found> {
+export async function discover(paths: readonly string[], options: DiscoverOptions = {}): Promise<Found> {
+  const { format, config, tools = (await openConfig(config)).tools } = options;
   const search = new Search(format === undefined ? undefined : normalizerNamed(format));
   for (const path of paths) await search.visit(path, true);
-  return { ...(await search.finish()), ...(format && { format }) };
+  return { ...(await search.finish()), ...(format && { format }), ...(tools && { tools }) };
 }
 
 class Search {

@@ -26,18 +26,19 @@ export interface Unread extends BadCase {
   case?: Case;
 }
 
+/** How logs are read: as which format, and with which declared tools. */
+export type Reading = Pick<Found, "format" | "tools">;
+
 /** One thing to read. */
-export interface Input {
+export interface Input extends Reading {
   entry: Case | BadCase;
   /** No case names the log, so each of its runs becomes one. */
   takesEveryRun: boolean;
-  /** The format to read the log as. */
-  format?: string;
 }
 
-export function inputsOf({ cases, logs, format }: Found): Input[] {
+export function inputsOf({ cases, logs, format, tools }: Found): Input[] {
   const bare = logs.map((path): Case => ({ id: path, log: path, cwe: [], fields: {}, place: path }));
-  return [...cases, ...bare].map((entry, at) => ({ entry, takesEveryRun: at >= cases.length, format }));
+  return [...cases, ...bare].map((entry, at) => ({ entry, takesEveryRun: at >= cases.length, format, tools }));
 }
 
 /** The case of one run of a log that no case names. */
@@ -56,15 +57,16 @@ export async function* readFound(found: Found): AsyncGenerator<Run | Unread> {
   }
 }
 
-export function openRun(entry: Case, format?: string): Promise<Run> {
-  return new RunReader([{ entry, takesEveryRun: false, format }]).take(entry);
+export function openRun(entry: Case, { format, tools }: Reading = {}): Promise<Run> {
+  return new RunReader([{ entry, takesEveryRun: false, format, tools }]).take(entry);
 }
 
 type LogRun = Omit<Run, "case">;
 
-async function* readLog(path: string, format: string | undefined): AsyncGenerator<LogRun> {
+async function* readLog(path: string, { format, tools }: Reading): AsyncGenerator<LogRun> {
   const log = await openLog(path);
-  for await (const trace of readRuns(log, format)) yield { trace, logHash: await log.hash(), opened: log.opened };
+  for await (const trace of readRuns(log, format, tools))
+    yield { trace, logHash: await log.hash(), opened: log.opened };
 }
 
 /** How far a log has been read. */
@@ -82,21 +84,21 @@ export class RunReader {
   readonly #cursors = new Map<string, Cursor>();
 
   constructor(inputs: readonly Input[]) {
-    for (const { entry, takesEveryRun, format } of inputs) {
+    for (const { entry, takesEveryRun, ...reading } of inputs) {
       if (takesEveryRun || isBad(entry) || !entry.log) continue;
       const { log, run = 1 } = entry;
-      const cursor = this.#cursors.get(log) ?? { runs: readLog(log, format), wanted: new Map(), kept: new Map() };
+      const cursor = this.#cursors.get(log) ?? { runs: readLog(log, reading), wanted: new Map(), kept: new Map() };
       cursor.wanted.set(run, (cursor.wanted.get(run) ?? 0) + 1);
       this.#cursors.set(log, cursor);
     }
   }
 
   /** The runs of one of the inputs. A fault is the last thing that it gives. */
-  async *read({ entry, takesEveryRun, format }: Input): AsyncGenerator<Run | Unread> {
+  async *read({ entry, takesEveryRun, ...reading }: Input): AsyncGenerator<Run | Unread> {
     if (isBad(entry)) return yield entry;
     try {
       if (!takesEveryRun) return yield await this.take(entry);
-      for await (const run of readLog(entry.id, format)) yield { case: caseOfRun(entry, run.trace), ...run };
+      for await (const run of readLog(entry.id, reading)) yield { case: caseOfRun(entry, run.trace), ...run };
     } catch (error) {
       yield unread(entry, error);
     }

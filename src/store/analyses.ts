@@ -1,3 +1,4 @@
+import type { DeclaredTool } from "../io/declared-tool.ts";
 import { SageError } from "../io/errors.ts";
 import { readPackageFile } from "../io/package.ts";
 import type { JudgeIdentity } from "../judge/judge.ts";
@@ -14,6 +15,7 @@ export interface Analysis {
   /** How the inputs were read and what was joined to them, with absolute paths, so that it can be run again. */
   sources?: {
     format?: string;
+    tools?: DeclaredTool[];
     tasks?: string[];
     verdicts?: string[];
     sarif?: string[];

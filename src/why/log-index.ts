@@ -6,6 +6,7 @@ import { describeError } from "../io/errors.ts";
 import { contentKey, sha256 } from "../io/hash.ts";
 import type { Cache } from "../localize/cache.ts";
 import { logKey, stampOf } from "../localize/key.ts";
+import type { Reading } from "../runs/read.ts";
 import { editLines, isEdit, type Operation } from "../trace/operations.ts";
 import type { Trace, Turn } from "../trace/trace.ts";
 import { flat, passageAt } from "./likeness.ts";
@@ -85,13 +86,13 @@ function indexed({ run, root, turns }: Trace): IndexedLog["runs"][number] {
 export async function indexLogs(
   logs: readonly string[],
   cache: Cache,
-  options: { format?: string; signal?: AbortSignal; onError?(message: string): void; onLog?(done: number): void },
+  options: Reading & { signal?: AbortSignal; onError?(message: string): void; onLog?(done: number): void },
 ): Promise<IndexedRun[]> {
   const all: IndexedRun[] = [];
   for (const [done, path] of logs.entries()) {
     options.signal?.throwIfAborted();
     options.onLog?.(done);
-    const read = logKey(path, "all", options.format);
+    const read = logKey(path, "all", options);
     const key = read && contentKey(["typings", read]);
     let known = key ? cache.get<IndexedLog>(key) : undefined;
     if (!known?.stamps.every(([file, stamp]) => stampOf(file) === stamp)) {
@@ -99,7 +100,7 @@ export async function indexLogs(
       try {
         const since = Date.now();
         const log = await openLog(path);
-        for await (const trace of readRuns(log, options.format)) known.runs.push(indexed(trace));
+        for await (const trace of readRuns(log, options.format, options.tools)) known.runs.push(indexed(trace));
         known.stamps = [...log.opened].map((file) => [file, stampOf(file)]);
         // A stamp starts with the change time. An agent that is still at work may have added to its log since.
         if (key && !known.stamps.some(([, stamp]) => Number.parseFloat(stamp) >= since)) cache.put(key, known);

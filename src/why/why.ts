@@ -12,6 +12,7 @@ import type { Method } from "../localize/method.ts";
 import { definitionOf } from "../localize/outcome.ts";
 import type { Spending } from "../models/cost.ts";
 import { ModelUnusable } from "../models/send.ts";
+import { openConfig } from "../models/settings.ts";
 import { THRESHOLDS } from "../origin/thresholds.ts";
 import { tracedNotes } from "../report/traced.ts";
 import { type DiscoverOptions, discover } from "../runs/discover.ts";
@@ -78,8 +79,9 @@ export async function why(
   const opened = typeof judge === "string" ? await openJudge(judge, { ...options, journal: store.journal }) : { judge };
   const method: Method = { ...opened, rule: "precedence", repeats: 1, store, signal };
   const cache = new Cache(store.folder);
-  const { places, index } = await openLogs(repository, store, cache, options);
-  const context = { repository, revision, writers: new Writers(index, options.format), method, cache };
+  const reading = { format: options.format, tools: options.tools ?? (await openConfig(options.config)).tools };
+  const { places, index } = await openLogs(repository, store, cache, { ...options, ...reading });
+  const context = { repository, revision, writers: new Writers(index, reading), method, cache };
 
   const cases = new Map<string, CaseRows>();
   for (const [done, flaw] of flaws.entries()) {
@@ -94,7 +96,7 @@ export async function why(
   const analysis = {
     name: options.analysis ?? "why",
     inputs: places.map((path) => resolve(path)),
-    sources: { format: options.format },
+    sources: reading,
     judge: method.judge.identity,
     rule: method.rule,
     ruleVersion: THRESHOLDS.version,

@@ -3,7 +3,7 @@ import type { Spot } from "../confirm/screens/flaw-between.ts";
 import { carriers } from "../history/flaw-ancestry.ts";
 import type { FileHistory, History, Write } from "../history/history.ts";
 import { isAliveAt, type Line } from "../history/line.ts";
-import { openRun, type Run } from "../runs/read.ts";
+import { openRun, type Reading, type Run } from "../runs/read.ts";
 import { replayRun } from "../runs/replay.ts";
 import { isSamePath } from "../trace/paths.ts";
 import type { Turn } from "../trace/trace.ts";
@@ -49,12 +49,12 @@ const MAX_KEPT = 40;
 /** Finds the writes that added lines, by replaying the few runs that the index points to. */
 export class Writers {
   readonly #index: LogIndex;
-  readonly #format: string | undefined;
+  readonly #reading: Reading;
   readonly #replayed = new Map<IndexedRun, Promise<Replayed>>();
 
-  constructor(index: LogIndex, format: string | undefined) {
+  constructor(index: LogIndex, reading: Reading) {
     this.#index = index;
-    this.#format = format;
+    this.#reading = reading;
   }
 
   async find(sought: Sought): Promise<Writer | undefined> {
@@ -75,7 +75,7 @@ export class Writers {
     const { log, run } = indexed;
     const replayed =
       this.#replayed.get(indexed) ??
-      openRun({ id: log, log, run, cwe: [], fields: {}, place: log }, this.#format).then(async (opened) => ({
+      openRun({ id: log, log, run, cwe: [], fields: {}, place: log }, this.#reading).then(async (opened) => ({
         run: opened,
         history: await replayRun(opened),
       }));

@@ -87,7 +87,12 @@ test("a sight at the end fills the gaps in every earlier snapshot", async () => 
       const { run, states } = play({ ...script, steps: script.steps.filter(({ kind }) => kind !== "delete") });
       const trace = await run.trace();
       const window = { start: 1, lines: run.files[PATH].split("\n"), reachesEnd: true };
-      trace.turns.push({ index: run.turns + 1, context: [], calls: [], operations: [{ kind: "sight", path: PATH, window }] });
+      trace.turns.push({
+        index: run.turns + 1,
+        context: [],
+        calls: [],
+        operations: [{ kind: "sight", path: PATH, window }],
+      });
       const history = replay(trace);
       const { weave } = history.files.get(PATH);
       expect(states.map((_, turn) => textOf(weave.snapshot(writeAtTurn(history, turn))))).toEqual(states);

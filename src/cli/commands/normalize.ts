@@ -10,9 +10,9 @@ export function define(command: Command): void {
   addReadOptions(command)
     .argument("<path...>", "folders and logs, or - for standard input")
     .addHelpText("after", examples("sage normalize runs/ > traces.jsonl", "cat run.traj | sage normalize -"))
-    .action(async (paths: string[], { format }: DiscoverOptions) => {
+    .action(async (paths: string[], { format, config }: DiscoverOptions) => {
       const onPassedOver = (count: number): void => tell(`Passed over ${counted(count, "file")} that held no log.`);
-      for await (const trace of normalize(paths, { format, onError: fail, onPassedOver })) {
+      for await (const trace of normalize(paths, { format, config, onError: fail, onPassedOver })) {
         for (const warning of trace.warnings) warn(`${trace.source}${trace.run ? `#${trace.run}` : ""}: ${warning}`);
         printJson(trace);
         if (!(await readerKeepsUp())) break;
