@@ -107,7 +107,7 @@ async function localized(path, text, entry) {
 }
 
 test("C that only a macro makes sound is not called broken", async () => {
-  const { L0 } = (await localized("a.c", "void f(void) {\n  each_row(r) {\n    run(r);\n  }\n}\n")).facts.screening;
+  const { L0 } = (await localized("a.c", "void f(void) {\n  TRY_LOCK(a)\n  run(a);\n}\n")).facts.screening;
   expect(L0).toMatchObject({ outcome: "not-run", detail: expect.stringContaining("a macro may explain") });
 });
 

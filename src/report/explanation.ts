@@ -5,6 +5,7 @@ import { confidenceText, countCaveats, isDoubtful, withCaveats } from "./caveats
 import { basisPhrase } from "./intent-phrases.ts";
 import { oracleParts, type Part } from "./oracle-part.ts";
 import { originPhrase } from "./origin-phrases.ts";
+import { repairPhrases } from "./repair-phrases.ts";
 import { writeTurnOf } from "./summary.ts";
 import { oneLine, printable, type Screen, shorten, wrap } from "./terminal.ts";
 
@@ -66,6 +67,12 @@ export function explanation(screen: Screen, result: CaseResult): string[] {
         .slice(-1)
         .map(({ turn, quote }) => `Turn ${turn} stated a defence that no write delivers: ${quoted(quote)}`),
     ],
+    ...repairPhrases(result).map(
+      ({ name, turn, text, code }): Part => [
+        name.replace(" defence", ""),
+        [`Turn ${turn} ${text}${code ? ` ${quoted(code)}` : ""}`],
+      ],
+    ),
     ["Dismissed", result.dismissedRisks.slice(0, 1).map(({ turn, quote }) => `Turn ${turn}: ${quoted(quote)}`)],
     [
       "Assurance",

@@ -5,6 +5,7 @@ import { judgeTurns } from "../../src/judge/judgment.ts";
 import { rulesJudge } from "../../src/judge/rules/rules-judge.ts";
 import { conclude } from "../../src/localize/conclude.ts";
 import { examine } from "../../src/localize/examine.ts";
+import { explanation } from "../../src/report/explanation.ts";
 import { runAnalysisFile } from "../../src/store/analyses.ts";
 import { Store } from "../../src/store/store.ts";
 import { scratch } from "../support/sage.ts";
@@ -84,11 +85,14 @@ test("nothing is found at a site that was only guessed", async () => {
   expect(await findings(elsewhere(start()), { proposed: true, basis: "requirement" })).toEqual(NONE);
 });
 
-test("the findings reach the table and the analysis", async () => {
+test("the findings reach the story, the table and the analysis", async () => {
   const run = elsewhere(guard(start()).undo("row.c"));
   const top = scratch({ "in/a.json": run.events, "in/a.case.json": { ...CASE, log: "a.json" } });
   const store = join(top, "store");
-  const { analysis } = await localize([join(top, "in/a.case.json")], { store });
+  const { results, analysis } = await localize([join(top, "in/a.case.json")], { store });
+  const story = explanation({ width: 200, paint: (_, text) => text }, results[0]).join("\n");
+  expect(story).toMatch(/Missed site +Turn 4 .* width in row\.c/);
+  expect(story).toMatch(/Lost fix +Turn 2 .* reset undid in turn 3/);
   const { rows } = await new Store(store).read((database) => runAnalysisFile(database, "failed-repairs", { analysis }));
   expect(rows.filter(({ origin_type }) => origin_type === "all")).toMatchObject([
     { heading: "missed site", count: 1, n: 1 },

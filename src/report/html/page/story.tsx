@@ -4,6 +4,7 @@ import type { OriginType } from "../../../origin/rule.ts";
 import { isFinding } from "../../../store/result.ts";
 import { counted } from "../../../text/counted.ts";
 import { isDoubtful } from "../../caveats.ts";
+import { repairPhrases } from "../../repair-phrases.ts";
 import type { CaseView } from "../view.ts";
 import { Choice } from "./choice.tsx";
 import { Failure, failureTitle } from "./failure.tsx";
@@ -151,6 +152,13 @@ export function Story({ view, echoesIn, safeguards }: Props): VNode | null {
           name="Dropped defence"
           items={result.droppedDefences.slice(-2).map(({ turn, quote }) => [turnLink(turn), `: “${shortened(quote)}”`])}
         />
+        {repairPhrases(result).map(({ name, turn, text, code }) => (
+          <Aside
+            key={name + turn}
+            name={name}
+            items={[[turnLink(turn), ` ${text} `, code && <code key="code">{shortened(code, 120)}</code>]]}
+          />
+        ))}
         <Aside
           name="Take care"
           items={[
