@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { createReadStream, readFileSync, statSync } from "node:fs";
-import { readdir, stat } from "node:fs/promises";
+import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { errorCode, SageError } from "../../src/io/errors.ts";
 import { readHead } from "../../src/io/files.ts";
@@ -97,7 +97,7 @@ export class OpenLog implements Log {
     for (const ending of ["", ".gz", ".zst"]) {
       this.opened.add(path + ending);
       // A name inside a log must not make sage wait on a pipe or a device.
-      const status = await stat(path + ending).catch(() => undefined);
+      const status = existsSync(path + ending) ? statSync(path + ending) : undefined;
       if (!status?.isFile() && !status?.isDirectory()) continue;
       const part = await openLog(path + ending).catch(() => undefined);
       if (!part) return undefined;

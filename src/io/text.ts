@@ -12,6 +12,9 @@ const BYTE_ORDER_MARK = /^\uFEFF/;
 /** On text that is mostly ASCII, chardet cannot tell one code page from another, so only its Unicode matches count. */
 function encodingOf(bytes: Uint8Array): string {
   if (isUtf8(bytes)) return "UTF-8";
+  // The head of a file may end in the middle of a character.
+  const whole = bytes.subarray(0, bytes.findLastIndex((byte) => byte < 0x80) + 1);
+  if (!isAscii(whole) && isUtf8(whole)) return "UTF-8";
   const { analyse } = createRequire(import.meta.url)("chardet") as typeof import("chardet");
   const start = bytes.findIndex((byte) => byte > 0x7f);
   const matches = analyse(bytes.subarray(start, start + SAMPLE_BYTES));
@@ -50,8 +53,9 @@ export async function* decodeLines(
   let line = 1;
   for await (const chunk of chunks) {
     if (decode === decodeAscii && !isAscii(chunk)) decode = decoderFor(chunk);
-    const text = line === 1 && !unfinished ? decode(chunk).replace(BYTE_ORDER_MARK, "") : decode(chunk);
-    for (const [position, piece] of text.split("\n").entries()) {
+    const pieces = decodedPieces(chunk, decode);
+    if (line === 1 && !unfinished) pieces[0] = pieces[0]?.replace(BYTE_ORDER_MARK, "") ?? "";
+    for (const [position, piece] of pieces.entries()) {
       if (position > 0) {
         if (unfinished.trim()) yield { line, text: unfinished };
         unfinished = "";
@@ -62,4 +66,16 @@ export async function* decodeLines(
     }
   }
   if (unfinished.trim()) yield { line, text: unfinished };
+}
+
+/** Splits a chunk at its newlines. One character beyond Latin-1 slows all of its string, so each line is decoded alone. */
+function decodedPieces(chunk: Uint8Array, decode: (chunk: Uint8Array) => string): string[] {
+  const pieces = [""];
+  for (let from = 0; from < chunk.length; ) {
+    const to = chunk.indexOf(0x0a, from) + 1 || chunk.length;
+    const [rest = "", ...next] = decode(chunk.subarray(from, to)).split("\n");
+    pieces.push(pieces.pop() + rest, ...next);
+    from = to;
+  }
+  return pieces;
 }
