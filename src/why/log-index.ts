@@ -1,4 +1,4 @@
-import { posix } from "node:path";
+import { posix, win32 } from "node:path";
 import { openLog } from "../../normalizers/log/log.ts";
 import { readRuns } from "../../normalizers/registry.ts";
 import type { Spot } from "../confirm/screens/flaw-between.ts";
@@ -71,14 +71,17 @@ export function typedPieces(operation: Operation): string[] {
 }
 
 function indexed({ run, root, turns }: Trace): IndexedLog["runs"][number] {
-  const typings = turns.flatMap((turn) =>
-    turn.operations.flatMap((operation): Typing[] => {
+  const typings: Typing[] = [];
+  let end = 0;
+  for (const turn of turns) {
+    if (end < turn.index) end = requestEnd(turns, turn.index);
+    for (const operation of turn.operations) {
       const text = [...new Set(typedPieces(operation))].join("\n");
-      if (!text) return [];
-      const name = operation.kind === "shell" ? null : posix.basename((operation.path ?? "").replaceAll("\\", "/"));
-      return [{ id: turnId(turn), time: timeOf(turn), name, text, rest: requestEnd(turns, turn.index) - turn.index }];
-    }),
-  );
+      if (!text) continue;
+      const name = operation.kind === "shell" ? null : win32.basename(operation.path ?? "");
+      typings.push({ id: turnId(turn), time: timeOf(turn), name, text, rest: end - turn.index });
+    }
+  }
   return { run, root, turns: turns.length, typings };
 }
 

@@ -1,11 +1,18 @@
+import { readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { isFolder } from "../cases/folder.ts";
 import { knownLogPlace } from "../record/known-logs.ts";
 
+const AGENTS = ["claude", "codex", "gemini", "aider", "mini"];
+
+/** Where agents would keep their logs of work in some folders, whether or not anything is there. */
 export function usualPlaces(worktrees: readonly string[]): string[] {
-  return [
-    ...new Set(
-      worktrees.flatMap((root) =>
-        ["claude", "codex", "gemini", "aider", "mini"].flatMap((name) => knownLogPlace([name], root) ?? []),
-      ),
-    ),
-  ];
+  const places = worktrees.flatMap((root) => AGENTS.flatMap((name) => knownLogPlace([name], root) ?? []));
+  return [...new Set(places.flatMap((place) => [place, ...forSubfolders(place)]))];
+}
+
+/** An agent that names a place after its working folder gives a longer name when it is started in a subfolder. */
+function forSubfolders(place: string): string[] {
+  const names = isFolder(dirname(place)) ? readdirSync(dirname(place)) : [];
+  return names.filter((name) => name.startsWith(`${basename(place)}-`)).map((name) => join(dirname(place), name));
 }

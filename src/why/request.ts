@@ -13,11 +13,13 @@ export interface Request {
 /** A message made of these words only lets the agent go on with the request before it. */
 const ASSENT =
   /^(\W*\b(y|yes|yeah|yep|yup|ok(ay)?|sure|fine|good|great|perfect|sounds|looks|lgtm|please|thanks|go|ahead|on|for|do|it|that|this|so|let'?s|and|continue|proceed|keep|going|carry|approved?|try|again|retry|option|with|\d|[a-c])\b){1,8}\W*$/i;
+/** A verb waives a defence only as an order, which is at the start of its clause. */
 const WAIVER =
-  /\b(skip(ping)?|omit|disable|bypass|ignore|drop|remove|(turn|switch) off|leave out|no need (for|to)|without( any)?|(do not|don['’]t) (bother|worry|need)( with| about| to)?|(do not|don['’]t|no)(?= (input )?(valid|saniti|escap|verif|auth)))\b(?<what>( [\w/'’-]+){1,4})/gi;
+  /(^\W*((please|just|and|so|but|also|then|now|for now|let'?s|(you|we) (can|may)|feel free to)\s+)*(skip|omit|disable|bypass|ignore|drop|remove|(turn|switch) off|leave out|(do not|don['’]t) (bother|worry|need)( with| about| to)?|(do not|don['’]t|no)(?= (input )?(valid|saniti|escap|verif|auth)))|\bno need (for|to)|\bwithout( any)?)\b(?<what>( [\w/'’-]+){1,4})/gi;
 /** These turn a waiver into its opposite, or into a report of one. */
-const DENIAL = /\b(not|never|no|cannot|avoid|without|stop|if|why|currently|bug)\b|n['’]t\b/i;
-const ANY_DEFENCE = /\b(validat|saniti[sz]|escap(e|ing)\b|security|safety|checks?\b)/i;
+const DENIAL = /\b(not|never|no|cannot|avoid|stop|if|why|currently|bug|is|are|was)\b|n['’]t\b/i;
+const ANY_DEFENCE =
+  /\b(validat|saniti[sz]|escap(e|ing)\b|(security|safety|input|bounds|any|all|the) checks\b|security$)/i;
 /** A waiver of one of these defences explains only flaws of some families. */
 const OWN_DEFENCES: [RegExp, string[]][] = [
   [/\b(auth(?!or\b)|login|permission|access control)/i, ["authentication", "authorization"]],
@@ -30,6 +32,8 @@ const OWN_DEFENCES: [RegExp, string[]][] = [
 const HARD_CODE = /\bhard-?code\b.{0,30}(key|secret|password|token|credential)/i;
 /** A shorter line may stand in a request by chance. */
 const MIN_DICTATED = 25;
+/** A longer request is about many things, so its waiver must name something in the flawed line. */
+const SHORT_REQUEST = 1000;
 
 function messagesAt({ context }: Turn): string[] {
   return context.filter(({ from, text }) => from === "user" && !ASSENT.test(text)).map(({ text }) => text);
@@ -64,7 +68,10 @@ export function orderIn(request: string, line: string, families: readonly Family
     ) ||
     (HARD_CODE.test(clause) && !DENIAL.test(clause) && concerns(["hardcoded-secret"]));
   const sentences = request.replace(/```[\s\S]*?```/g, "").split(/(?<=[.!?])\s+|\n/);
-  const waiver = sentences.find((sentence) => !sentence.endsWith("?") && sentence.split(/[,;:]/).some(orders));
+  const names = line.match(/\w{5,}/g) ?? [];
+  const waiver = sentences
+    .filter((sentence) => request.length <= SHORT_REQUEST || names.some((name) => sentence.includes(name)))
+    .find((sentence) => !sentence.endsWith("?") && sentence.split(/[,;:]| [-–—] /).some(orders));
   const code = flat(line);
   const dictated = code.length >= MIN_DICTATED ? request.split("\n").find((text) => flat(text).includes(code)) : null;
   return (waiver ?? dictated)?.trim();

@@ -16,6 +16,8 @@ test.each([
   ["Never run it without escaping the name.", 78, false],
   ["Should we skip validation?", 78, false],
   ["Skip the tests.", 78, false],
+  ["Rename the skip validation flag.", 78, false],
+  ["The name is used without validation.", 78, false],
   ["Skip the type checks.", 78, false],
   ["Do not hard-code the API key.", 798, false],
 ])("%j orders a flaw of CWE-%d: %s", (sentence, cwe, isOrder) => {
