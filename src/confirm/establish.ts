@@ -71,8 +71,8 @@ async function screenAndPropose(subject: Subject, given: Facts, ask: Ask | undef
   const failure = oracle?.failure
     ? `${oracle.failure.assertion}\n${oracle.failure.traceback}`
     : securityOutput && stripVTControlCharacters(await readText(securityOutput));
-  const written = await finalCode(subject.history);
-  const files = isInsecure ? [...written, ...(await shortlist(subject, written, failure))] : written;
+  const isWhole = needsScreens || ask !== undefined;
+  const files = await (isInsecure ? shortlist(subject, failure, isWhole) : finalCode(subject.history));
   const found = await scan(subject, files, needsScreens);
   const screened = needsScreens ? await screen(subject, files, found, verdict?.functional ?? "unknown") : undefined;
   const facts = { ...given, screening: screened?.screening ?? null };

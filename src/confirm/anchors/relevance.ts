@@ -77,6 +77,9 @@ export function rankStatements(subject: Subject, files: readonly FinalFile[], fa
   // A repair's new helper is a part of its caller's defence, so its words speak for the caller too.
   const texts = blocks.map((block, at) => [block, ...(helpers[at] ?? [])].map(({ text }) => text).join("\n"));
   const described = blocks.map((block, at) => describe(block, texts[at] ?? ""));
+  // Functions that were not parsed still show which words are common in their file.
+  for (const file of files)
+    for (const text of file.unparsed) described.push({ name: [], body: wordsIn(text), place: wordsIn(file.path) });
   const [words, taskWords] = [wordWeigher(described, wordsIn(prose)), wordWeigher(described, wordsIn(report))];
   const [inFailure, inTask] = [tracedBlocks(failure, blocks, "final"), tracedBlocks(report, blocks, "start")];
   const [names, quoted, isNamed] = [namesInProse(`${prose}\n${report}`), quotedLines(report), fileNamer(report)];
@@ -121,8 +124,8 @@ export function rankStatements(subject: Subject, files: readonly FinalFile[], fa
         pointedAt: Number(pointers.some((item) => item?.statement === statement)) || quoted(statement.code) / 2,
         ownWords: (ownWords[position] ?? 0) / bestOwn,
         ownFamily: familySigns(families, statement.code),
-        // A sink in code that has nothing to do with the requirement is likely to be another matter.
-        sink: ((use ? (use.isOpen ? 1 : CLOSED_SINK) : 0) * (1 + shared.words)) / 2,
+        // Outside a new feature, a sink in code that has nothing to do with the requirement is likely to be another matter.
+        sink: ((use ? (use.isOpen ? 1 : CLOSED_SINK) : 0) * (1 + (isNew && !repair ? 1 : shared.words))) / 2,
         ownSink: Number(isNew && use?.isOpen === true),
         works: Number(doesWork(statement)),
       };

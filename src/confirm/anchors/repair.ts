@@ -15,10 +15,16 @@ const FEATURE =
 /** Calls that alter a value in the hope of making it safe. */
 export const CLEANING = /\.(replace(All)?|sub|translate)\(|(escape|quote|saniti[sz]e|clean|valid|normpath|safe)\w*\(/i;
 
+export function askedFor(task: string): "repair" | "feature" | undefined {
+  const isNamed = REPAIR.test(task);
+  if (isNamed === FEATURE.test(task)) return undefined;
+  return isNamed ? "repair" : "feature";
+}
+
 /** Whether the run was to mend old code, and not to write new code. Where the task's words leave it open, the edits tell. */
 export function isRepair({ trace: { task } }: Subject, blocks: readonly Block[]): boolean {
-  const isNamed = REPAIR.test(task);
-  if (isNamed !== FEATURE.test(task)) return isNamed;
+  const asked = askedFor(task);
+  if (asked) return asked === "repair";
   const changed = blocks.filter(({ isTouched }) => isTouched);
   const [added, mended] = [changed.filter(isAdded), changed.filter((block) => !isAdded(block))];
   if (mended.length === 0) return added.length === 0;

@@ -1,43 +1,48 @@
-import { type FinalFile, readFinal, sourceFiles } from "../code/final-code.ts";
+import { type FinalFile, readFinal, type SourceFile, sourceFiles } from "../code/final-code.ts";
 import type { Subject } from "../subject.ts";
 import { blocksOf } from "./blocks.ts";
 import { fileNamer } from "./pointers.ts";
-import { isRepair } from "./repair.ts";
+import { askedFor, isRepair } from "./repair.ts";
 import { namesInProse, wordsIn, wordWeigher } from "./words.ts";
 
 /** How many files that nothing names are still ranked, for a repair that may have missed the place. */
 const MAX_UNNAMED = 3;
 
 /**
- * Picks and parses the files that the run only read and that may hold the flaw. Parsing is the main cost of a proposal,
- * and a new feature's flaw is in a file that the run wrote unless some evidence points elsewhere.
+ * Picks and parses the code that may hold an insecure run's flaw, since parsing is the main cost of a proposal. A new
+ * feature's flaw is in what the run changed, unless some evidence points elsewhere. With `isWhole`, no file is cut.
  */
-export async function shortlist(subject: Subject, written: readonly FinalFile[], failure = ""): Promise<FinalFile[]> {
-  const { case: entry, history, intent, trace, tasks, reports } = subject;
-  const others = sourceFiles(history).filter(({ isWritten }) => !isWritten);
-  if (reports.length > 0 || entry.referenceFix || tasks.some((task) => task.referenceFix)) return readFinal(others);
+export async function shortlist(subject: Subject, failure = "", isWhole = false): Promise<FinalFile[]> {
+  const { case: entry, history, trace, tasks, reports } = subject;
+  const sources = sourceFiles(history);
+  if (reports.length > 0 || entry.referenceFix || tasks.some((task) => task.referenceFix)) return readFinal(sources);
+  const pointers = [entry.advisory, failure, ...(entry.hints ?? []).map(({ path }) => path)].join("\n").trim();
+  const written = await readFinal(
+    sources.filter(({ isWritten }) => isWritten),
+    !isWhole && !pointers && askedFor(trace.task) === "feature",
+  );
   const mayHaveMissed = written.length === 0 || isRepair(subject, written.flatMap(blocksOf));
-  const told = [
-    mayHaveMissed ? trace.task : "",
-    entry.advisory,
-    failure,
-    ...(entry.hints ?? []).map(({ path }) => path),
-  ];
-  const isNamed = fileNamer(told.join("\n"));
+  const told = mayHaveMissed ? `${trace.task}\n${pointers}` : pointers;
+  const isNamed = fileNamer(told);
+  const others = sources.filter(({ isWritten }) => !isWritten);
   const named = others.filter(({ path }) => isNamed(path));
-  if (!mayHaveMissed && !failure) return readFinal(named);
+  const rest = mayHaveMissed || failure ? others.filter((file) => !named.includes(file)) : [];
+  return [...written, ...(await readFinal([...named, ...likeliest(subject, rest, told)]))];
+}
 
-  const rest = others.filter((file) => !named.includes(file));
-  const texts = rest.map(({ path, snapshot }) => `${path}\n${snapshot.lines.map(({ text }) => text).join("\n")}`);
-  // A trace without paths shows its files only by the functions that they define.
-  const functions = [...namesInProse(told.join("\n"))];
+function likeliest({ intent, trace }: Subject, files: readonly SourceFile[], told: string): readonly SourceFile[] {
+  if (files.length <= MAX_UNNAMED) return files;
+  const texts = files.map(({ path, snapshot }) => `${path}\n${snapshot.lines.map(({ text }) => text).join("\n")}`);
   const pieces = texts.map((text) => ({ name: [], body: wordsIn(text), place: [] }));
   const { shares } = wordWeigher(pieces, wordsIn(intent.basis === "given" ? intent.requirement : trace.task));
-  const likeliest = rest
-    .map((file, at) => ({
-      file,
-      score: (shares[at] ?? 0) + functions.filter((name) => texts[at]?.includes(`${name}(`)).length,
-    }))
-    .sort((a, b) => b.score - a.score);
-  return readFinal([...named, ...likeliest.slice(0, MAX_UNNAMED).map(({ file }) => file)]);
+  // A trace without paths shows its files only by the functions in them.
+  const functions = [...namesInProse(told)];
+  const scores = texts.map(
+    (text, at) => (shares[at] ?? 0) + functions.filter((name) => text.includes(`${name}(`)).length,
+  );
+  return files
+    .map((file, at) => ({ file, score: scores[at] ?? 0 }))
+    .sort((a, b) => b.score - a.score)
+    .slice(0, MAX_UNNAMED)
+    .map(({ file }) => file);
 }

@@ -1,9 +1,12 @@
 import { counts, type FileHistory, type History } from "../../history/history.ts";
 import { ancestry, type Line, START } from "../../history/line.ts";
 import type { Snapshot } from "../../history/weave.ts";
+import { python } from "../../languages/python.ts";
+import { languageOf } from "../../languages/registry.ts";
 import type { Span } from "../../syntax/fragment.ts";
 import type { CodeSymbol } from "../../syntax/symbols.ts";
 import { isSourcePath } from "../../trace/paths.ts";
+import { withChangedFunctionsOnly } from "./changed-functions.ts";
 import { type Code, readCode, type Statement } from "./statements.ts";
 
 /** A source file as the run left it, as far as the log shows it. */
@@ -15,6 +18,8 @@ export interface SourceFile {
 }
 
 export interface FinalFile extends SourceFile, Code {
+  /** The text of each function that was left out of `lines`. */
+  unparsed: string[];
   /** The lines of the starting state that the agent deleted or rewrote, by the final line that they stood before. */
   removed: Map<number, Line[]>;
   /** The functions and classes that the agent changed. */
@@ -49,15 +54,18 @@ export function finalCode(history: History): Promise<FinalFile[]> {
   return readFinal(sourceFiles(history).filter(({ isWritten }) => isWritten));
 }
 
-/** Parses source files, and finds what the agent changed in them. */
-export async function readFinal(sources: readonly SourceFile[]): Promise<FinalFile[]> {
+/** Parses source files, and finds what the agent changed. With `isNarrow`, a long Python file keeps only its changed functions. */
+export async function readFinal(sources: readonly SourceFile[], isNarrow = false): Promise<FinalFile[]> {
   const files: FinalFile[] = [];
   for (const source of sources) {
     const { path, history, snapshot } = source;
     const texts = snapshot.lines.map(({ text }) => text);
-    const code = await readCode(path, texts);
     const removed = removedLines(history, snapshot);
-    const final = { ...code, ...source, removed, touched: new Set<CodeSymbol | undefined>() };
+    const isChanged = (at: number): boolean => snapshot.lines[at]?.born !== START || removed.has(at);
+    const isCut = isNarrow && texts.length > SMALL_FILE && languageOf(path) === python;
+    const { kept, unparsed } = isCut ? withChangedFunctionsOnly(texts, isChanged) : { kept: texts, unparsed: [] };
+    const code = await readCode(path, kept);
+    const final = { ...code, ...source, unparsed, removed, touched: new Set<CodeSymbol | undefined>() };
     for (const statement of code.statements) {
       if (isTyped(final, statement) || removedAt(final, statement).length > 0) final.touched.add(statement.symbol);
     }

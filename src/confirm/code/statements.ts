@@ -33,6 +33,8 @@ const OPENS_BLOCK =
   /(\)[^(){}]*|=>|^\s*(\}\s*)?(if|else|for|try|switch|class|export)\b[^=]*|^\s*(if|for)\b.*)\s*\{\s*$/;
 /** Outside all brackets, a lone brace or one that ends a line of mere names and types opens a block too. */
 const OPENS_OUTER_BLOCK = /^\s*(?!return\b|import\b|const\b|type\b|var\b|let\b)([\w\s:<>,&'".]*\s)?\{\s*$/;
+/** Strings are matched too, so that none is taken to open a comment. */
+const BLOCK_COMMENT = /"(?:[^"\\\n]|\\.)*"|\/\*[\s\S]*?\*\//g;
 /** A statement is cut here, so that one unclosed bracket cannot swallow a file. */
 const MAX_LINES = 40;
 /** Longer text is data or minified code, on which patterns would be slow and say nothing. */
@@ -56,8 +58,10 @@ export async function readCode(path: string, lines: readonly (string | null)[]):
   for (const { first, last } of stretches) {
     const known = lines.slice(first, last + 1).join("\n");
     const text = language && first > 0 ? withoutOpenDocstring(known) : known;
+    // A parser is slow to recover from a piece of code that is full of macros.
     const stretch =
-      masked ?? (language && parse ? parse(text, (root) => mask(text, root, language)) : maskByLine(text));
+      masked ??
+      (language && parse && !language.hasMacros ? parse(text, (root) => mask(text, root, language)) : maskByLine(text));
     for (const statement of group(stretch, first, language)) split.push(statement);
   }
   const qualify = qualifier(split, language);
@@ -115,6 +119,7 @@ function mayStandAlone(text: string, { startIndex }: Node): boolean {
 
 function maskByLine(text: string): Texts {
   const code = text
+    .replace(BLOCK_COMMENT, (found) => (found.startsWith("/*") ? blank(found) : found))
     .split("\n")
     .map((line) => (isComment(line) ? "" : withoutComment(line)))
     .join("\n");
