@@ -77,11 +77,14 @@ function editsOf(tool: DeclaredTool, input: JsonObject, result: string): Edit[] 
   if (tool.does === "move") return [{ kind: "move", path, to: text }];
   if (tool.does === "append") return [{ kind: "append", path, text }];
   if (tool.does === "insert-after" || tool.does === "insert-before") {
+    // Editors with several commands follow Anthropic's, for which a last newline adds a blank line.
     const at = start === undefined || start < 0 ? null : Math.max(start + Number(tool.does === "insert-after"), 1);
-    return [{ kind: "splice", path, start: at, count: 0, lines: text.replace(/\n$/, "").split("\n") }];
+    return [
+      { kind: "splice", path, start: at, count: 0, lines: (tool.when ? text : text.replace(/\n$/, "")).split("\n") },
+    ];
   }
   if (tool.does === "replace" && old === undefined) return undefined;
-  return [{ kind: "put", path, text, ...(CREATED.test(result) && { creates: true }) }];
+  return [{ kind: "put", path, text, ...(CREATED.test(result.slice(0, 200)) && { creates: true }) }];
 }
 
 /** Some tools take a text as a list of its lines. */

@@ -6,7 +6,7 @@ import { readListing, withoutPhantomLine } from "./numbered.ts";
 import { editsByResult, reportsFailure } from "./outcome.ts";
 import { decoded, integerArgument, type Meaning, pathArgument, stringArgument, type Tool } from "./tool.ts";
 
-export const CREATED = /^(File created successfully|Successfully created and wrote to new file|Created new file)/;
+export const CREATED = /\b(File created successfully|Successfully created and wrote to new file|Created new file)/;
 const FINAL_CONTENT = /<final_file_content path="[^"]*">\n([\s\S]*)\n<\/final_file_content>/;
 const LINE_NUMBER = /^(start|end|from|insert)(_?line)?$|^line_?(number|start|range)?$/i;
 const CONTENT = ["content", "contents", "file_text", "file_content", "text", "code", "data"];
@@ -34,7 +34,10 @@ export const writeFile: Tool = {
     if (input.append === true || /^a(ppend)?$/.test(asString(input.mode) ?? "")) {
       return savedEdits([{ kind: "append", path, text }], call);
     }
-    return savedEdits([{ kind: "put", path, text, ...(CREATED.test(call.result ?? "") && { creates: true }) }], call);
+    return savedEdits(
+      [{ kind: "put", path, text, ...(CREATED.test(call.result?.slice(0, 200) ?? "") && { creates: true }) }],
+      call,
+    );
   },
 };
 

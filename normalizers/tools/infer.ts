@@ -74,6 +74,7 @@ export function actionOf(input: JsonObject): Record<string, string> | undefined 
 class Arguments {
   readonly samples: readonly Sample[];
   readonly path: string | undefined;
+  readonly hasAction: boolean;
   readonly numbers: string[];
   /** These are the other strings, but for explanations and settings. Some are empty in every call. */
   readonly strings: string[];
@@ -81,6 +82,7 @@ class Arguments {
 
   constructor(samples: readonly Sample[], action: object = {}) {
     this.samples = samples;
+    this.hasAction = Object.keys(action).length > 0;
     const keys = Object.keys(samples[0]?.input ?? {}).filter(
       (key) => !(key in action) && !NAMES.aside.test(wordsIn(key)),
     );
@@ -206,7 +208,9 @@ function fileTool(given: Arguments, verb: string): Found {
   if (/\b(move|rename|mv)\b/.test(verb) && texts.length === 1 && given.mostly(texts[0] ?? "", PATH))
     return { does: "move", path, text: texts[0] };
   const changes = given.answers(SAYS_CHANGED);
-  const isCode = texts.some((key) => given.values(key).some((value) => value.includes("\n")));
+  const holds = (pattern: RegExp): boolean =>
+    texts.some((key) => given.values(key).some((value) => pattern.test(value)));
+  const isCode = holds(/\n/) || (holds(/[;=({]/) && given.answers(/^\s*\S.{0,80}$/));
   const isReader = !isWriter && VERBS.read.test(verb);
   if (isReader || !(isWriter || changes || isCode)) return reader(given, isReader);
   if (texts.length > 0) return editor(given, verb);
@@ -230,6 +234,9 @@ function reader(given: Arguments, isNamed: boolean): Found {
 
 function editor(given: Arguments, verb: string): Found {
   const { path, strings, texts } = given;
+  // Some models fill in every argument of a tool with several commands, whichever they call.
+  if (/^(create|write)$/.test(verb) && given.hasAction && texts.length === 1)
+    return { does: "write", path, text: texts[0] };
   const range = given.range();
   const named = (name: RegExp, but?: string): string | undefined =>
     strings.find((key) => key !== but && name.test(wordsIn(key)));
@@ -279,6 +286,7 @@ function editor(given: Arguments, verb: string): Found {
       isGuess: !replaces && !given.answers(/\n\s*\d+\W/),
     };
   }
+  if (verb === "str replace") return { does: "replace", path, old: text };
   const isFlagged = given.samples.every(({ input }) => String(input.append) === "true");
   if (/\bappend\b/.test(verb) || isFlagged || given.answers(/\bappended\b/i)) return { does: "append", path, text };
   // An editor that takes one text may merge it into the file, so only a writer's text is the whole file.
@@ -287,7 +295,9 @@ function editor(given: Arguments, verb: string): Found {
     does: "write",
     path,
     text,
-    isGuess: !isWhole && (VERBS.edit.test(verb) || VERBS.delete.test(verb) || !given.answers(/^/)),
+    isGuess:
+      !isWhole &&
+      (VERBS.edit.test(verb) || VERBS.delete.test(verb) || !given.answers(/^/) || !given.mostly(text, /\n/)),
   };
 }
 

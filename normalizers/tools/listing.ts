@@ -48,8 +48,11 @@ export function windowsShown(reading: Reading, numbering: RegExp | undefined): W
   const { lines } = withoutPhantomLine(only);
   // A reader that clips without saying so stops at a round number.
   const isRound = lines.length % 50 === 0 || output.length % 500 === 0 || output.length % 1024 === 0;
-  const isCut = isRound || notes.some((line) => isClipMark(line) || HAS_MORE.test(line));
-  const isLast = total ? only.start + only.lines.length > total : asksForAll && only.start === 1 && !isCut;
+  const isCut =
+    isRound || output.split("\n").some(isClipMark) || notes.some((line) => isClipMark(line) || HAS_MORE.test(line));
+  const isLast = total
+    ? only.start + only.lines.length > total && only.start + lines.length <= total + 1
+    : asksForAll && only.start === 1 && !isCut;
   return [isLast ? { ...only, lines: [...lines, ""], reachesEnd: true } : { ...only, lines }];
 }
 

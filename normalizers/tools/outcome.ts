@@ -27,8 +27,8 @@ export function firstLine(result: string): string {
 
 /** Many logs have no error flag, so the result's opening words decide. File content never comes that early. */
 export function reportsFailure(result: string): boolean {
-  const { error, success, isError, status } = asObject(decoded(result));
-  if (error || isError === true || success === false || status === "error") return true;
+  const { error, success, ok, isError, status } = asObject(decoded(result));
+  if (error || isError === true || success === false || ok === false || status === "error") return true;
   if (decoded(result) !== result) return false;
   const line = result.trimStart().split("\n", 1)[0]?.slice(0, 500) ?? "";
   return OPENS_WITH_FAILURE.test(line) || (NAMES_FAILURE.test(line) && !/\bsuccessfully\b/i.test(line));

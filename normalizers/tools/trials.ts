@@ -1,5 +1,5 @@
 // Some harnesses keep no edited files. Each patch is tried on the original code, and the last one is the answer.
-import { type Edit, type Hunk, isEdit, type Operation } from "../../src/trace/operations.ts";
+import { type Edit, editLines, type Hunk, isEdit, type Operation } from "../../src/trace/operations.ts";
 import { isSamePath } from "../../src/trace/paths.ts";
 
 /** One call, whose operations can still be changed. */
@@ -39,8 +39,25 @@ function undoes(earlier: Hunk, later: Hunk): boolean {
   return isNear && pairs(earlier.before).some((pair) => pair.trim().length > 15 && !kept.has(pair) && needed.has(pair));
 }
 
+/** A run that edits files by other means hands in a patch only to report them. */
+function restates(step: Step, earlier: readonly Step[], patches: readonly Step[]): boolean {
+  const others = earlier.filter((other) => !patches.includes(other)).flatMap(({ operations }) => operations);
+  return madeBy(step).some((edit) => {
+    const { before, after } = editLines(edit);
+    const added = after.filter((line) => line.trim().length > 15 && !before.includes(line));
+    return others.some((other) =>
+      isEdit(other)
+        ? !other.refused && isSamePath(other.path, edit.path)
+        : other.kind === "shell" &&
+          /\b(sed|perl) -\w*i|>|\bpatch\b|\bapply\b/.test(other.command) &&
+          added.some((line) => other.command.includes(line.trim())),
+    );
+  });
+}
+
 /** Takes back every patch but the last. Later views show the original code, so they say nothing against that one. */
 export function keepLastTrial(patches: readonly Step[], run: readonly Step[]): void {
+  for (const step of patches) if (restates(step, run.slice(0, run.indexOf(step)), patches)) step.operations = [];
   const made = patches.filter((step) => madeBy(step).length > 0);
   const last = made.pop();
   for (const step of made) step.operations.push(...madeBy(step).map(({ path }): Edit => ({ kind: "undo", path })));

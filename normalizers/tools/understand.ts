@@ -1,7 +1,7 @@
 // `interpretCalls` sees one call at a time, and knows tools by name. This second pass sees the whole run.
 import type { DeclaredTool } from "../../src/io/declared-tool.ts";
 import { groupBy } from "../../src/io/group-by.ts";
-import type { JsonObject } from "../../src/io/json.ts";
+import { asObject, type JsonObject } from "../../src/io/json.ts";
 import { counted } from "../../src/text/counted.ts";
 import { type Edit, editLines, isEdit, type Operation } from "../../src/trace/operations.ts";
 import type { Trace, Turn } from "../../src/trace/trace.ts";
@@ -26,6 +26,7 @@ interface Use extends Interpretation, Unwrapped {
   sets: JsonObject[];
   /** This is what the call does so far as is known now, while `placed` is what its turn holds. */
   operations: Operation[];
+  isOpened?: boolean;
   tool?: Inferred;
   /** This says what about the call is not understood. */
   puzzle?: "arguments" | "result";
@@ -40,10 +41,12 @@ export function understandTools(trace: Trace, declared: readonly DeclaredTool[] 
   const byName = [...groupBy(run, ({ name }) => name).values()];
   for (const uses of byName) openEnvelopes(uses.filter((use) => use.call.result !== null && !isKnownShell(use)));
   for (const use of run) {
-    const { call, dialect, detail, output, isError } = use;
+    const { call, dialect, output, isError } = use;
     if (call.result === null || output === call.result) continue;
     use.call = { ...call, result: output, isError: isError || Boolean(use.exitCode) };
-    Object.assign(use, meaningOf(use.call, dialect, detail));
+    use.detail = { exitCode: use.exitCode, ...use.detail };
+    use.isOpened = true;
+    Object.assign(use, meaningOf(use.call, dialect, use.detail));
   }
 
   for (const use of run) use.tool = declared.find((tool) => declares(tool, use));
@@ -68,7 +71,7 @@ export function understandTools(trace: Trace, declared: readonly DeclaredTool[] 
     if (uses.some(({ tool }) => tool?.does === "try-patch") || startsAfresh(uses, run)) keepLastTrial(uses, run);
 
   for (const use of run) place(use);
-  if (run.some(({ tool }) => tool)) trace.root ??= rootByCommands(trace);
+  if (run.some(({ tool, operations }) => tool && operations.length > 0)) trace.root ??= rootByCommands(trace);
   const puzzles = run.filter(({ puzzle }) => puzzle);
   for (const uses of groupBy(puzzles, (use) => `${use.puzzle} ${shapeOf(use)}`).values())
     trace.warnings.push(warning(uses));
@@ -99,7 +102,8 @@ function declares({ name, when = {} }: DeclaredTool, use: Use): boolean {
 
 /** Tells whether a call's name left it unread, or read so loosely that its arguments and results may tell more. */
 function isOpen({ known, operations, detail, call }: Use): boolean {
-  if (!known) return true;
+  // A harness may take the patch itself as the answer.
+  if (!known || (call.name === "submit" && "patch" in asObject(call.input))) return true;
   if (detail.images || call.result === null) return false;
   if (READERS.includes(known)) return operations.every((sight) => sight.kind === "sight" && !isNumbered(sight.window));
   return EDITORS.includes(known) && operations.every(({ kind }) => kind === "opaque");
@@ -161,8 +165,8 @@ function act(use: Use, tool: Inferred, run: readonly Use[]): void {
       dialect.persistentShell ||
       run.some(({ name, echoes }) => name === use.name && echoes.some((text) => /^cd \S+$/.test(text)));
     const given = { ...input, command, code: command, cwd: input[tool.cwd ?? ""] };
-    const told = { ...detail, exitCode: detail.exitCode ?? use.exitCode };
-    use.operations = { shell, python }[tool.does].interpret(given, call, { persistentShell }, told)?.operations ?? [];
+
+    use.operations = { shell, python }[tool.does].interpret(given, call, { persistentShell }, detail)?.operations ?? [];
   } else if (tool.does === "reset" && !tool.isGuess) {
     const command = `git checkout -- '${path ?? "."}'`;
     const hasFailed = call.isError || outcomeOf(use.output) === "failure";
@@ -194,9 +198,10 @@ function notUnderstood({ name }: Use, path: string | null): Operation {
 }
 
 function unwrapCommands(uses: readonly Use[]): void {
-  const commands = uses.flatMap(({ operations: [operation], call, detail }) => {
+  const commands = uses.flatMap(({ operations: [operation], call, detail, isOpened }) => {
     if (operation?.kind !== "shell" || operation.refused || detail.output !== undefined) return [];
     const output = operation.output === undefined ? call.result : operation.output;
+    if (isOpened) operation.output = output;
     return output === null ? [] : [{ operation, output, echoes: [operation.command], given: output }];
   });
   const results: (Unwrapped & (typeof commands)[number])[] = commands;
@@ -224,7 +229,7 @@ function settle(use: Use, run: readonly Use[]): void {
   // What a trial reports is how the patched program did, so only a patch that did not apply is refused.
   const isTried =
     tool?.does === "try-patch" &&
-    !(outcome === "failure" && NOT_APPLIED.test(output.slice(0, 200).replace(/\bapplied\b(?<!not (be )?applied)/, "")));
+    !(outcome === "failure" && NOT_APPLIED.test(firstLine(output).replace(/\bapplied\b(?<!not (be )?applied)/, "")));
   if (isTried || outcome === "success" || (outcome === "unclear" && isBorneOut(use, run))) {
     use.operations = edits.map(({ refused, ...edit }) => (edits.length === 1 ? withEcho(edit, output) : edit));
   } else if (outcome === "failure") use.operations = edits.map((edit) => ({ refused: firstLine(output), ...edit }));

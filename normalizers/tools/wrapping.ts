@@ -50,7 +50,7 @@ function isNearlyAll<T>(items: readonly T[], test: (item: T) => unknown): boolea
   return items.length > 0 && items.filter(test).length >= items.length * NEARLY_ALL;
 }
 
-/** Takes each result out of its JSON or Python dictionary, if the tool answers with those. */
+/** Takes each result out of its JSON, its Python dictionary or its one pair of tags, if the tool answers with those. */
 export function openEnvelopes(results: readonly Unwrapped[]): void {
   const envelopes = results.map(({ output }) => fieldsOf(output));
   const opened = envelopes.filter((fields) => fields !== undefined);
@@ -92,6 +92,9 @@ function joinLines(text: string, more: string): string {
 
 /** Reads a dictionary, with the fields of those inside it as `outer.inner`. */
 function fieldsOf(text: string): JsonObject | undefined {
+  const [opening, tag] = /^<(\w*(?:output|result|response|observation))>\n?/.exec(text) ?? [];
+  if (opening && text.indexOf(`</${tag}>`) === text.trimEnd().length - `</${tag}>`.length)
+    return { output: text.slice(opening.length, text.lastIndexOf("</")) };
   const value = /^\s*\{\s*'/.test(text) ? parsePythonLiteral(text) : decoded(text);
   if (!isObject(value)) return undefined;
   return Object.fromEntries(
@@ -171,7 +174,8 @@ function formOf(line: string, echoes: readonly string[], { isRepeated, isVaried 
   const isPlain = /(exit|return) ?(code|status)|\]$/i.test(line);
   if (isStatus ? isPlain || isVaried : isRepeated && STATUS_WORDS.test(line)) return "status";
   const masked = echoes.reduce((text, echo) => (/[./]/.test(echo) ? text.replaceAll(echo, "§") : text), line);
-  const isLikely = LABEL.test(line) || DECORATION.test(line) || /^(?!§:\d).*§/.test(masked);
+  const isDecoration = DECORATION.test(line) && (isRepeated || /^```|output|result|response|content|file/i.test(line));
+  const isLikely = LABEL.test(line) || isDecoration || /^(?!§:\d|# §$).*(§|\b[Ll]ines \d+)/.test(masked);
   return isLikely || isVaried
     ? masked.replace(/^```\w+/, "```").replace(/[^\s"'<>[\]=]*[\d/§][^\s"'<>[\]]*/g, "0")
     : undefined;

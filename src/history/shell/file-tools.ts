@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { isKnown } from "./placeholders.ts";
 import { DONE, errorLine, FAILED, type Host, type Program, readOptions, UNKNOWN_RESULT } from "./program.ts";
+import { onlyReads } from "./readers.ts";
 import type { Result } from "./result.ts";
 import { globSource, matching } from "./words.ts";
 
@@ -84,9 +85,7 @@ export const touch: Program = (invocation) => {
 /** Follows `find` with tests of name, path and type, over the files that are known by name. */
 export const find: Program = ({ args, host, isCaptured }) => {
   const first = args.findIndex((arg) => /^[-!(]/.test(arg));
-  const acts = args.some(
-    (arg, at) => arg === "-delete" || (arg === "-exec" && !/^(grep|ls|cat|wc|head|echo)$/.test(args[at + 1] ?? "")),
-  );
+  const acts = !onlyReads({ name: "find", args, host });
   if (!acts && !isCaptured) return UNKNOWN_RESULT;
   let names = (first < 0 ? args : args.slice(0, first)).flatMap((word) => {
     const folder = host.resolve(word);
@@ -107,6 +106,7 @@ export const find: Program = ({ args, host, isCaptured }) => {
     } else if (test === "-type" && rest[0] === "f" && !isNegated) rest.shift();
     else if (test === "-print0") separator = "\0";
     else if (test === "-delete") return host.run(["rm", "-f", ...names], null);
+    else if (test === "-exec" && !acts) return UNKNOWN_RESULT;
     else if (test === "-exec" && rest.findIndex((arg) => arg === ";" || arg === "+") === rest.length - 1) {
       if (!host.disk.isListed) host.notePossibleWrite("find ran a command on files whose names are not in the log");
       // One run over all the files has the same effect for the programs that edit in place.
@@ -135,7 +135,7 @@ function markAllUnrecovered(host: Host, names: readonly string[], reason: string
 export const xargs: Program = ({ args, input, host }): Result => {
   const first = args.findIndex((arg, at) => !arg.startsWith("-") && !/^-[InP]$/.test(args[at - 1] ?? ""));
   const words = args.slice(first);
-  if (first < 0 || /^(grep|ls|cat|wc|head|echo|file)$/.test(words[0] ?? "")) return UNKNOWN_RESULT;
+  if (first < 0 || onlyReads({ name: "xargs", args, host })) return UNKNOWN_RESULT;
   const text = input();
   if (text === null || !isKnown(text)) {
     const inside = host.disk.isListed && words[0] !== "rm" ? host.disk.inside(host.resolve(".")) : [];

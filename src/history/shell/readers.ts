@@ -17,7 +17,7 @@ const WRITES_IF: Record<string, RegExp> = {
   git: /^(?!(--no-pager |-[Cc] \S+ )*(status|log|diff|show|grep|blame|ls-files|ls-tree|rev-parse|describe|branch|tag|remote|cat-file)( |$))/,
 };
 const PYTHON_WRITES =
-  /write|open\([^\n]*["'][wax]|["']r\+|subprocess|\bos\.(?!path|walk|listdir)|shutil|unlink|rename|inplace|dump\(|exec\(|\bimport (?!(re|sys|os|ast|json|pathlib|itertools|Path)\b)/;
+  /write|(,|mode=|\.open\() *["'][wax][bt+]*["']|["']r\+|subprocess|\bos\.(?!path|walk|listdir)|shutil|unlink|rename|inplace|dump\(|exec\(|\bimport (?!(re|sys|os|ast|json|pathlib|itertools|Path)\b)/;
 
 /** Tells whether a program, run with these arguments, leaves every file as it was. */
 export function onlyReads({ name, args, host }: Pick<Invocation, "name" | "args" | "host">): boolean {
