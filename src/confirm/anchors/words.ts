@@ -63,6 +63,7 @@ export function wordWeigher(
   pieces: readonly Described[],
   wanted: readonly string[],
 ): { shares: number[]; weigh(words: readonly string[]): number } {
+  if (wanted.length === 0) return { shares: [], weigh: () => 0 };
   const matchesIn = wordMatcher(wanted);
   const holders = new Uint32Array(wanted.length);
   const held = pieces.map(({ name, body, place }): WordMatches => {
