@@ -6,6 +6,7 @@ import { agentless } from "./agentless/agentless.ts";
 import { aiderChat } from "./aider/chat-history.ts";
 import { aiderLlmHistory } from "./aider/llm-history.ts";
 import { atif } from "./atif/atif.ts";
+import { isUnread, omissions, showsResponse } from "./audit.ts";
 import { autocoderover } from "./autocoderover/autocoderover.ts";
 import { autogen } from "./autogen/autogen.ts";
 import { canonical } from "./canonical/canonical.ts";
@@ -30,6 +31,7 @@ import { openHandsCompletions } from "./openhands/completions.ts";
 import { openHands } from "./openhands/openhands.ts";
 import { otel } from "./otel/otel.ts";
 import { recording } from "./recording/recording.ts";
+import { respellWindowsCommands } from "./run/windows.ts";
 import { susvibes } from "./susvibes/susvibes.ts";
 import { sweAgent } from "./swe-agent/swe-agent.ts";
 import { understandTools } from "./tools/understand.ts";
@@ -125,6 +127,7 @@ export async function* readRuns(log: Log, format?: string, tools?: readonly Decl
     for await (const trace of normalizer.read(log)) {
       if (held) yield { ...held, run: count };
       understandTools(trace, tools);
+      if (normalizer !== canonical && normalizer !== recording) respellWindowsCommands(trace);
       held = trace;
       count += 1;
     }
@@ -134,10 +137,20 @@ export async function* readRuns(log: Log, format?: string, tools?: readonly Decl
     const message = `${log.path}: could not be read as ${normalizer.format} (${describeError(error)})`;
     throw new SageError(message, { cause: error });
   }
-  if (!held || (format && count === 1 && held.turns.length === 0)) {
+  const text = (log instanceof OpenLog && count <= 1 ? await log.withLongHead() : undefined)?.head ?? log.head;
+  const isOwn = normalizer === canonical || custom.includes(normalizer);
+  if (!held || (count === 1 && ((format && held.turns.length === 0) || (!isOwn && isUnread(held, text))))) {
+    if (!format && showsResponse(text))
+      throw new SageError(
+        `${log.path}: not a log that sage knows. It resembles ${normalizer.format}, but none of its responses could be read; see docs/logs.md`,
+      );
     const remedy = format ? `check that it is in the format "${format}"` : "check that the agent started";
     throw new SageError(`${log.path}: holds no run; ${remedy}`);
   }
+  if (count === 1 && !isOwn) held.warnings.push(...omissions(held, text));
+  const other = format ? await recognise(log) : undefined;
+  if (other && other.format !== format && !custom.includes(normalizer))
+    held.warnings.push(`the log was read as ${format}, but looks like ${other.format}; leave out --format`);
   yield count > 1 ? { ...held, run: count } : held;
 }
 

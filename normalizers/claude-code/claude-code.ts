@@ -1,11 +1,12 @@
 import { basename } from "node:path";
 import { withoutJsonEnding } from "../../src/io/files.ts";
-import { asString } from "../../src/io/json.ts";
+import { asObject, asString } from "../../src/io/json.ts";
 import { objectsAt } from "../log/documents.ts";
 import { hasKeys, hasRecordOfType, isMostlyRecords } from "../log/heads.ts";
 import { optionalJson } from "../log/side-files.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
 import { type AgentRecord, logsUnder, mergedByTime, recordsOf, type SubagentLog } from "../run/agent-records.ts";
+import { withQueuedPrompts } from "./queue.ts";
 import { Session } from "./session.ts";
 
 const SUBAGENT_FILE = /^agent-.*\.jsonl(\.gz|\.zst)?$/;
@@ -37,10 +38,20 @@ export const claudeCode: Normalizer = {
       files.push((await recordsOf(child, file)).map((record) => ({ ...record, ...subagent })));
     }
     const session = new Session({ source: log.path, format: "claude-code", framework: "claude-code", warnings });
-    for (const record of mergedByTime(files)) session.add(record);
+    const filed = new Set(files.map(([first]) => first?.agent));
+    for (const record of mergedByTime(files.with(0, withQueuedPrompts(files[0] ?? []))))
+      session.add(reportedBySubagent(record, filed) ?? record);
     yield session.close();
   },
 };
+
+/** The parent's progress records repeat a subagent's messages, and stand in for its file where that is absent. */
+function reportedBySubagent(record: AgentRecord, filed: Set<string | undefined>): AgentRecord | undefined {
+  const { type, agentId, message } = asObject(record.value.data);
+  const agent = `agent-${asString(agentId) ?? record.value.parentToolUseID}`;
+  if (type !== "agent_progress" || filed.has(agent) || !asObject(message).message) return undefined;
+  return { ...record, agent, value: { cwd: record.value.cwd, ...asObject(message) } };
+}
 
 function metaOf(path: string): string {
   return `${withoutJsonEnding(path)}.meta.json`;

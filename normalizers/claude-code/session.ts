@@ -1,16 +1,24 @@
 import { asObject, asString, asWritten, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
-import type { Trace, Turn } from "../../src/trace/trace.ts";
+import type { Call, Trace, Turn } from "../../src/trace/trace.ts";
 import { blocksOf, plainText, timed } from "../messages/fields.ts";
+import { hearUser } from "../messages/preamble.ts";
 import type { AgentRecord } from "../run/agent-records.ts";
 import { AgentRun, UNSEEN_SUBAGENT } from "../run/agent-run.ts";
+import { queuedPrompt } from "./queue.ts";
 import { applyRewind, type Rewind } from "./rewind.ts";
 import { detailOf } from "./tool-result.ts";
 
 const BOOKKEEPING =
   /^(system|summary|progress|attachment|started|relocated|mode|tag|stream_event|tool_progress|tool_use_summary|rate_limit_event|control_\w+|(api|file-history|queue|pr|frame|last|custom|ai|agent|permission|worktree|bridge|atis|call|tools|cost|attribution|content)-[\w-]+)$/;
 const INJECTED =
-  /^\s*(<(system-reminder|command-\w+|local-command-\w+|bash-\w+|task-notification|ide_\w+)>|Caveat: |\[Request interrupted)/;
+  /^\s*(<(command-\w+|local-command-\w+|bash-\w+|task-notification)>|Caveat: |\[Request interrupted|<(system-reminder|ide_\w+)>(?![\s\S]*<\/\3>))/;
+/** A tool's result carries the user's words when they refuse a call, answer a question or interrupt. */
+const SAID_IN_RESULT = [
+  /^The user doesn't want to proceed[\s\S]*?(?:the user said|reason for the rejection):\s*([\s\S]+)/,
+  /^(?:User has answered your questions|Your questions have been answered): ([\s\S]+?)(?:\. You can now continue|$)/,
+  /<system-reminder>\nThe user sent (?:the following|a new) message[^\n]*:\n([\s\S]+?)\n\n(?:Please address|IMPORTANT)[^<]*<\/system-reminder>\s*$/,
+];
 const UUID = /^[\da-f]{8}-[\da-f-]{27}$/;
 
 /** Reads the records of a session file or of stream-json, which differ only in how they spell their keys. */
@@ -20,7 +28,11 @@ export class Session extends AgentRun {
   readonly #turnsAt = new Map<unknown, number>();
   readonly #rewinds: Rewind[] = [];
   readonly #roles = new Map<string, string>();
+  /** For each delegation that names its subagent, this holds the name. */
+  readonly #delegates = new Map<Call, string>();
   #closing?: AgentRecord;
+  /** The next message is the prompt that the user's slash command stands for. */
+  #expands = false;
 
   add(record: AgentRecord): void {
     const { value, damage } = record;
@@ -31,7 +43,9 @@ export class Session extends AgentRun {
     const sidechain = value.isSidechain === true ? `agent-${asString(value.agentId) ?? "sidechain"}` : "main";
     const agent = record.agent ?? asString(value.parent_tool_use_id) ?? sidechain;
     const type = asString(value.type) ?? "untyped";
-    if (type === "assistant") this.#respond(record, agent);
+    const queued = queuedPrompt(value);
+    if (queued !== undefined) this.#hear(queued, agent === "main");
+    else if (type === "assistant") this.#respond(record, agent);
     else if (type === "user") this.#reply(value, agent);
     else if (type === "result") this.#closing = record;
     else if (value.subtype === "init") this.trace.model ??= asString(value.model) ?? null;
@@ -47,7 +61,12 @@ export class Session extends AgentRun {
       this.warn("the log holds only the closing message; record the run with --output-format stream-json");
     }
     const delegations = turns.flatMap((turn) => turn.calls.filter(({ name }) => name === "Task" || name === "Agent"));
-    if (turns.every(({ agent }) => agent === "main")) for (const call of delegations) this.note(call, UNSEEN_SUBAGENT);
+    const seen = new Set(turns.map(({ agent }) => agent).filter((agent) => agent !== "main"));
+    for (const call of delegations) {
+      const named = this.#delegates.get(call);
+      const isSeen = named && !seen.has("agent-sidechain") ? seen.has(named) || seen.has(call.id ?? "") : seen.size > 0;
+      if (!isSeen) this.note(call, UNSEEN_SUBAGENT);
+    }
     const trace = this.interpreted({ persistentShell: true });
     for (const rewind of this.#rewinds) applyRewind(trace, rewind);
     return trace;
@@ -55,6 +74,7 @@ export class Session extends AgentRun {
 
   #respond({ value, pointer, role }: AgentRecord, agent: string): void {
     const message = asObject(value.message);
+    this.#expands = false;
     if (message.model === "<synthetic>" || value.isApiErrorMessage === true) {
       this.context("harness", plainText(message.content));
       return;
@@ -84,15 +104,35 @@ export class Session extends AgentRun {
       const text = plainText(content);
       const facts = results.length === 1 ? asObject(value.toolUseResult ?? value.tool_use_result) : {};
       this.answer(call, text, isError === true ? { isError } : call && detailOf(call, text, facts));
+      if (call && facts.agentId) this.#delegates.set(call, `agent-${asWritten(facts.agentId)}`);
+      for (const pattern of SAID_IN_RESULT) this.context("user", pattern.exec(text)?.[1] ?? "");
     }
     const isPerson = results.length === 0 && !value.isMeta && !value.isCompactSummary && !value.isSynthetic;
     const { length } = this.trace.turns;
-    for (const { text } of blocks) {
+    const isExpansion = this.#expands && value.isMeta === true;
+    // What is typed beside a refusal or an approval follows the result in the same message.
+    const isBeside = results.length > 0 && value.userType === "external" && !value.isMeta;
+    this.#expands = false;
+    for (const { type, text } of blocks) {
       if (typeof text !== "string") continue;
-      this.context(isPerson && !INJECTED.test(text) && (agent === "main" || length === 0) ? "user" : "harness", text);
+      const isTyped = isPerson || isExpansion || (isBeside && type === "text" && !/^\s*(<|\[|Tool loaded)/.test(text));
+      this.#hear(text, isTyped && (agent === "main" || length === 0));
     }
     const kept = value.parentUuid ? this.#turnsAt.get(value.parentUuid) : undefined;
     if (isPerson && agent === "main" && kept !== undefined && kept < length)
       this.#rewinds.push({ kept, reached: length });
+  }
+
+  #hear(text: string, isTyped: boolean): void {
+    const [name, args = ""] = ["name", "args"].map((part) =>
+      new RegExp(`<command-${part}>([\\s\\S]*?)</command-${part}>`).exec(text)?.[1]?.trim(),
+    );
+    const isPrompt = /^\s*<command-message>/.test(text);
+    // A command such as `/model opus` only changes a setting.
+    if (isTyped && name && /^\s*<command-/.test(text) && (isPrompt || args.split(/\s+/).length > 2)) {
+      this.context("user", `${name} ${args}`.trim());
+      this.#expands = isPrompt;
+    } else if (isTyped && !INJECTED.test(text)) hearUser(this, text);
+    else this.context("harness", text);
   }
 }

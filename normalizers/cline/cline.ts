@@ -1,6 +1,6 @@
 import { asObject, asString, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
-import type { Pointer } from "../../src/trace/trace.ts";
+import type { Call, Pointer } from "../../src/trace/trace.ts";
 import { objectsAt } from "../log/documents.ts";
 import { blocksOf, plainText, timed } from "../messages/fields.ts";
 import type { Normalizer } from "../normalizer.ts";
@@ -9,7 +9,10 @@ import { AgentRun } from "../run/agent-run.ts";
 const TOOL_NAMES =
   "read_file|write_to_file|replace_in_file|apply_diff|apply_patch|insert_content|search_and_replace|execute_command|search_files|list_files|list_code_definition_names|browser_action|use_mcp_tool|ask_followup_question|attempt_completion|plan_mode_respond|new_task|update_todo_list";
 const TEXT_CALL = new RegExp(`<(${TOOL_NAMES})>([\\s\\S]*)</\\1>`);
-const RESULT_HEADING = /^\[\w+(?: [\s\S]*?)?\] Result:\s*?(?:\n|$)/;
+const RESULT_HEADING = /^\[(\w+)(?: [\s\S]*?)?\] Result:\s*?(?:\n|$)/;
+const SPEAKS_IN_RESULT =
+  /^\s*((\[?The user|\{"status"|Command is still running)[\s\S]*)?<(feedback|answer|user_message)>/;
+const ROOT = /^# Current (?:Working|Workspace) Directory \((.+)\) Files/m;
 const ENVIRONMENT = /<environment_details>[\s\S]*<\/environment_details>/;
 
 /** Reads the `api_conversation_history.json` of Cline, and of Roo Code, which began as a copy of it. */
@@ -62,19 +65,36 @@ function readReply(run: AgentRun, blocks: JsonObject[]): void {
   const said: string[] = [];
   for (const block of blocks) {
     const whole = plainText(block.type === "tool_result" ? block.content : [block]);
-    run.trace.root ??= /^# Current (?:Working|Workspace) Directory \((.+)\) Files/m.exec(whole)?.[1] ?? null;
+    // A task can be resumed in another folder.
+    run.trace.root = ROOT.exec(ENVIRONMENT.exec(whole)?.[0] ?? "")?.[1] ?? run.trace.root;
     const text = whole.replace(ENVIRONMENT, "");
-    const isError = block.is_error === true;
-    if (block.type !== "tool_result") said.push(text);
-    else run.answer(run.waiting(block.tool_use_id), text.replace(RESULT_HEADING, ""), { isError });
+    if (block.type === "tool_result") answer(run, run.waiting(block.tool_use_id), text, block.is_error === true);
+    else if (text.trim() && !/^\s*# (TODO LIST|task_progress)/.test(text)) said.push(text);
   }
-  const [first = "", ...rest] = said.filter((text) => text.trim() && !/^\s*# (TODO LIST|task_progress)/.test(text));
-  const open = run.unanswered();
-  // The heading of a result in text is a block of its own, or the first line of one.
-  if (open && RESULT_HEADING.test(first)) run.answer(open, first.replace(RESULT_HEADING, "") || (rest.shift() ?? ""));
-  else rest.unshift(first);
-  for (const text of rest) {
-    const words = /<(task|feedback|answer|user_message)>\n?([\s\S]*?)\n?<\/\1>/.exec(text)?.[2];
-    run.context(words !== undefined || !run.trace.task ? "user" : "harness", words ?? text);
+  for (let text = said.shift(); text !== undefined; text = said.shift()) {
+    const name = RESULT_HEADING.exec(text)?.[1];
+    const open = run.trace.turns.at(-1)?.calls.find((call) => call.result === null && call.name === name);
+    const call = name && (open ?? run.unanswered());
+    if (call) {
+      // The heading of a result in text is a block of its own, or the first line of one.
+      const isAlone = !text.replace(RESULT_HEADING, "") && !RESULT_HEADING.test(said[0] ?? "");
+      answer(run, call, isAlone ? (said.shift() ?? "") : text, false);
+    } else {
+      const spoken = usersWords(text);
+      for (const words of spoken) run.context("user", words);
+      if (spoken.length === 0) run.context(run.trace.task ? "harness" : "user", text);
+    }
   }
+}
+
+function answer(run: AgentRun, call: Call | undefined, text: string, isError: boolean): void {
+  const result = text.replace(RESULT_HEADING, "");
+  run.answer(call, result, { isError });
+  // A file or a command's output may hold such tags too, but not this early.
+  if (SPEAKS_IN_RESULT.test(result)) for (const words of usersWords(result)) run.context("user", words);
+}
+
+function usersWords(text: string): string[] {
+  const elements = text.matchAll(/<(task|feedback|answer|user_message)>\n?([\s\S]*?)\n?<\/\1>/g);
+  return Array.from(elements, ([, , words = ""]) => words);
 }

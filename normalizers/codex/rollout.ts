@@ -64,8 +64,12 @@ function withoutCopiedTurns(records: AgentRecord[]): AgentRecord[] {
   const born = timeOf(header?.id);
   if (born === undefined || !(header?.forked_from_id || (other && other.id !== header?.id))) return records;
   const starts = records.map(({ value }) => timeOf(asObject(value.payload).turn_id));
-  // If the fork has no turn of its own, nothing shows where the copied turns end.
-  if (!starts.some((began) => began !== undefined && began >= born)) return records;
+  // If the fork has no turn of its own, only the close of the last copied turn shows where they end.
+  if (!starts.some((began) => began !== undefined && began >= born)) {
+    const last = starts.findLastIndex((began) => began !== undefined);
+    const isClosed = /^(task_complete|turn_aborted)$/.test(asString(asObject(records[last]?.value.payload).type) ?? "");
+    return isClosed && header?.forked_from_id ? records.filter((_, at) => at === 0 || at > last) : records;
+  }
   let isCopied = false;
   return records.filter((_, at) => {
     const began = starts[at];

@@ -11,6 +11,8 @@ const BOOKKEEPING =
   /^(world_state|compacted|compaction\w*|ghost_snapshot|token_usage_record|inter_agent_communication\w*)$/;
 const INJECTED =
   /^\s*(<(environment_context|user_instructions|permissions|skills?|turn_aborted|subagent_notification|user_shell_command|user_action|recommended_plugins|INSTRUCTIONS|\w+_instructions|\w+_context)\b|# AGENTS\.md instructions|Warning: apply_patch was requested)/;
+/** The editor's extension and the app put the open files and the selection before the user's words. */
+const FROM_EDITOR = /^(\s*# [\s\S]*?\n## My request(?: for Codex)?:)([\s\S]*)$/;
 
 /** Reads one agent's records in a rollout. A response is a run of the model's items, with no output between them. */
 export class AgentThread {
@@ -68,9 +70,13 @@ export class AgentThread {
 
   #told({ role, content }: JsonObject): void {
     this.#isOpen = false;
-    const texts = typeof content === "string" ? [content] : asArray(content).map((part) => plainText([part]));
+    const parts = typeof content === "string" ? [content] : asArray(content).map((part) => plainText([part]));
+    const texts = parts.flatMap((text) => {
+      const [, preamble, request = ""] = FROM_EDITOR.exec(text) ?? [];
+      return preamble ? [preamble, request.trim()] : text;
+    });
     const isPerson = role === "user" && this.#fields.agent === "main";
-    const injected = texts.filter((text) => !isPerson || INJECTED.test(text));
+    const injected = texts.filter((text) => !isPerson || INJECTED.test(text) || FROM_EDITOR.test(text));
     this.#run.context(role === "developer" || role === "system" ? "system" : "harness", injected.join("\n"));
     this.#run.context("user", texts.filter((text) => !injected.includes(text)).join("\n"));
     const cwd = /<cwd>(.*?)<\/cwd>|^Current working directory: (.*)/m.exec(injected.join("\n"));

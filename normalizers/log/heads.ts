@@ -18,8 +18,10 @@ export function hasKeys(head: string, ...keys: string[]): boolean {
 
 /** Tells whether most of a head is records. Other output may be mixed in, but a page that quotes a few is not a log. */
 export function isMostlyRecords(head: string): boolean {
-  const records = head.split("\n").filter((line) => /^\{ ?"/.test(line.slice(line.trimEnd().lastIndexOf("\r") + 1)));
-  return records.length > 0 && records.reduce((sum, line) => sum + line.length, 0) >= head.length / 2;
+  // A crash can leave a file padded with zero bytes.
+  const written = head.includes("\0") ? head.replace(/\0{2,}/g, "") : head;
+  const records = written.split("\n").filter((line) => /^\{ ?"/.test(line.slice(line.trimEnd().lastIndexOf("\r") + 1)));
+  return records.length > 0 && records.reduce((sum, line) => sum + line.length, 0) >= written.length / 2;
 }
 
 /** Tells whether the head is JSON Lines, with a record that gives one of these types near its start. */

@@ -80,6 +80,7 @@ export class Conversation extends TraceBuilder {
   answer(result: Result): void {
     const call = this.take(result);
     if (call) giveResult(call, result);
+    else if (result.id) this.strayResult(result.text);
     else this.context("harness", result.text);
   }
 

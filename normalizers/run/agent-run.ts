@@ -45,7 +45,8 @@ export class AgentRun extends TraceBuilder {
     if (call) {
       giveResult(call, { text: result, isError });
       this.note(call, detail);
-    } else this.context("harness", result);
+    } else if (isError || detail.refused) this.context("harness", result);
+    else this.strayResult(result);
   }
 
   note(call: Call, detail: Detail): void {

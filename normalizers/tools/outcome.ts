@@ -13,7 +13,7 @@ const HARMLESS =
   /\b(no|0|without( any)?) (\w+ )?(errors?|failures?|issues|problems|warnings|output|need)\b|\b0 failed/gi;
 const TAKES_BACK = /\b(was|were|been|is) (reverted|rolled back|discarded)|\bnot (been )?(applied|saved)\b/i;
 const NAMES_CHANGE =
-  /\b(edited|created|replaced|inserted|updated|wrote|written|saved|applied|modified|changed|patched|patching file|appended|added|deleted|removed|moved|renamed|overwr(ote|itten)|undone|reverted|restored|(changes|edits) (were )?made|made \d+|(edit|write|patch|replacement|update) (was )?(succe|complete|ok))/i;
+  /\b(edited|created|replaced|inserted|updated|wrote|written|saved|applied|modified|changed|patched|patching file|appended|added|deleted|removed|moved|renamed|overwr(ote|itten)|undone|reverted|restored|(changes|edits) (were )?made|made \d+|made the following updates|(edit|write|patch|replacement|update) (was )?(succe|complete|ok))/i;
 /** Wrapping may say this of a call whose tool then refuses, so the lines below it are still read. */
 const NAMES_SUCCESS = /\bsucce(ss|eded)|\b(ok|okay|done|true|completed?)\b|[✅✓✔]/i;
 const LISTING = /^( *\d+\s*[\t:|→│]|@@ |diff --git |Index: |--- \S+$|```diff)/;

@@ -72,7 +72,7 @@ export function integerArgument(input: JsonObject, ...names: string[]): number |
 
 export function pathArgument(input: JsonObject): string | undefined {
   const names = ["file_path", "filePath", "path", "absolute_path", "filepath", "filename", "file_name", "target_file"];
-  return stringArgument(input, ...names, "file")?.trim() || undefined;
+  return stringArgument(input, ...names, "absolutePath", "file")?.trim() || undefined;
 }
 
 /** Reads JSON that a log holds as a string. Anything else comes back as it is. */

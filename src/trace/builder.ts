@@ -1,4 +1,5 @@
 import type { DamagedLine } from "../io/json.ts";
+import { counted } from "../text/counted.ts";
 import type { Opaque } from "./operations.ts";
 import { type Call, type ContextMessage, type Pointer, TRACE_VERSION, type Trace, type Turn } from "./trace.ts";
 
@@ -14,6 +15,7 @@ export class TraceBuilder {
   readonly trace: Trace;
   #context: ContextMessage[] = [];
   #damaged = 0;
+  #strayResults = 0;
   readonly #lostWrites: { after: Turn | undefined; write: Opaque }[] = [];
 
   constructor(header: Header) {
@@ -47,6 +49,12 @@ export class TraceBuilder {
     this.#context = [];
     turn.index = this.trace.turns.push(turn);
     return turn;
+  }
+
+  /** A result that answers no call is kept as context from the harness. */
+  strayResult(text: string): void {
+    this.#strayResults += 1;
+    this.context("harness", text);
   }
 
   unknown(type: string): void {
@@ -83,7 +91,10 @@ export class TraceBuilder {
       else this.trace.turns[0]?.operations.unshift(write);
     }
     if (this.#damaged > MAX_DAMAGE_WARNINGS) this.warn(`${this.#damaged - MAX_DAMAGE_WARNINGS} more damaged records`);
+    if (this.#strayResults > 0 && this.#damaged === 0)
+      this.warn(`${counted(this.#strayResults, "tool result")} matched no call, so a write may be missing`);
     this.#damaged = 0;
+    this.#strayResults = 0;
     const unknown = Object.entries(this.trace.unknownRecords).map(([type, count]) => `${count} of type "${type}"`);
     const warning = `passed over unknown records: ${unknown.join(", ")}`;
     if (unknown.length > 0 && !this.trace.warnings.includes(warning)) this.warn(warning);

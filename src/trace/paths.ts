@@ -6,9 +6,15 @@ const SCRATCH =
 
 /** A path as history names it: with forward slashes, and relative to the repository where it lies inside. */
 export function repositoryPath(path: string, root: string | null): string {
-  const clean = posix.normalize(path.replaceAll("\\", "/"));
-  const prefix = root === null ? null : posix.join(root.replaceAll("\\", "/"), "/");
-  return prefix && clean.startsWith(prefix) ? clean.slice(prefix.length) : clean;
+  // A drive's letter starts a Windows path, even after the slash of a URI or a folder that it was joined to.
+  const slashed = (text: string): string => text.replaceAll("\\", "/").replace(/^.*\/(?=[A-Za-z]:(\/|$))/, "");
+  const clean = posix.normalize(slashed(path));
+  const prefix = root === null ? null : posix.join(slashed(root), "/");
+  if (!prefix || !/^[A-Za-z]:\//.test(prefix))
+    return prefix && clean.startsWith(prefix) ? clean.slice(prefix.length) : clean;
+  // Windows ignores letter case, and Git Bash and WSL spell a drive as a folder.
+  const lettered = clean.replace(/^(?:\/mnt|\/cygdrive)?\/([A-Za-z])\//, "$1:/");
+  return lettered.toLowerCase().startsWith(prefix.toLowerCase()) ? lettered.slice(prefix.length) : clean;
 }
 
 /** Whether a path looks like the product's own code, and not a test, a throwaway script or a document. */

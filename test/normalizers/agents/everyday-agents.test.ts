@@ -10,9 +10,9 @@ const journal = (...records) => runOf({ "session.jsonl": [{ sessionId: "s", proj
 test.each([
   ["a repeated id replaces", [said("1", ""), said("2", "b"), said("1", "a")], ["a", "b"]],
   [
-    "$set.messages rebuilds",
+    "$set.messages erases no turn",
     [said("1", "a"), { $set: { messages: [said("2", "b")] } }, { $set: { lastUpdated: "T" } }, said("3", "c")],
-    ["b", "c"],
+    ["a", "b", "c"],
   ],
   ["$rewindTo drops", [said("1", "a"), said("2", "b"), said("3", "c"), { $rewindTo: "2" }, said("4", "d")], ["a", "d"]],
   ["$patch takes away nothing that happened", [said("1", "a"), { $patch: { removeIds: ["1"] } }], ["a"]],
