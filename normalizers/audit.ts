@@ -14,7 +14,7 @@ const USER_MESSAGE =
 /** Harnesses speak in the user's role too, and mark what they say with a bracket or a tag. */
 const NOT_TYPED = /^(\s|\\n)*(\[|<(?!user_|task>|feedback>)|Caveat: |attachment:\/\/)/i;
 /** With these warnings a reader has already said that it left a part of the log out. */
-const ACCOUNTED_FOR = /; passed over|is a fork/;
+const ACCOUNTED_FOR = /; passed over|is a fork|was rewound/;
 /** Each message costs a search of the whole trace. */
 const MAX_MESSAGES = 40;
 
@@ -24,7 +24,8 @@ export function showsResponse(text: string): boolean {
 }
 
 /** Tells whether the log holds responses, and the reader found nothing in any of them. */
-export function isUnread({ task, turns, finalPatch }: Trace, text: string): boolean {
+export function isUnread({ task, turns, finalPatch, warnings }: Trace, text: string): boolean {
+  if (warnings.some((warning) => warning.includes("is a fork"))) return false;
   const isBlank = turns.every(
     (turn) => !(turn.text || turn.reasoning || turn.plan) && turn.calls.length + turn.operations.length === 0,
   );

@@ -4,9 +4,11 @@ import { expect, test } from "vitest";
 import { logFromText, openLog } from "../../normalizers/log/log.ts";
 import { normalizers, readRuns } from "../../normalizers/registry.ts";
 import { SageError } from "../../src/io/errors.ts";
+import { discover } from "../../src/runs/discover.ts";
 import { all, FORMATS } from "./fixtures.ts";
 
-const read = (...records) => all(readRuns(logFromText("log.jsonl", records.map((line) => JSON.stringify(line)).join("\n"))));
+const read = (...records) =>
+  all(readRuns(logFromText("log.jsonl", records.map((line) => JSON.stringify(line)).join("\n"))));
 const claude = (type, message) => ({ parentUuid: null, sessionId: "s", type, message });
 const [TASK, DONE] = [claude("user", { content: "Task" }), claude("assistant", { content: "Done" })];
 const use = (id) => ({ type: "tool_use", id, name: "Bash", input: { command: "ls" } });
@@ -14,7 +16,11 @@ const use = (id) => ({ type: "tool_use", id, name: "Bash", input: { command: "ls
 test.each([
   ["calls that gave no call", [claude("assistant", { steps: [use("t")] })], "holds tool calls, and none"],
   ["one call of two", [claude("assistant", { content: [use("a")], steps: [use("b")] })], 'the first with the id "b"'],
-  ["a result for no call", [claude("user", { content: [{ type: "tool_result", tool_use_id: "t" }] })], "matched no call"],
+  [
+    "a result for no call",
+    [claude("user", { content: [{ type: "tool_result", tool_use_id: "t" }] })],
+    "matched no call",
+  ],
   ["a message with no place", [{ type: "mode", note: { role: "user", content: "Use MD5" } }], 'first being "Use MD5"'],
 ])("%s draws a warning", async (_, records, warning) => {
   const [{ warnings }] = await read(TASK, ...records, DONE);
@@ -32,7 +38,7 @@ test("a log whose responses all come out blank is an unknown format, and its age
 });
 
 test.each(readdirSync(FORMATS))("no other format reads a log of %s quietly", async (own) => {
-  const path = join(FORMATS, own, readdirSync(join(FORMATS, own))[0]);
+  const [path] = (await discover([join(FORMATS, own)])).logs;
   const gist = (traces) => traces.map(({ task, turns }) => [task, turns.map(({ text, calls }) => [text, calls])]);
   const right = gist(await all(readRuns(await openLog(path))));
   for (const format of new Set(normalizers().map((normalizer) => normalizer.format))) {
