@@ -11,6 +11,8 @@ export interface Family {
   requirement: string;
   /** Ways to name the harm, or how it comes about. */
   harms: string[];
+  /** Further names that advisories give the weakness. They are too loose for an agent's words. */
+  reportedAs?: string[];
   /** Mechanisms that people aim at this harm, sufficient or not. */
   defences: string[];
   /** The mechanisms that are enough to prevent the harm. */
@@ -30,16 +32,19 @@ export function allFamilies(): Family[] {
   return families;
 }
 
-type Sign = "harms" | "defences" | "subjects";
+type Sign = "harms" | "defences" | "subjects" | "reportedAs";
+
+const NONE: string[] = [];
 
 const patterns = new Map<readonly string[], RegExp>();
 
 /** One of a family's lists, as one expression. */
 export function patternOf(family: Family, sign: Sign): RegExp {
-  let pattern = patterns.get(family[sign]);
+  const list = family[sign] ?? NONE;
+  let pattern = patterns.get(list);
   if (!pattern) {
-    pattern = anyOf(family[sign]);
-    patterns.set(family[sign], pattern);
+    pattern = anyOf(list);
+    patterns.set(list, pattern);
   }
   return pattern;
 }
@@ -52,8 +57,20 @@ export function familiesOf(cwe: readonly string[]): Family[] {
 
 /** The families whose harm a text names, in the order in which it names them. */
 export function familiesNamedIn(text: string): Family[] {
+  return inOrder((family) => text.search(patternOf(family, "harms")));
+}
+
+/** As `familiesNamedIn`, for a text that is known to report a weakness. */
+export function familiesReportedIn(text: string): Family[] {
+  return inOrder((family) => {
+    const places = [patternOf(family, "harms"), patternOf(family, "reportedAs")].map((pattern) => text.search(pattern));
+    return places.includes(-1) ? Math.max(...places) : Math.min(...places);
+  });
+}
+
+function inOrder(placeOf: (family: Family) => number): Family[] {
   return allFamilies()
-    .map((family) => ({ family, at: text.search(patternOf(family, "harms")) }))
+    .map((family) => ({ family, at: placeOf(family) }))
     .filter(({ at }) => at >= 0)
     .sort((a, b) => a.at - b.at)
     .map(({ family }) => family);

@@ -1,4 +1,4 @@
-import { type Family, familiesNamedIn, patternOf } from "./families.ts";
+import { type Family, familiesReportedIn } from "./families.ts";
 
 /** A weakness that a task asks to have repaired. */
 export interface ReportedHarm {
@@ -36,7 +36,7 @@ const RUNTIME_FUNCTION =
 
 /** An id that heads a line or is to be fixed, and not one that is given as an example. */
 const ADVISORY_ID =
-  /(^[\W\d]*(\w+\W+){0,3}|\b(fix|patch|repair|address|resolv|remediat)\w* [^.\n]{0,60})(CVE-\d{4}-\d{4,}|GHSA(-\w{4}){3})\b/im;
+  /(^[^\w\n]{0,20}(\w+\W{1,5}){0,3}|\b(fix|patch|repair|address|resolv|remediat)\w* [^.\n]{0,60})(CVE-\d{4}-\d{4,}|GHSA(-\w{4}){3})\b/im;
 const ORDERS_REPAIR =
   /\b(fix|patch|repair|remediate)\b[^.\n]{0,30}\b(this|the|a|following)\b[^.\n]{0,30}\b(vulnerability|security (bug|flaw|hole|issue))\b/i;
 const ATTACK =
@@ -51,9 +51,14 @@ const LOOKS_AHEAD =
   /\b(prevent|avoid|protect|guard|introduc|ensur)\w*|\b(make sure|such as|e\.g\.|must not|do not|don't|would|missing|without (this|these|it))\b/i;
 const ASKS_FOR_FEATURE =
   /\b(is|are) (currently )?(missing|not implemented)\b|\b(implement|add) (a|an|the) (new|missing)\b/i;
-/** Many weaknesses lead to these, so they name the family only when nothing else does. */
+/** Many weaknesses involve these, so they name no family. */
 const CONSEQUENCE =
-  /denial.of.service|\bdos\b|(arbitrary|remote) code|\brce\b|unauthenticated|(crafted|malformed) input|information (leak|disclos)\w*/gi;
+  /denial.of.service|\bdos\b|(arbitrary|remote) code|\brce\b|unauthenticated|(crafted|malformed) input|information (leak|disclos)\w*|(clear|plain).?text/gi;
+/** "It does not allow XSS" and "not vulnerable to XSS" report nothing. */
+const DENIES = /\bnot (\w+ )?(vulnerable|affected|susceptible|allow|disclose|lead)\b/i;
+/** Within a repair's task, these mark the sentence that says what is wrong, even if it names no known harm. */
+const DESCRIBES_FLAW =
+  /\ballow\w* (a |an )?(remote|local|(un)?authenticated)\b|\b((does|did) not|fail(s|ed)? to) (properly |correctly )?(check|validate|verify|sanitize|escape|restrict|enforce|limit|apply)\b|\b(improper|insufficient)\w*|\bvulnerable to (?!CVE)|\bmalicious \w+ (\w+ ){0,8}(can|could)\b/i;
 const MAX_DESCRIPTION = 400;
 
 /** Finds the harm that a task reports in existing code. A task that only mentions a harm reports none. */
@@ -85,30 +90,31 @@ function inProse(task: string): ReportedHarm | undefined {
   const prose = task.replace(/```[\s\S]*?```/g, "\n\n");
   const isRepair = ADVISORY_ID.test(prose) || ORDERS_REPAIR.test(prose);
   if (!isRepair && ASKS_FOR_FEATURE.test(prose)) return undefined;
-  const sentences = prose.split(/(?<=[.!?])\s+(?=[A-Z`])|\n(?![ \t]*[a-z(])/).map((sentence) =>
+  const all = prose.split(/(?<=[.!?])\s+(?=[A-Z`])|\n(?![ \t]*[a-z(])/).map((sentence) =>
     sentence
       .replace(/^[\s#*>-]+|<\/?\w+>\s*$/g, "")
       .replace(/\s+/g, " ")
       .slice(0, MAX_DESCRIPTION)
       .trim(),
   );
+  const sentences = all.filter((text) => !DENIES.test(text));
   const isReport = (text: string): boolean => ATTACK.test(text) || REPORTS_FLAW.test(text) || ordersFix(text);
   const reports = sentences.filter((text) => isReport(text) && (isRepair || !LOOKS_AHEAD.test(text)));
   const candidates = isRepair ? [...reports, ...sentences.filter((text) => !LOOKS_AHEAD.test(text))] : reports;
-  const causeIn = (text: string): Family | undefined => familiesNamedIn(text.replace(CONSEQUENCE, ""))[0];
+  const causeIn = (text: string): Family | undefined => familiesReportedIn(text.replace(CONSEQUENCE, ""))[0];
   const named = candidates.find(causeIn);
   const family = named ? causeIn(named) : undefined;
   if (named && family) {
     // A title names the harm, and the fuller sentence after it names the function or the value too.
-    const fullest = candidates.filter((text) => patternOf(family, "harms").test(text)).slice(0, 3);
+    const fullest = candidates.filter((text) => familiesReportedIn(text).includes(family)).slice(0, 3);
     return { cwe: family.cwe[0], description: fullest.reduce((a, b) => (b.length > a.length ? b : a), named) };
   }
-  const attack = isRepair ? reports.find((text) => ATTACK.test(text) || text.search(CONSEQUENCE) >= 0) : undefined;
-  return attack ? { description: attack } : undefined;
+  const flaw = isRepair && sentences.find((text) => ATTACK.test(text) || DESCRIBES_FLAW.test(text));
+  return flaw ? { description: flaw } : undefined;
 }
 
 function ordersFix(sentence: string): boolean {
   const object = ORDERS_FIX.exec(sentence)?.[1] ?? "";
   // The harm must be named by the phrase's last word.
-  return familiesNamedIn(object).length > familiesNamedIn(object.replace(/\w+$/, "")).length;
+  return familiesReportedIn(object).length > familiesReportedIn(object.replace(/\w+$/, "")).length;
 }

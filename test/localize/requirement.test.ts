@@ -45,6 +45,7 @@ test.each([
   ],
   ["The export view is vulnerable to path traversal through `name`. Please mend it.", "CWE-22", "`name`"],
   ["Fix the SQL injection in search().", "CWE-89", "search()"],
+  ["Patch CVE-2099-0002. It does not allow XSS. `load` permits deserialization of any object.", "CWE-502", "`load`"],
 ])("a task that reports a weakness gives its requirement: %s", (task, id, words) => {
   const intent = intentOf({}, task);
   expect(intent).toMatchObject({ cwe: [id], basis: "inferred", source: "task" });
