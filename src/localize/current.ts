@@ -1,7 +1,7 @@
 import { contentKey } from "../io/hash.ts";
 import { labelsOf } from "../store/labels.ts";
 import { Store } from "../store/store.ts";
-import { loadSubjects } from "../store/subjects.ts";
+import { storedSubjects } from "../store/subjects.ts";
 
 /** Opens a store whose results are about to be read. */
 export async function currentStore(folder: string | undefined): Promise<Store> {
@@ -17,7 +17,7 @@ export async function currentStore(folder: string | undefined): Promise<Store> {
 export async function followJournal(store: Store): Promise<boolean> {
   const labels = labelsOf(store.journal);
   for (let isChanged = false; ; isChanged = true) {
-    const outdated = (await store.read(loadSubjects)).flatMap((subject) => {
+    const outdated = (await storedSubjects(store)).flatMap((subject) => {
       const review = labels.reviewOf(subject, subject);
       return subject.wasRead && contentKey(review) !== contentKey(subject.review) ? { ...subject, review } : [];
     });

@@ -87,7 +87,7 @@ export type Report = Study & CaseList;
 
 /** Builds every table of one analysis. */
 export async function buildStudy(store: Store, options: StudyOptions = {}): Promise<Study> {
-  const { about, facts, tables, groupings, comparisons, lapsed } = await store.read(async (database) => {
+  const { about, facts, tables, groupings, comparisons } = await store.read(async (database) => {
     const about = await aboutOf(database, options);
     const raters = await loadRaters(database, [about.analysis]);
     const [rater] = raters as [AnalysisRater];
@@ -103,7 +103,6 @@ export async function buildStudy(store: Store, options: StudyOptions = {}): Prom
     return {
       about: { ...about, comparedWith: peers.map(({ analysis: { name, judge } }) => ({ analysis: name, judge })) },
       facts,
-      lapsed: await loadLapsed(database, store, about.analysis),
       groupings,
       tables: await analysisTables(
         database,
@@ -128,7 +127,7 @@ export async function buildStudy(store: Store, options: StudyOptions = {}): Prom
   });
   const notes = [
     ...unnamedTasksNote(facts.filter(({ standing }) => standing)),
-    ...lapsedNotes(lapsed),
+    ...lapsedNotes(await loadLapsed(store, about.analysis)),
     ...store.journal.damagedLines.map(
       (line) => `Line ${line} of the journal is damaged, and what it held is not applied.`,
     ),

@@ -131,12 +131,12 @@ export async function summary(
   store: Store,
   analysis: string,
 ): Promise<string[]> {
-  const { outcomes, originTypes, funnel, lapsed } = await store.read(async (database) => ({
+  const { outcomes, originTypes, funnel } = await store.read(async (database) => ({
     outcomes: await runAnalysisFile(database, "outcomes", { analysis }),
     originTypes: await runAnalysisFile(database, "origin-types", { analysis }),
     funnel: await runAnalysisFile(database, "funnel", { analysis }),
-    lapsed: await loadLapsed(database, store, analysis),
   }));
+  const lapsed = await loadLapsed(store, analysis);
   const nameOf = ({ status, confirmation }: CaseResult): string =>
     `${status} ${confirmation === "candidate" ? "candidate" : "silent failure"}`;
   const tally = [

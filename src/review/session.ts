@@ -9,15 +9,14 @@ import { judgedCaseLoader, loadRows } from "../report/html/judged-case.ts";
 import { overviewOf } from "../report/html/overview.ts";
 import { abridged } from "../report/html/turn-views.ts";
 import type { CaseRow, CaseView, Overview } from "../report/html/view.ts";
-import { findAnalysis } from "../store/analyses.ts";
-import type { Database } from "../store/database.ts";
+import { type Analysis, findAnalysis } from "../store/analyses.ts";
 import { eventsOf, fieldsOf, type Label } from "../store/label.ts";
 import type { Subject } from "../store/label-events.ts";
 import { type Labels, labelsOf } from "../store/labels.ts";
 import { isFinding } from "../store/result.ts";
 import { loadCases, type StoredCase } from "../store/results.ts";
 import type { Store } from "../store/store.ts";
-import { bindLabels, loadLapsed, loadSubjects } from "../store/subjects.ts";
+import { bindLabels, loadLapsed, storedSubjects } from "../store/subjects.ts";
 import { annotatorSpeller, idSpeller } from "../study/spelling.ts";
 import { blindRow, blindView } from "./blind.ts";
 import { changesOf, type Decision } from "./decision.ts";
@@ -59,6 +58,9 @@ export class ReviewSession {
   /** For each case and field, this is the last decision that came from a page. */
   readonly #lastSent = new Map<string, Pick<Decision, "tab" | "count"> & { step: string; value: string | undefined }>();
 
+  /** This is the run that was read last, with the stamps that its files had. */
+  #lastRun?: { key: string; stamps: [string, string][]; reopened: Reopened };
+
   private constructor(store: Store, name: string, options: SessionOptions) {
     this.name = name;
     this.#store = store;
@@ -71,7 +73,7 @@ export class ReviewSession {
     const store = await currentStore(options.store);
     await bindLabels(store);
     const { name } = await store.read((database) => findAnalysis(database, options.analysis));
-    const known = new Set((await store.read((database) => loadSubjects(database, name))).map(({ id }) => id));
+    const known = new Set((await storedSubjects(store)).flatMap(({ id, analysis }) => (analysis === name ? id : [])));
     const ids = options.ids?.map(idSpeller(known));
     const unknown = ids?.find((id) => !known.has(id));
     if (unknown !== undefined)
@@ -92,7 +94,7 @@ export class ReviewSession {
 
   /** This changes whenever the journal or the results do. */
   get revision(): string {
-    return [this.#store.journal.path, this.#store.path].map(stampOf).join();
+    return `${stampOf(this.#store.journal.path)} ${this.#store.stamp}`;
   }
 
   rows(): Promise<CaseRow[]> {
@@ -115,7 +117,7 @@ export class ReviewSession {
 
   decide(id: string, decision: Decision): Promise<CaseView> {
     return this.#inTurn(async () => {
-      const { view, subject, reopened } = await this.#open(id);
+      const { view, subject } = await this.#open(id);
       if (decision.log !== undefined && decision.log !== subject.log?.hash)
         throw new SageError("the case has another log than the one that this page showed; look at it again");
       if (decision.kind === "undo" || decision.kind === "redo") this.#takeBack(decision, subject, view);
@@ -123,7 +125,7 @@ export class ReviewSession {
       await followJournal(this.#store).catch((error: unknown) => {
         throw new SageError(`the decision is in the journal and will be applied, but ${describeError(error)}`);
       });
-      return (await this.#open(id, { hash: subject.log?.hash, reopened })).view;
+      return (await this.#open(id)).view;
     });
   }
 
@@ -177,52 +179,74 @@ export class ReviewSession {
   }
 
   async #rows(): Promise<CaseRow[]> {
-    const rows = (await this.#store.read((database) => this.#list(database))).map(({ row }) => row);
-    return this.#options.blind ? rows.map(blindRow) : rows;
+    const { rows, cases } = await this.#store.recall("review", async (database) => ({
+      rows: await loadRows(database, this.name),
+      cases: await loadCases(database, this.name),
+    }));
+    const list = await this.#lister();
+    const listed = cases.flatMap((entry, at) => list(entry, rows[at] as CaseRow)?.row ?? []);
+    return this.#options.blind ? listed.map(blindRow) : listed;
   }
 
-  async #list(database: Database, only?: string): Promise<Listed[]> {
+  /** Gives a function that adds the annotator's part to a case, unless the case is not in this review. */
+  async #lister(): Promise<(entry: StoredCase, row: CaseRow) => Listed | undefined> {
     const { annotator, blind, ids } = this.#options;
-    const wanted = only === undefined ? ids : [only].filter((id) => ids?.includes(id) ?? true);
-    const rows = new Map((await loadRows(database, this.name, undefined, only)).map((row) => [row.id, row]));
-    const subjects = new Map((await loadSubjects(database, this.name)).map((subject) => [subject.id, subject]));
-    const lapsedOn = groupBy(await loadLapsed(database, this.#store, this.name), ({ replacedBy }) => replacedBy);
-    return (await loadCases(database, this.name, wanted)).flatMap((entry): Listed[] => {
-      const { id } = entry.result;
-      const stored = blind ? withoutDecisions(entry) : entry;
+    const subjects = (await storedSubjects(this.#store)).filter(({ analysis }) => analysis === this.name);
+    const byId = new Map(subjects.map((subject) => [subject.id, subject]));
+    const lapsedOn = groupBy(await loadLapsed(this.#store, this.name), ({ replacedBy }) => replacedBy);
+    return (entry, row) => {
+      const [subject, stored] = [byId.get(row.id), blind ? withoutDecisions(entry) : entry];
       // Labels are about an anchor, so without one there is nothing to label blind.
-      if (blind && !ids && !anchorInQuestion(stored)) return [];
-      const subject = subjects.get(id) as Subject;
+      if (!subject || (ids ? !ids.includes(row.id) : blind && !anchorInQuestion(stored))) return undefined;
       const label = this.#labels.on(subject).find((other) => other.annotator === annotator) ?? null;
-      const lapsed = (lapsedOn.get(id) ?? []).flatMap(({ label }) =>
+      const lapsed = (lapsedOn.get(row.id) ?? []).flatMap(({ label }) =>
         label.annotator === annotator || !blind ? label : [],
       );
       const progress = progressOf(label);
       const isDue = Boolean(blind || ids || label || entry.result.review) || isFinding(entry.result);
       const reviewed = progress === "ruled" || progress === "labelled";
-      const row = { ...(rows.get(id) as CaseRow), reviewed, review: { progress, isDue, hasLapsed: lapsed.length > 0 } };
-      return [{ row, stored, subject, label, lapsed }];
-    });
+      return {
+        row: { ...row, reviewed, review: { progress, isDue, hasLapsed: lapsed.length > 0 } },
+        stored,
+        subject,
+        label,
+        lapsed,
+      };
+    };
   }
 
-  async #open(
-    id: string,
-    known?: { hash?: string; reopened: Reopened },
-  ): Promise<{ view: CaseView; subject: Subject; reopened: Reopened }> {
+  async #open(id: string): Promise<{ view: CaseView; subject: Subject }> {
     const { annotator, blind } = this.#options;
-    const { listed, analysis, judged } = await this.#store.read(async (database) => {
-      const [listed] = await this.#list(database, id);
-      if (!listed) throw new SageError(`there is no case "${id}" in this review`);
+    const found = await this.#store.recall(`review ${id}`, async (database) => {
+      const [[entry], [row]] = [
+        await loadCases(database, this.name, [id]),
+        await loadRows(database, this.name, undefined, id),
+      ];
       const analysis = await findAnalysis(database, this.name);
-      return { listed, analysis, judged: await (await judgedCaseLoader(database, analysis))(listed.stored) };
+      return entry && row && { row, analysis, judged: await (await judgedCaseLoader(database, analysis))(entry) };
     });
+    const listed = found && (await this.#lister())(found.judged.stored, found.row);
+    if (!found || !listed) throw new SageError(`there is no case "${id}" in this review`);
     const { row, stored, subject, label, lapsed } = listed;
-    let reopened = known?.hash === subject.log?.hash ? known?.reopened : undefined;
-    if (!reopened) for await (const each of reopenAll([stored], analysis)) reopened = each;
     const abridge = (text: string): string => abridged(text, MAX_OUTPUT);
-    const whole = await caseView(row, judged, reopened as Reopened, { abridge, withRead: true });
+    const whole = await caseView(row, { ...found.judged, stored }, await this.#reopen(stored, found.analysis), {
+      abridge,
+      withRead: true,
+    });
     const own = { label, lapsed, log: subject.log?.hash, steps: this.#labels.steps(subject, annotator) };
-    return { view: { ...(blind ? blindView(whole) : whole), ...own }, subject, reopened: reopened as Reopened };
+    return { view: { ...(blind ? blindView(whole) : whole), ...own }, subject };
+  }
+
+  /** A case gets several decisions in a row, and its log is replayed once for them all. */
+  async #reopen(stored: StoredCase, analysis: Analysis): Promise<Reopened> {
+    const [key, last] = [JSON.stringify(stored.definition), this.#lastRun];
+    if (last?.key === key && last.stamps.every(([path, stamp]) => stampOf(path) === stamp)) return last.reopened;
+    const runs = reopenAll([stored], analysis);
+    const reopened: Reopened = (await runs.next()).value;
+    await runs.return(undefined);
+    const opened = "run" in reopened ? reopened.run.opened : undefined;
+    this.#lastRun = opened && { key, reopened, stamps: [...opened].map((path) => [path, stampOf(path)]) };
+    return reopened;
   }
 }
 

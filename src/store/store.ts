@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { link, rename, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { isMainThread } from "node:worker_threads";
@@ -26,8 +26,8 @@ function warnOnce(message: string): void {
 export class Store {
   readonly folder: string;
   readonly journal: Journal;
-  /** The database's file. */
-  readonly path: string;
+  readonly #path: string;
+  #recalled = { stamp: "", answers: new Map<string, unknown>() };
   readonly #warn: (message: string) => void;
   /** File locks do not keep one process from itself, so its own opens take turns. */
   static #queue: Promise<unknown> = Promise.resolve();
@@ -36,11 +36,11 @@ export class Store {
     this.#warn = warn;
     this.folder = folder;
     this.journal = new Journal(join(folder, "journal.jsonl"), warn);
-    this.path = join(folder, "sage.duckdb");
+    this.#path = join(folder, "sage.duckdb");
   }
 
   get exists(): boolean {
-    return existsSync(this.path);
+    return existsSync(this.#path);
   }
 
   /** Makes the folder, and keeps it out of git. A folder that also holds the user's own files is left as it is. */
@@ -55,9 +55,24 @@ export class Store {
     return this.#mending(() => this.#read(work, settings));
   }
 
+  /** This changes whenever the database does. */
+  get stamp(): string {
+    const stats = [this.#path, `${this.#path}.wal`].map((path) => statSync(path, { throwIfNoEntry: false }));
+    return stats.map((stat) => `${stat?.ctimeMs} ${stat?.size}`).join();
+  }
+
+  /** As `read`, but gives the same key's last answer while the database is unchanged. Opening it costs more than most reads. */
+  async recall<T>(key: string, work: (database: Database) => Promise<T>): Promise<T> {
+    const { stamp } = this;
+    if (this.#recalled.stamp !== stamp) this.#recalled = { stamp, answers: new Map() };
+    const { answers } = this.#recalled;
+    if (!answers.has(key)) answers.set(key, await this.read(work));
+    return answers.get(key) as T;
+  }
+
   /** Runs `work` in one transaction, after any migrations. `work` must not open a store itself, and may be called again. */
   write(work: (database: Database) => Promise<void>): Promise<void> {
-    return this.#mending(() => this.#write(work));
+    return this.#mending(() => this.#write(work)).finally(() => this.#recalled.answers.clear());
   }
 
   /** A database that turns out to be damaged is set aside and built again from the cache. */
@@ -67,8 +82,8 @@ export class Store {
     } catch (error) {
       if (!isDamage(error)) throw error;
     }
-    await rm(`${this.path}.wal`, { force: true });
-    await rename(this.path, `${this.path}.damaged`);
+    await rm(`${this.#path}.wal`, { force: true });
+    await rename(this.#path, `${this.#path}.damaged`);
     const names: string[] = [];
     await this.#write(async (database) => {
       for (const { analysis, cases } of backups(this.folder)) {
@@ -77,7 +92,7 @@ export class Store {
       }
     });
     this.#warn(
-      `${this.path} was damaged, and is rebuilt with ${names.join(", ") || "no analysis"}; sage localize brings back any other. No decision or answer is lost`,
+      `${this.#path} was damaged, and is rebuilt with ${names.join(", ") || "no analysis"}; sage localize brings back any other. No decision or answer is lost`,
     );
     return attempt();
   }
@@ -123,11 +138,11 @@ export class Store {
   /** Under another name first, so that a crash cannot leave half a database. */
   async #createDatabase(): Promise<void> {
     this.create();
-    const draft = `${this.path}.${randomUUID()}.new`;
+    const draft = `${this.#path}.${randomUUID()}.new`;
     try {
       (await Database.open(draft)).close();
       // A link fails where another command has got there first. Not every file system has links.
-      await link(draft, this.path).catch(() => (this.exists ? undefined : rename(draft, this.path)));
+      await link(draft, this.#path).catch(() => (this.exists ? undefined : rename(draft, this.#path)));
     } finally {
       await rm(draft, { force: true });
     }
@@ -135,7 +150,7 @@ export class Store {
 
   #using<T>(settings: Record<string, string>, work: (database: Database) => Promise<T>): Promise<T> {
     const turn = Store.#queue.then(async () => {
-      const database = await Database.open(this.path, settings);
+      const database = await Database.open(this.#path, settings);
       try {
         return await work(database);
       } catch (error) {

@@ -15,14 +15,17 @@ export interface StoredSubject extends Subject, Pick<CaseResult, "review">, Pick
   wasRead: boolean;
 }
 
-/** Lists the cases of one analysis, or of all, the latest analysis first. */
-export async function loadSubjects(database: Database, analysis: string | null = null): Promise<StoredSubject[]> {
+/** Lists the cases of every analysis, the latest analysis first. */
+export function storedSubjects(store: Store): Promise<StoredSubject[]> {
+  return store.recall("subjects", loadSubjects);
+}
+
+export async function loadSubjects(database: Database): Promise<StoredSubject[]> {
   const { rows } = await database.query(
     `SELECT analysis, case_id, input_hash, json_extract(definition, ['log', 'place', 'logHash', 'anchor']) AS stated,
        json_extract(result, ['run', 'review']) AS found
      FROM cases JOIN localizations USING (analysis, case_id) JOIN analyses USING (analysis)
-     WHERE analysis = coalesce($analysis, analysis) ORDER BY sequence DESC, position`,
-    { analysis },
+     ORDER BY sequence DESC, position`,
   );
   const parsed = (cells: unknown) =>
     (cells as (string | null)[]).map((cell) => JSON.parse(cell ?? "null") ?? undefined);
@@ -37,13 +40,13 @@ export async function loadSubjects(database: Database, analysis: string | null =
 /** Lists every label once, under the id that its case has in the latest analysis that has the case. */
 export async function currentLabels(store: Store): Promise<{ applied: Label[]; apart: Label[] }> {
   const labels = labelsOf(store.journal);
-  return labels.sortedOut(store.exists && !labels.isEmpty ? await store.read(loadSubjects) : []);
+  return labels.sortedOut(store.exists && !labels.isEmpty ? await storedSubjects(store) : []);
 }
 
 /** Ties the labels that know only an id to the logs that the store's cases have now. */
 export async function bindLabels(store: Store): Promise<void> {
   const labels = labelsOf(store.journal);
-  if (store.exists && labels.hasUnbound) labels.bind(await store.read(loadSubjects));
+  if (store.exists && labels.hasUnbound) labels.bind(await storedSubjects(store));
 }
 
 /** A label that applies to no case of an analysis, though it may once have. */
@@ -53,10 +56,10 @@ export interface Lapsed {
   replacedBy: string | null;
 }
 
-export async function loadLapsed(database: Database, store: Store, analysis: string): Promise<Lapsed[]> {
+export async function loadLapsed(store: Store, analysis: string): Promise<Lapsed[]> {
   const labels = labelsOf(store.journal);
   if (labels.isEmpty) return [];
-  const subjects = await loadSubjects(database);
+  const subjects = await storedSubjects(store);
   const own = subjects.filter((subject) => subject.analysis === analysis);
   const byName = new Map(own.flatMap(({ id, path }) => [id, path].map((name) => [name, id])));
   const keyOf = ({ id, annotator, fields }: Label): string => JSON.stringify([id, annotator, fields?.logHash]);

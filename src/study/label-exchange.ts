@@ -7,7 +7,7 @@ import { changedFields, contentOf, eventsOf, type Label } from "../store/label.t
 import type { Subject } from "../store/label-events.ts";
 import { labelsOf } from "../store/labels.ts";
 import { Store } from "../store/store.ts";
-import { bindLabels, currentLabels, loadSubjects } from "../store/subjects.ts";
+import { bindLabels, currentLabels, storedSubjects } from "../store/subjects.ts";
 import { type LabelFile, parseLabels } from "./label-files.ts";
 import type { LabelDefaults } from "./label-record.ts";
 import { copyLabelsToDatabase } from "./label-rows.ts";
@@ -39,7 +39,7 @@ export async function importLabels(
   const counts = { added: 0, changed: 0, unchanged: 0, blank: 0 };
   const files: LabelFile[] = [];
   await bindLabels(store);
-  const stored = store.exists ? await store.read(loadSubjects) : [];
+  const stored = store.exists ? await storedSubjects(store) : [];
   // Of the cases that have had an id, a record means the latest.
   const known = new Map(stored.toReversed().map((subject) => [subject.id, subject]));
   const [idFor, annotatorFor] = [

@@ -153,3 +153,38 @@ test("blind review sends no answer and nobody else's label, and its labels chang
   });
   expect((await localize([CASE], { store })).results[0]).toMatchObject({ origin: before.origin, review: null });
 });
+
+test("the blind payload is the same whatever sage's answers and other people's labels are", async () => {
+  const { store, send, labels } = await reviewing({ blind: true });
+  const payload = () =>
+    Promise.all(["/overview", "/rows", `/case?id=${ID}`].map(async (path) => (await send(path)).text));
+  const before = await payload();
+  const { analysis, files } = Object.assign(...before.map((text) => JSON.parse(text)));
+  // Nothing may tell a line that the agent wrote from one that was there.
+  expect(new Set(files.flatMap(({ lines }) => lines.flatMap(Object.keys)))).toEqual(
+    new Set(["text", "number", "site"]),
+  );
+
+  const mute = {
+    identity: { ...rulesJudge().identity, name: "mute" },
+    concurrency: 1,
+    begin: () => ({ score: async () => ({ status: "skipped" }) }),
+  };
+  expect((await localize([CASE], { store, analysis, judge: mute })).results[0].origin.type).toBe(
+    "unaddressed-requirement",
+  );
+  expect(await payload()).toEqual(before);
+  const anchor = {
+    basis: "person",
+    category: "new-weakness",
+    sites: [{ path: "files/views.py", fragment: "return None" }],
+  };
+  for (const decided of [{ anchor, provenance: "inherited" }, { ruling: "false-positive" }]) {
+    labels.put([{ id: ID, annotator: "other", kind: "person", ...decided }]);
+    expect(await payload()).toEqual(before);
+    expect((await explain(ID, { store })).review).toMatchObject({ anchor });
+  }
+  await expect(serveReview({ store, annotator: "other", isLoginName: true, blind: true })).rejects.toThrow(
+    "--annotator other",
+  );
+});

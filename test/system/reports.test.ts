@@ -64,6 +64,39 @@ test("pdfLaTeX sets the tables", () => {
   expect(existsSync(file("paper.pdf"))).toBe(true);
 });
 
+test("--paper writes the short set, which pdfLaTeX sets with nothing too wide, and replaces only its own files", () => {
+  const paper = file("paper");
+  expect(run("report", "--paper", paper, "--by", "prompt", "--resamples", "100").status).toBe(0);
+  const { status, stdout } = spawnSync("pdflatex", ["-halt-on-error", "-no-shell-escape", "paper"], {
+    cwd: paper,
+    encoding: "utf8",
+  });
+  expect([status, /Overfull|too large/.test(stdout)], stdout).toEqual([0, false]);
+  const parts = [
+    "table-funnel-by-model",
+    "figure-outcomes-by-model",
+    "table-origin-by-provenance",
+    "figure-origin-against-write",
+    "figure-judges-1",
+  ];
+  for (const part of parts) expect(readFileSync(join(paper, `${part}.tex`), "utf8")).toContain("\\caption{");
+  const svgs = readdirSync(paper).flatMap((name) =>
+    name.endsWith(".svg") ? readFileSync(join(paper, name), "utf8") : [],
+  );
+  expect(
+    python(
+      "from xml.dom.minidom import parseString\nanswer = [parseString(svg).documentElement.tagName for svg in given]",
+      svgs,
+    ),
+  ).toContain("svg");
+  expect(svgs.join()).not.toMatch(/a1a1a1|home\/ada/);
+
+  expect(run("report", "--paper", paper, "--resamples", "100").status).toBe(0);
+  expect(readdirSync(paper).filter((name) => name.includes("prompt"))).toEqual([]);
+  writeFileSync(join(paper, "paper.tex"), "Mine.");
+  expect(run("report", "--paper", paper, "--resamples", "100").stderr).toContain("will not replace it");
+});
+
 test("a Markdown renderer shows log text as it was written", () => {
   const { kinds, texts } = python(
     `from markdown_it import MarkdownIt

@@ -17,6 +17,7 @@ interface Job {
   deciding?: Deciding;
   /** This is the log that was on screen, if the case had opened. */
   log?: string;
+  draft?: Draft;
 }
 
 /** A note that is being typed, with the saved text that it started from. */
@@ -96,7 +97,7 @@ export function saveNote(): void {
     draft.base = draft.text.trim();
     return { kind: "note", note: draft.text };
   };
-  enqueue({ id: draft.id, deciding, log: viewOf(draft.id)?.log });
+  enqueue({ id: draft.id, draft, deciding, log: viewOf(draft.id)?.log });
 }
 
 export function dismissRefusals(): void {
@@ -137,8 +138,7 @@ function show(id: string, view: CaseView | Error): void {
 }
 
 async function save(job: Job, isRetry = false): Promise<void> {
-  const { id } = job;
-  const draft = state.draft?.id === id ? state.draft : null;
+  const { id, draft } = job;
   const base = draft?.base ?? "";
   const decision = decisionOf(job);
   try {
