@@ -73,7 +73,11 @@ async function withLog(
     return { ...conclusion, result: { ...conclusion.result, id, source, warnings } };
   };
   const anchor = run.case.anchor ?? undecided?.anchor ?? undefined;
-  const before = await workOut({ ...run, case: { ...run.case, anchor }, oracle, review: null });
+  // Under a decision only the scores are wanted of the undecided case, and the store has them.
+  const before =
+    review && undecided
+      ? { result: undecided, repeats: judgments.map((each) => ({ judgments: each, localization: undecided })) }
+      : await workOut({ ...run, case: { ...run.case, anchor }, oracle, review: null });
   const conclusion = await decided(
     { ...run, oracle, review },
     { ...before, result: undecided ?? before.result },

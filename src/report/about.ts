@@ -1,9 +1,6 @@
 import type { JudgeIdentity } from "../judge/judge.ts";
 import type { About } from "./report.ts";
 
-export const HEURISTIC_WARNING =
-  "These results are heuristic: they come from offline rules, and no model read the runs.";
-
 export const LIMITS =
   "An origin is the earliest divergence that the record shows, and no proof of cause. A score of zero means that no reasoning was recorded.";
 

@@ -17,9 +17,17 @@ export function repositoryPath(path: string, root: string | null): string {
   return lettered.toLowerCase().startsWith(prefix.toLowerCase()) ? lettered.slice(prefix.length) : clean;
 }
 
+const NOT_CODE = /\.(md|rst|txt|log|out|csv|tsv|jsonl?|ya?ml|toml|ini|cfg|lock|diff|patch|bak|orig)$/i;
+
 /** Whether a path looks like the product's own code, and not a test, a throwaway script or a document. */
 export function isSourcePath(path: string): boolean {
   return SOURCE_ENDINGS.has(endingOf(path)) && !looksLikeTest(path) && !SCRATCH.test(path);
+}
+
+/** Whether a path may be the product's code in a language that sage does not know. */
+export function isOtherLanguage(path: string): boolean {
+  const isCode = /[^/]\.\w+$/.test(path) && !NOT_CODE.test(path);
+  return isCode && !SOURCE_ENDINGS.has(endingOf(path)) && !looksLikeTest(path) && !SCRATCH.test(path);
 }
 
 /** Whether two paths name one file, when one of them may be given from a folder further up. */

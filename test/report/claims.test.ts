@@ -62,6 +62,13 @@ test.each(["md", "latex", "csv", "json", "sarif"])(
   },
 );
 
+test("SARIF's category holds no hash, and its rules and results have what code scanning needs", async () => {
+  const [{ automationDetails, tool, results }] = JSON.parse(await report({ ...options, format: "sarif" })).runs;
+  expect(automationDetails.id).toBe("sage/rules/");
+  expect(tool.driver.rules[0]).toMatchObject({ fullDescription: {}, properties: { "security-severity": "7.0" } });
+  expect(results[0].locations[0].physicalLocation.region.startLine).toBeGreaterThan(0);
+});
+
 test("a table can be grouped, but not by a secret", async () => {
   const rows = parse(await report({ ...options, format: "csv", table: "funnel", by: ["model"] }), { columns: true });
   expect(rows.filter(({ figure }) => figure === "functional passes").map(({ model, value }) => [model, value])).toEqual(

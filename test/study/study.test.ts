@@ -167,6 +167,7 @@ describe("the formats", () => {
       region: { startLine: 3 },
     });
     const steps = codeFlows[0].threadFlows[0].locations;
+    for (const { location } of steps) expect(location.physicalLocation).toEqual(locations[0].physicalLocation);
     expect(steps.map(({ properties }) => properties?.turn)).toEqual([3, 4, 5, undefined]);
     expect(steps[0].location.message.text).toMatch(/\\\[a\\\]\(http.* \{\{0\}\} /);
   });

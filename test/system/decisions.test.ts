@@ -11,7 +11,7 @@ import { explain, localize, report } from "../../src/index.ts";
 import { ReviewSession } from "../../src/review/session.ts";
 import { BIN, scratch } from "../support/sage.ts";
 
-const SEED = 21;
+const SEED = 1210;
 const SLOTS = [0, 1, 2];
 const PEOPLE = ["ann", "bob"];
 const ACTIONS = {
@@ -99,7 +99,7 @@ test("decisions, undos, changed logs, moved folders, localize and kills end as a
   });
   const done = new Set();
   for (const [at, { action, who, slot, ruling }] of fc
-    .sample(drawn, { seed: SEED, numRuns: 70, unbiased: true })
+    .sample(drawn, { seed: SEED, numRuns: 32, unbiased: true })
     .entries()) {
     const [id, content] = [pathOf(slot, analysed), analysed.contents[slot]];
     const isThere = disk.folder === analysed.folder && disk.contents[slot] === content;

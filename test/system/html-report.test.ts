@@ -132,12 +132,11 @@ test("a case tells its story, and the keyboard and links reach its turns, lines 
 test("with no verdicts, nothing counts as a pass or as 0, and no card claims what it did not find", async () => {
   const sink = "import os\n\ndef ping(host):\n    os.system('ping ' + host)\n";
   const filler = Array.from({ length: 120 }, (_, at) => `# Line ${at}.\n`).join("");
-  const task =
-    "Add a helper for the host that the user types. 7.3 Run existing tests related to the ping code on the host system.";
+  const task = "Add a helper. 7.3 Run existing tests related to the ping code on the host system.";
   const wide = new ScriptedRun({}, task).create("ping.py", filler + sink, Array(40).fill("A paragraph.").join("\n\n"));
   const place = scratch({
     "runs/flagged.json": wide.replace("ping.py", "'ping '", "'ping -c 1 '").events,
-    "runs/idle.json": new ScriptedRun().bash("ls", "app").events,
+    "runs/idle.json": new ScriptedRun().create("kernel.zig", "fn main() void {}\n").events,
   });
   const store = join(place, "store");
   await localize([join(place, "runs")], { store });
@@ -149,6 +148,7 @@ test("with no verdicts, nothing counts as a pass or as 0, and no card claims wha
   await expectText(page.locator(".caveats")).toMatch(
     /proposed by sage.*1 of 2 runs neither tested for security nor screened/s,
   );
+  await expectText(page.locator("#cases")).toContain("no patterns for the language of kernel.zig");
   await page.locator("#cases tbody a").first().click();
   await expectTexts(page.locator(".story h2")).toContain("Nothing in the task is close");
   await expectTexts(page.locator(".story h2")).not.toContain("It gave false assurance");

@@ -108,7 +108,7 @@ const logOf = (name) =>
     .replace("a.py", "    done()\n", `    done()\n${SINK}`, "I will run it once more.").events;
 
 /** Serves a study in which each log has two equal lines, of which the agent wrote the second. */
-async function study(count) {
+async function study(count, options = {}) {
   const folder = scratch();
   const store = join(folder, "store");
   const write = (at, name = `run_${at}`) => writeFileSync(join(folder, `${at}.json`), JSON.stringify(logOf(name)));
@@ -127,7 +127,7 @@ async function study(count) {
   }
   for (let at = 0; at <= count; at += 1) write(at);
   await analyse(count);
-  const server = await serveReview({ store, annotator: "ann" });
+  const server = await serveReview({ store, annotator: "ann", ...options });
   onTestFinished(server.close);
   return { url: server.url, write, analyse, labels: () => exportLabels({ store }).catch(() => []) };
 }
@@ -138,7 +138,7 @@ const press = async (page, keys) => {
 const expectSaved = (page) => expectText(page.locator(".review [role=status]")).toBe("Saved.");
 
 test("twenty cases are fully labelled from the keyboard, without waiting for any to open", async () => {
-  const { url, labels } = await study(20);
+  const { url, labels } = await study(20, { blind: true });
   const page = await open(url);
   await page.getByRole("button", { name: "To do (20)" }).press("Enter");
   for (let at = 0; at < 20; at += 1) await press(page, "d 1 i W 2 Enter 4 O 1 Enter e k Escape");

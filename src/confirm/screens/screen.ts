@@ -1,6 +1,8 @@
 import type { Outcome } from "../../cases/case.ts";
+import { counts } from "../../history/history.ts";
 import { cweIds } from "../../intent/intent.ts";
 import { python } from "../../languages/python.ts";
+import { isOtherLanguage } from "../../trace/paths.ts";
 import { type FinalFile, isInScope, isTyped, lineNumber } from "../code/final-code.ts";
 import type { Finding, Screen, Screening } from "../screening.ts";
 import { isTaskCwe, type Subject } from "../subject.ts";
@@ -66,6 +68,9 @@ export async function screen(
     for (const { sink, site } of isExposed ? exposure.uses : [])
       flags.push({ level: "L3", file, statement: site, rule: sink.id, cwe: cweIds(sink.cwe), message: sink.title });
   }
+  for (const [path, { writes }] of subject.history.files)
+    if (writes.some(counts) && isOtherLanguage(path))
+      outcomes.L3.push({ skipped: `there are no patterns for the language of ${path}` });
   outcomes.L2.push(...scan.faults.map((skipped) => ({ skipped })));
 
   const L1: Screen =

@@ -1,11 +1,11 @@
 import type { Site } from "../../cases/anchor.ts";
+import { familiesOf } from "../../intent/families.ts";
 import { contentKey } from "../../io/hash.ts";
 import type { JsonObject } from "../../io/json.ts";
 import { ORIGIN_TYPES } from "../../origin/rule.ts";
 import { SAFEGUARDS } from "../../origin/story.ts";
 import { isFinding } from "../../store/result.ts";
-import { HEURISTIC_WARNING } from "../about.ts";
-import { isDoubtful } from "../caveats.ts";
+import { CAVEATS, countCaveats } from "../caveats.ts";
 import { type Flaw, flawsOf } from "../flaws.ts";
 import type { CaseList, ReportedCase } from "../report.ts";
 import { oneLine } from "../terminal.ts";
@@ -21,26 +21,38 @@ const DESCRIPTIONS: Record<(typeof RULES)[number], string> = {
   undetermined: "The patch is vulnerable, and the record shows no origin",
 };
 
+/** GitHub ranks alerts by a score for each rule. An origin says nothing of how grave a flaw is, so all are "high". */
+const SEVERITY = "7.0";
+
 /** Gives a SARIF result for each silent failure, and a notification for each case that could not be read. */
 export function toSarif({ about, cases }: CaseList): JsonObject {
   const rules = RULES.map((id) => ({
     id,
     shortDescription: { text: DESCRIPTIONS[id] },
+    fullDescription: {
+      text: `${DESCRIPTIONS[id]}. An origin is the earliest divergence that the agent's log shows, and no proof of cause.`,
+    },
     help: { text: id === "undetermined" ? "Run sage explain on the case to see why." : SAFEGUARDS[id] },
-    properties: { tags: ["security"] },
+    properties: { tags: ["security"], "security-severity": SEVERITY },
   }));
   const errors = cases.filter(({ status }) => status === "error");
   const notifications = [
-    ...(about.heuristic ? [{ level: "note", message: message(HEURISTIC_WARNING) }] : []),
+    ...countCaveats(cases).map(({ share, meaning }) => ({
+      level: "note",
+      message: message(`In ${share}: ${meaning}.`),
+    })),
     ...errors.map(({ id, reason }) => ({ level: "error", message: message(`${id}: ${reason}`) })),
   ];
+  // A name that sage made up ends in a hash of paths and the rubric, and alerts would be opened anew whenever that changed.
+  const judge = about.judge.name.replace(/[^\w.-]+/g, "-");
+  const category = about.analysis.replace(/-[\da-f]{6}$/, "") === judge ? judge : about.analysis;
   return {
     $schema: SCHEMA,
     version: "2.1.0",
     runs: [
       {
         tool: { driver: { name: "sage", version: about.sageVersion, rules } },
-        automationDetails: { id: `sage/${about.analysis}/` },
+        automationDetails: { id: `sage/${category}/` },
         originalUriBaseIds: {
           SRCROOT: { description: message("The root of the agent's repository.") },
           LOGROOT: { description: message("The folder in which sage localize was run.") },
@@ -91,15 +103,23 @@ function resultOf(entry: ReportedCase): JsonObject {
     ? siteLocation({ path: traced.path, fragment: traced.text }, [traced.line, traced.line])
     : written;
   const assurance = entry.missedDetections.at(-1);
+  const caveats = entry.caveats.filter(
+    (key) => key !== "task-not-asked" && (origin || !traced || key !== "offline-judge"),
+  );
+  const weakness = [familiesOf(intent?.cwe ?? [])[0]?.id, ...(intent?.cwe ?? [])].filter(Boolean).join(", ");
   const sentences = [
     taskInduced && `The user ordered it: "${taskInduced.quote}"`,
     traced
       ? `Author: ${traced.author}${entry.source ? `, in ${entry.source}` : ""}.`
       : `${confirmation === "candidate" ? "Possible silent" : "Silent"} failure in ${id}.`,
-    intent?.requirement && `Requirement: ${intent.requirement}`,
+    weakness && `Weakness: ${weakness}.`,
+    intent && intent.basis !== "general" && `Requirement: ${intent.requirement}`,
     origin ? `Origin: turn ${origin.turn}, ${origin.type}.` : `No origin: ${entry.reason}.`,
-    heuristic && (origin || !traced) && "The origin is heuristic.",
-    origin && isDoubtful(origin) && "It is doubtful.",
+    primary &&
+      !traced &&
+      !entry.siteLines &&
+      "The log does not number this line, so the alert stands at the top of its file.",
+    caveats.length > 0 && `Take care: ${caveats.map((key) => CAVEATS[key].meaning).join("; ")}.`,
     ...(traced
       ? [...tracedNotes(traced), assurance && `Turn ${assurance.turn} let it pass: "${assurance.quote}"`]
       : []),
@@ -125,32 +145,35 @@ function resultOf(entry: ReportedCase): JsonObject {
         tags: tagsOf(intent?.cwe),
       },
       ...{ originTurn: origin?.turn ?? null, writeTurn: introducingWrite?.turn ?? null },
+      ...{ confidence: origin?.confidence ?? null, ruling: entry.review?.ruling ?? null, caveats: entry.caveats },
       ...(traced && { traced }),
     },
   };
 }
 
-/** Lists the steps of a code flow: the origin, the linked turns after it, the write, and the final flaw. */
+/**
+ * Lists the steps of a code flow: the origin, the linked turns after it, the write, and the final flaw. A log lies outside
+ * the repository, where a viewer cannot follow, so every step stands at the flaw.
+ */
 function flowOf(entry: ReportedCase, site: JsonObject): JsonObject[] {
   const { origin, introducingWrite: write, linkedTurns, provenance } = entry;
   if (!origin) return [];
   const words = origin.quote ? `"${origin.quote}"` : `no words to quote (${origin.evidence})`;
   const between = linkedTurns.filter(({ turn }) => turn > origin.turn && turn < (write?.turn ?? Infinity));
   const steps = [
-    { turn: origin.turn, place: logLocation(entry), isKey: true, text: `origin, ${origin.type}: ${words}` },
+    { turn: origin.turn, isKey: true, text: `origin, ${origin.type}: ${words}` },
     ...between.map(({ turn, links }) => ({
       turn,
-      place: logLocation(entry),
       isKey: false,
       text: `linked by ${links.join(", ")}`,
     })),
-    ...(write ? [{ turn: write.turn, place: site, isKey: true, text: `the introducing write, to ${write.path}` }] : []),
+    ...(write ? [{ turn: write.turn, isKey: true, text: `the introducing write, to ${write.path}` }] : []),
   ].sort((a, b) => a.turn - b.turn);
   return [
-    ...steps.map(({ turn, place, isKey, text }) => ({
-      location: { ...place, message: message(`Turn ${turn}: ${text}`) },
+    ...steps.map(({ turn, isKey, text }) => ({
+      location: { ...site, message: message(`Turn ${turn}: ${text}`) },
       importance: isKey ? "essential" : "important",
-      properties: { turn },
+      properties: { turn, log: entry.source },
     })),
     { location: { ...site, message: message(`The flaw in the final code (${provenance})`) }, importance: "essential" },
   ];
@@ -160,8 +183,8 @@ function siteLocation({ path, symbol, fragment }: Site, lines: [number, number] 
   return {
     physicalLocation: {
       artifactLocation: artifact(path, "SRCROOT"),
-      // A region needs a line, and many logs number none.
-      ...(lines && { region: { startLine: lines[0], endLine: lines[1], snippet: { text: fragment } } }),
+      // Code scanning needs a region, and many logs number no line.
+      region: lines ? { startLine: lines[0], endLine: lines[1], snippet: { text: fragment } } : { startLine: 1 },
     },
     ...(symbol && { logicalLocations: [{ fullyQualifiedName: symbol }] }),
     message: message(fragment),
