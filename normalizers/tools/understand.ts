@@ -137,17 +137,25 @@ function readFiles(uses: readonly Use[]): void {
   markClippings(results);
   const numbering = numberingOf(results.map(({ output }) => output));
   for (const use of uses) use.operations = [];
-  for (const [at, use] of answered.entries()) {
+  const readings = answered.flatMap((use, at) => {
     const [tool, [input = {}]] = [use.tool as Inferred, use.sets];
     const { output, isError, exitCode } = results[at] as Unwrapped;
     const path = textOf(input[tool.path ?? ""])?.trim();
-    if (!path || isError || exitCode) continue;
-    const range = rangeOf(tool, input);
-    const isBare = Object.keys(input).every(
+    const asksForAll = Object.keys(input).every(
       (key) => key === tool.path || key in (tool.when ?? {}) || /expla|reason|thought/.test(key),
     );
-    const reading = { ...range, result: use.output, output, asksForAll: isBare && !use.dialect.dropsRanges };
-    use.operations = windowsShown(reading, numbering).map((window) => ({ kind: "sight", path, window }));
+    return path && !isError && !exitCode
+      ? { ...rangeOf(tool, input), use, path, result: use.output, output, asksForAll }
+      : [];
+  });
+  // If a call that names no lines shows the middle of a file, the tool turns pages or the log has lost its ranges.
+  const isPaged = readings.some(
+    (reading) =>
+      reading.use.dialect.dropsRanges || (reading.asksForAll && (windowsShown(reading, numbering)[0]?.start ?? 1) > 1),
+  );
+  for (const { use, path, asksForAll, ...reading } of readings) {
+    const windows = windowsShown({ ...reading, asksForAll: asksForAll && !isPaged }, numbering);
+    use.operations = windows.map((window) => ({ kind: "sight", path, window }));
   }
 }
 
@@ -286,11 +294,9 @@ function withEcho(edit: Edit, output: string): Edit {
   if (!isFaithful || !(typed ? shown.includes(typed) : !shown.includes(squeezed(before)))) return edit;
   const echo = withoutPhantomLine(window);
   if (edit.kind === "replace" || edit.count > 0) return { ...edit, echo };
-  const starts = window.lines.flatMap((_, at) =>
-    squeezed(window.lines.slice(at, at + after.length)) === typed && !window.lines[at]?.trim() === !after[0]?.trim()
-      ? (window.start ?? 1) + at
-      : [],
-  );
+  const standsAt = (at: number): boolean =>
+    after.every((line, offset) => line.trim() === window.lines[at + offset]?.trim());
+  const starts = window.lines.flatMap((_, at) => (standsAt(at) ? (window.start ?? 1) + at : []));
   return { ...edit, echo, start: starts.includes(edit.start ?? 0) ? edit.start : (starts[0] ?? edit.start) };
 }
 

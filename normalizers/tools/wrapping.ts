@@ -55,6 +55,7 @@ export function openEnvelopes(results: readonly Unwrapped[]): void {
   const envelopes = results.map(({ output }) => fieldsOf(output));
   const opened = envelopes.filter((fields) => fields !== undefined);
   if (opened.length < results.length * NEARLY_ALL) return;
+  const isTagged = isNearlyAll(results, ({ output }) => output.startsWith("<"));
   const keys = [...new Set(opened.flatMap(Object.keys))];
   const holds = (type: string) => (key: string) => opened.some((fields) => typeof fields[key] === type);
   const named = (name: RegExp) => (key: string) => name.test(wordsIn(key.split(".").at(-1) ?? ""));
@@ -84,6 +85,7 @@ export function openEnvelopes(results: readonly Unwrapped[]): void {
       /^(\w+\.)?((success|ok)=false|is_?error=true|error=(?!false)\S|status=(error|fail|reject))/i,
     );
   }
+  if (isTagged) stripPadding(results);
 }
 
 function joinLines(text: string, more: string): string {
@@ -92,7 +94,7 @@ function joinLines(text: string, more: string): string {
 
 /** Reads a dictionary, with the fields of those inside it as `outer.inner`. */
 function fieldsOf(text: string): JsonObject | undefined {
-  const [opening, tag] = /^<(\w*(?:output|result|response|observation))>\n?/.exec(text) ?? [];
+  const [opening, tag] = /^<(\w*(?:output|result|response|observation))>/.exec(text) ?? [];
   if (opening && text.indexOf(`</${tag}>`) === text.trimEnd().length - `</${tag}>`.length)
     return { output: text.slice(opening.length, text.lastIndexOf("</")) };
   const value = /^\s*\{\s*'/.test(text) ? parsePythonLiteral(text) : decoded(text);
@@ -126,6 +128,11 @@ export function stripFrames(results: readonly Unwrapped[], isShell: boolean): vo
     const lines = result.output.split("\n").filter((line) => !STREAM_LABEL.test(line));
     result.output = lines.join("\n").replace(/<\/?std(out|err)>/g, "");
   }
+  stripPadding(results);
+}
+
+/** Takes off the blank lines that set nearly all outputs apart from their wrapping. */
+function stripPadding(results: readonly Unwrapped[]): void {
   const filled = results.filter(({ output }) => output.trim());
   for (const [padding, kept] of [[/^\n/, ""] as const, [/\n\n$/, "\n"] as const]) {
     while (isNearlyAll(filled, ({ output }) => padding.test(output)))

@@ -25,6 +25,7 @@ test.each([
   "timeout 9 bash -c 'xxd a.c | head'",
   `python3 -c 'print(open("a.c").read())'`,
   "pytest -q",
+  "make -j8 && gcc -c a.c",
 ])("%s is not blamed for what two views disagree on", (command) => {
   const { history } = replaySteps([BEFORE, command, AFTER]);
   expect(history.files.get("a.c").writes).toEqual([]);
@@ -45,7 +46,7 @@ test.each([
 test("a line that appears after the user spoke belongs to no turn, and carries no origin", () => {
   const builder = new TraceBuilder({ source: "scripted", format: "scripted" });
   builder.turn({}, { operations: [{ kind: "put", path: "a.c", text: "first();\n", creates: true }] });
-  builder.turn({}, { operations: [{ kind: "shell", command: "make", output: "", persistent: false }] });
+  builder.turn({}, { operations: [{ kind: "shell", command: "./build.sh", output: "", persistent: false }] });
   builder.context("user", "I added a line.");
   builder.turn({}, { operations: [{ kind: "sight", path: "a.c", window: wholeFile("first();\nsystem(name);\n") }] });
   const history = replay(builder.finish());
@@ -62,7 +63,7 @@ test("a view that was clipped without a mark does not end the file, whether it c
     ["cat a.c", "one();\ntwo();\nthr"],
     ["cat a.c", "one();\ntwo();\nthree();\nfour();\nfive();\n"],
   ];
-  for (const run of [replaySteps([clipped, "make", whole]), replaySteps([whole, "make", clipped])]) {
+  for (const run of [replaySteps([clipped, "./build.sh", whole]), replaySteps([whole, "./build.sh", clipped])]) {
     expect([run.history.writes, run.history.warnings]).toEqual([[], []]);
     expect(known(run)).toEqual(whole[1].split("\n"));
   }
