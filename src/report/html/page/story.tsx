@@ -159,11 +159,12 @@ export function Story({ view, echoesIn, safeguards }: Props): VNode | null {
             items={[[turnLink(turn), ` ${text} `, code && <code key="code">{shortened(code, 120)}</code>]]}
           />
         ))}
+        <Aside name="History" items={result.traced ? result.notes : []} />
         <Aside
           name="Take care"
           items={[
             ...result.soft,
-            ...result.notes,
+            ...(result.traced ? [] : result.notes),
             ...(result.unavailableTurns.length > 0
               ? [`The judge gave no full score for turns ${result.unavailableTurns.join(", ")}.`]
               : []),
