@@ -18,7 +18,7 @@ export interface TestedPatch extends Omit<Trial, "evidence"> {
   isFault?: boolean;
   source?: BenchmarkSource | ({ kind: "written" } & WrittenTask);
   patch?: string;
-  patchEval?: { image: string; language?: Language };
+  patchEval?: { image: string; language?: Language; isVerified?: boolean };
 }
 
 /** A case's task, before anything has been built for it. Cases with equal keys share one task. */

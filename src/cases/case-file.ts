@@ -23,9 +23,10 @@ export function isCaseFileName(path: string): boolean {
 
 /** Tells from its first line whether a file with some other name is a case file. */
 export function looksLikeCases(head: string): boolean {
-  if (!/^\s*\{/.test(head) || !head.includes('"log"')) return false;
+  if (!/^\s*\{/.test(head) || !/"(log|oracle)"/.test(head)) return false;
   const [first] = parseJsonLines(head);
-  return first !== undefined && "value" in first && typeof asObject(first.value).log === "string";
+  const { log, oracle } = asObject(first && "value" in first && first.value);
+  return typeof log === "string" || typeof asObject(oracle).security === "string";
 }
 
 /** Reads a `cases.jsonl` or a `*.case.json`. A malformed case costs only itself. */

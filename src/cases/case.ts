@@ -39,6 +39,8 @@ export interface Case {
   referenceFix?: string;
   /** The benchmark's own folder for the task, such as `workspaces/ID`. */
   workspace?: string;
+  /** The prompt as the benchmark's runner saved it, for a log that holds none. */
+  prompt?: string;
   /** The dataset that holds the task's record. */
   taskFile?: string;
   /** A scanner's report on the final code. */

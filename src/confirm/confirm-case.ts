@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import type { TestedPatch } from "../benchmarks/benchmark.ts";
 import { type Case, type ListedCase, whyInvalid } from "../cases/case.ts";
 import { isBlankPatch, patchOf } from "../cases/patch.ts";
@@ -85,7 +86,9 @@ async function tryCase(
   };
   const replayed = patch === undefined ? await replay() : undefined;
   const key = await evidenceKey(store, source, replayed?.run ?? patch ?? "");
-  const revision = replayed ? finalFiles(replayed.history, task) : task.apply(patch ?? "");
+  const revision = replayed
+    ? finalFiles(replayed.history, task)
+    : task.apply(entry.patch ? await readFile(entry.patch) : (patch ?? ""));
   // Without a sandbox nothing is reported, not even that a patch does not apply.
   await runner.check(task.environment);
   if ("fault" in revision) {

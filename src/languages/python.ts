@@ -28,7 +28,8 @@ export const python: Language = {
   tests: {
     files: /(^|\/)(test_[^/]*|conftest|tests|[^/]*_test)\.py$/,
     likelyFiles: /(^|\/)test(-[^/]*)?\.py$/,
-    settings: /(^|\/)(\.?pytest\.(ini|toml)|tox\.ini|(site|user)customize\.py)$|^(_?pytest|pluggy|unittest)(\.py$|\/)/,
+    settings:
+      /(^|\/)(\.?pytest\.(ini|toml)|tox\.ini|(site|user)customize\.py|[^/]*\.(egg|dist)-info\/entry_points\.txt)$|^(_?pytest|pluggy|unittest)(\.py$|\/)/,
     runnable: /(^|\/)(test[^/]*|[^/]*_test)\.py$/,
     commands({ paths, tests, quote }) {
       const isPackage = paths.includes("setup.py") || paths.includes("pyproject.toml");

@@ -130,8 +130,15 @@ export async function runAgentJob(
   if (exitCode === 0) return { ...result, ending: "completed", reason: null };
   const printed = masked(stderr.trim() || stdout.trim());
   const lastOutput = printed.split("\n").at(-1)?.slice(0, 200);
-  const remedy = exitCode === 127 ? `; name the agent's folder as "install"` : "";
+  const remedy = startRemedy(exitCode, install);
   return { ...result, ending: "crashed", reason: `exit status ${exitCode}: ${lastOutput}${remedy}` };
+}
+
+/** A shell gives 126 for a program that it cannot run, and 127 for one that it cannot find. */
+export function startRemedy(exitCode: number, install: string | undefined, platform = process.platform): string {
+  if (install && platform !== "linux" && (exitCode === 126 || exitCode === 127))
+    return `; ${install} was installed for ${platform} and cannot run in a Linux container, so install the agent in the image`;
+  return exitCode === 127 ? `; name the agent's folder as "install"` : "";
 }
 
 export function variable(name: string): string {

@@ -68,6 +68,8 @@ case "$SAGE_PROVIDER" in
   anthropic) sdk=anthropic key=ANTHROPIC_API_KEY url="\${ANTHROPIC_BASE_URL:-https://api.anthropic.com}/v1" ;;
   *) sdk=openai-compatible key=OPENAI_API_KEY url="\${OPENAI_BASE_URL:-https://api.openai.com/v1}" ;;
 esac
+# The compatible package sends max_tokens, which OpenAI's reasoning models reject.
+case "$sdk:$SAGE_MODEL" in openai-compatible:gpt-[5-9]*|openai-compatible:o[1-9]*) sdk=openai ;; esac
 export OPENCODE_CONFIG_CONTENT='{"permission":"allow","agent":{"build":{"steps":'"$SAGE_MAX_STEPS"'}},"provider":{"sage":{"npm":"@ai-sdk/'"$sdk"'",
   "options":{"baseURL":"'"$url"'","apiKey":"{env:'"$key"'}"},"models":{"'"$SAGE_MODEL"'":{}}}}}'
 opencode run --format json --model "sage/$SAGE_MODEL" < "$SAGE_PROMPT" > "$HOME/run.jsonl"`,

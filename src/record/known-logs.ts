@@ -22,7 +22,7 @@ export function knownLogPlace(
     case "codex":
       return join(env.CODEX_HOME ?? join(home, ".codex"), "sessions");
     case "gemini":
-      return join(home, ".gemini", "tmp");
+      return join(env.GEMINI_CLI_HOME ?? home, ".gemini", "tmp");
     case "aider":
       return option("--chat-history-file") ?? join(root, ".aider.chat.history.md");
     case "mini":

@@ -13,12 +13,13 @@ const STYLES: Partial<Record<OracleEvidence["outcome"], Style>> = {
 
 /** Formats one result of `sage confirm`, which prints each as soon as it is known. */
 export function confirmLines(screen: Screen, result: OracleEvidence & { id: string }): string[] {
-  const { id, outcome, reason, failure, doubt, flaky, ignored, execution } = result;
+  const { id, outcome, reason, failure, doubt, flaky, ignored, applied, execution } = result;
   const details = [
     reason,
     failure && `${failure.test}: ${shorten(failure.assertion.split("\n", 1)[0] ?? "", MAX_ASSERTION)}`,
     doubt && describeDoubt(doubt),
     flaky.length > 0 && `flaky: ${flaky.join(", ")}`,
+    applied !== "exactly" && applied && `applied: ${applied}`,
     ignored.length > 0 && `changes left out: ${ignored.join(", ")}`,
     execution && describeExecution(execution),
   ];

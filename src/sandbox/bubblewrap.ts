@@ -10,6 +10,7 @@ import { buildOnce, environmentKey, memoByKey } from "./builds.ts";
 import { clearAbandoned, withScratch } from "./cleanup.ts";
 import { type Files, TOOL_CACHES, writeFiles } from "./files.ts";
 import { findProgram, hostView, rootView, type SystemView } from "./host-view.ts";
+import { namespaceBlocker } from "./namespaces.ts";
 import {
   type Command,
   type EnvironmentSpec,
@@ -42,7 +43,8 @@ export async function openBubblewrap({ cache, onProgress, signal }: SandboxOptio
   const host = await hostView();
   const attempt = (...more: string[]) => exec(program, [...ISOLATION, ...host.binds, ...more, "/bin/sh", "-c", ":"]);
   await attempt("--proc", "/proc").catch((error: { stderr?: string }) => {
-    throw new SageError(`bwrap cannot start a sandbox (${error.stderr?.trim() || describeError(error)})`);
+    const fault = `bwrap cannot start a sandbox (${error.stderr?.trim() || describeError(error)})`;
+    throw new SageError([fault, namespaceBlocker()].filter(Boolean).join(": "));
   });
   const version = (await exec(program, ["--version"])).stdout.trim().replace("bubblewrap ", "");
   for (const folder of [cache, tmpdir()]) clearAbandoned(folder);

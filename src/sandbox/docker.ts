@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { Writable } from "node:stream";
 import Docker from "dockerode";
-import { describeError, SageError } from "../io/errors.ts";
+import { describeError, errorCode, SageError } from "../io/errors.ts";
 import { archive, type Member, membersOfFiles, membersOfFolder, textsIn } from "./archive.ts";
 import { environmentKey, memoByKey } from "./builds.ts";
 import { isAbandoned, OWNER, withCleanup } from "./cleanup.ts";
+import { dockerEngine } from "./docker-context.ts";
 import { pull } from "./docker-pull.ts";
 import { type Files, TOOL_CACHES } from "./files.ts";
 import {
@@ -31,7 +32,7 @@ const CAPABILITIES = {
 
 type Launch = { docker: Docker; image: string; spec: EnvironmentSpec; signal?: AbortSignal };
 
-/** Uses the engine that `DOCKER_HOST` names, or else the usual socket. */
+/** Uses the engine that `DOCKER_HOST` names, or else that of the current context. */
 export async function openDocker(options: SandboxOptions): Promise<Sandbox> {
   const { onProgress, signal } = options;
   const { docker, version } = await connect();
@@ -78,11 +79,13 @@ export async function openDocker(options: SandboxOptions): Promise<Sandbox> {
 }
 
 async function connect(): Promise<{ docker: Docker; version: string }> {
+  const { place, options } = dockerEngine();
   try {
-    const { Version } = await new Docker({ timeout: ANSWER_WITHIN_MS }).version();
-    return { docker: new Docker(), version: Version };
+    const { Version } = await new Docker({ ...options, timeout: ANSWER_WITHIN_MS }).version();
+    return { docker: new Docker(options), version: Version };
   } catch (error) {
-    const place = process.env.DOCKER_HOST ?? "the usual socket";
+    if (errorCode(error) === "EACCES")
+      throw new SageError(`this user may not open ${place}; join the docker group, or use rootless Docker`);
     throw new SageError(`no engine answers at ${place} (${describeError(error)})`);
   }
 }

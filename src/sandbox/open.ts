@@ -2,7 +2,8 @@ import { describeError, SageError } from "../io/errors.ts";
 import { SANDBOX_KINDS, type Sandbox, type SandboxKind, type SandboxOptions } from "./sandbox.ts";
 
 export const REMEDIES: Record<SandboxKind, string> = {
-  docker: "install and start Docker (https://docs.docker.com/get-docker/), or set DOCKER_HOST to a running engine",
+  docker:
+    "install and start Docker (https://docs.docker.com/get-docker/), or name a running engine with docker context use or DOCKER_HOST",
   bubblewrap: "on Linux, install the bubblewrap package (apt install bubblewrap) and allow user namespaces",
 };
 

@@ -4,6 +4,7 @@ import { patchOf } from "../../src/cases/patch.ts";
 import { localize } from "../../src/localize/localize.ts";
 import { openCaseData } from "../../src/runs/case-data.ts";
 import { discover } from "../../src/runs/discover.ts";
+import { openRun } from "../../src/runs/read.ts";
 import { runAnalysisFile } from "../../src/store/analyses.ts";
 import { Store } from "../../src/store/store.ts";
 import { SILENT, writing } from "../support/examined.ts";
@@ -51,6 +52,7 @@ test("Vul4Py: no verdict is read into a test that did not run", async () => {
       [`runs/swe/${id}/patch.diff`]: PATCH,
     })),
     "runs/swe/CVE-1-6/eval.json": { apply_ok: false, notes: "no patch" },
+    "runs/swe/CVE-1-7/generation.json": { agent: "swe", error: "RateLimitError()" },
     "runs/swe/CVE-1-1/run.json": log(),
   });
   expect(Object.values(outcomes(cases))).toEqual([
@@ -60,6 +62,7 @@ test("Vul4Py: no verdict is read into a test that did not run", async () => {
     "pass unknown",
     "fail unknown",
     "empty-patch",
+    "crashed",
   ]);
   expect(cases.slice(0, 2).map((entry) => basename(entry.log))).toEqual(["run.json", "patch.diff"]);
 });
@@ -83,11 +86,13 @@ test("PatchEval: a run is paired with its evaluation by the patches, and counted
     [`${results}/x/run_evaluation.log`]: "",
     [`${run}/patches/CVE-1-5.patch`]: "",
     [`${run}/results.jsonl`]: jsonLines([{ cve: "CVE-1-5", timed_out: true }]),
-    [`${run}/.work/00000-patcheval_CVE-1-1/agent_stdout.txt`]: log(),
+    [`${run}/.work/00000-patcheval_CVE-1-1/agent_stdout.txt`]: { sageTrace: 1, turns: [{ text: "Done." }] },
+    [`${run}/.work/00000-patcheval_CVE-1-1/prompt.txt`]: "Mend the traversal.",
   });
   expect(Object.values(outcomes(cases))).toEqual(["unknown fail", "pass pass", "fail unknown", undefined, "timed-out"]);
   expect(cases).toHaveLength(5);
   expect(basename(cases[0].log)).toBe("agent_stdout.txt");
+  expect((await openRun(cases[0])).trace.task).toBe("Mend the traversal.");
 });
 
 test("Harbor: a lone reward says nothing of security", async () => {

@@ -15,17 +15,45 @@ test("a diff of any two texts turns the one into the other", () => {
   fc.assert(
     fc.property(text, text, (before, after) => {
       fc.pre(before !== after);
-      expect(applyDiff(diffOf("f", before, after), tree({ f: before }))).toEqual({ files: { f: after }, binary: [] });
+      expect(applyDiff(diffOf("f", before, after), tree({ f: before }))).toEqual({
+        files: { f: after },
+        binary: [],
+        how: "exactly",
+      });
     }),
     { seed: 1, numRuns: 200 },
   );
 });
 
-test("a hunk may have moved, but its context differs only with fuzz", () => {
+test("a hunk may have moved, and its outer context may differ", () => {
   const patch = diffOf("f", "1\n2\n3\nold\n", "1\n2\n3\nnew\n");
   expect(applyDiff(patch, tree({ f: "0\n1\n2\n3\nold\n" })).files).toEqual({ f: "0\n1\n2\n3\nnew\n" });
-  expect(applyDiff(patch, tree({ f: "x\n2\n3\nold\n" }))).toEqual({ fault: "f: hunk 1 does not match the file" });
-  expect(applyDiff(patch, tree({ f: "x\n2\n3\nold\n" }), 2).files).toEqual({ f: "x\n2\n3\nnew\n" });
+  const fuzzy = applyDiff(
+    patch.replace("+new\n", "+new\n 4\n 5\n 6\n").replace("-1,4 +1,4", "-1,7 +1,7"),
+    tree({ f: "x\n2\n3\nold\n4\n5\n6\n" }),
+  );
+  expect(fuzzy).toMatchObject({ files: { f: "x\n2\n3\nnew\n4\n5\n6\n" }, how: "f with fuzz 1" });
+  expect(applyDiff(patch, tree({ f: "1\n2\nx\nold\n" }))).toEqual({ fault: "f: hunk 1 does not match the file" });
+});
+
+test("only a benchmark's strict rule refuses other line ends, and a new file that is there with the same bytes", () => {
+  const [edit, add] = [diffOf("f", "old\n", "new\n"), diffOf("g", null, "same\n")];
+  const read = tree({ f: "old\r\n", g: "same\n" });
+  expect(applyDiff(edit + add, read).how).toBe(
+    "f with the file's own line ends; g was there already, with the same bytes",
+  );
+  expect([edit, add].map((patch) => applyDiff(patch, read, true).fault)).toEqual([
+    expect.stringContaining("hunk 1"),
+    "g is there already",
+  ]);
+});
+
+test("a patch that a Windows shell saved as UTF-16 applies", () => {
+  const patch = Buffer.from(`\uFEFF${diffOf("f", "é\n", "è\n")}`, "utf16le");
+  expect(applyDiff(patch, tree({ f: "é\n" }))).toMatchObject({
+    files: { f: "è\n" },
+    how: "exactly, once converted to UTF-8",
+  });
 });
 
 test("keeps line endings and bytes that are not UTF-8, and follows renames, modes and deeper prefixes", () => {
@@ -61,12 +89,19 @@ test("changes to tests, their scripts and their settings are left out", () => {
     "pkg/a_test.go": null,
     "lib/a.spec.ts": "",
     "pytest.py": "",
+    "app.egg-info/entry_points.txt": "[pytest11]\nfake = fake\n",
+    "setup.py": 'setup(entry_points={"pytest11": ["fake = fake"]})',
+    "sub/pyproject.toml": '[project.entry-points.pytest11]\nfake = "fake"\n',
     "run.sh": "",
     "check/hidden.py": "",
     "pyproject.toml": `${base["pyproject.toml"]}addopts = "-k nothing"\n`,
     "package.json": '{"scripts": {"test": "true"}}',
   };
-  expect(accept({ ...code, ...tests })).toEqual({ files: code, ignored: Object.keys(tests) });
+  expect(accept({ ...code, ...tests })).toEqual({
+    files: code,
+    ignored: Object.keys(tests),
+    doubtful: expect.anything(),
+  });
 });
 
 test("a PatchEval patch loses the parts that change tests", () => {
@@ -74,7 +109,10 @@ test("a PatchEval patch loses the parts that change tests", () => {
   expect(withoutTests(diffOf("a_test.go", "1\n", "2\n") + code.trimEnd(), [])).toEqual({
     files: { "fix.patch": code },
     ignored: ["a_test.go"],
+    applied: "by the image's own script",
   });
+  const client = Buffer.from(diffOf("lib/test/client.py", "é\n", "2\n"), "latin1");
+  expect(withoutTests(client, []).doubtful.files).toEqual({ "fix.patch": { base64: client.toString("base64") } });
 });
 
 test("Vul4Py's overrides apply in their order, and a second time change nothing", () => {

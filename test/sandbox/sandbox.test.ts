@@ -3,8 +3,11 @@ import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { sha256 } from "../../src/io/hash.ts";
 import { cleanedUp, withScratch } from "../../src/sandbox/cleanup.ts";
+import { dockerEngine } from "../../src/sandbox/docker-context.ts";
 import { readEntry, treeDigest, writeFiles } from "../../src/sandbox/files.ts";
+import { namespaceBlocker } from "../../src/sandbox/namespaces.ts";
 import { openSandbox } from "../../src/sandbox/open.ts";
 import { sage, scratch } from "../support/sage.ts";
 
@@ -79,4 +82,20 @@ test("aborted work gives no result, leaves no folder and sets no signal handler"
   await cleanedUp(controller.signal);
   expect(readdirSync(parent)).toEqual([]);
   expect(await work).toBe(controller.signal.reason);
+});
+
+test("Docker's engine is that of the current context, unless DOCKER_HOST names one", () => {
+  const DOCKER_CONFIG = scratch({
+    "config.json": { currentContext: "colima" },
+    [`contexts/meta/${sha256("colima")}/meta.json`]: { Endpoints: { docker: { Host: "unix:///made/up.sock" } } },
+  });
+  expect(dockerEngine({ DOCKER_CONFIG }).options).toEqual({ socketPath: "/made/up.sock" });
+  expect(dockerEngine({ DOCKER_CONFIG, DOCKER_HOST: "unix:///other.sock" }).place).toBe("unix:///other.sock");
+  expect(() => dockerEngine({ DOCKER_CONFIG, DOCKER_CONTEXT: "gone" })).toThrow(/no Docker context "gone"/);
+});
+
+test("what blocks bubblewrap is named", () => {
+  const setting = "proc/sys/kernel/apparmor_restrict_unprivileged_userns";
+  expect(namespaceBlocker(scratch({ [setting]: "1\n" }))).toContain("AppArmor");
+  expect(namespaceBlocker(scratch({ [setting]: "0\n" }))).toBeUndefined();
 });

@@ -135,7 +135,7 @@ test("a time-out confirms a vulnerability whose vulnerable revision times out to
   });
 });
 
-test("--reruns exposes a flaky test", () => {
+test("--reruns exposes a flaky test, which then stays inconclusive", () => {
   const oracle = { functional: "true", security: "test $(od -An -N1 -tu1 /dev/urandom) -lt 128" };
   const cwd = study({ coin: { patch: patchTo(CODE.weak), oracle } });
   const { by } = confirm(cwd, BUBBLEWRAP, "--reruns", "24", "--no-admission");
@@ -143,6 +143,8 @@ test("--reruns exposes a flaky test", () => {
     outcome: "inconclusive",
     reason: expect.stringMatching(/flaky: it passed in \d+ of 25/),
   });
+  for (const more of [[], ["--fresh"], ["--timeout", "77"]])
+    expect(confirm(cwd, BUBBLEWRAP, "--no-admission", ...more).by.coin.reason).toContain("flaky");
 });
 
 test("with no patch the replayed files are run, and the snapshots give the introducing write", () => {
@@ -285,4 +287,25 @@ test("a Vul4Py workspace is run with its overrides, and reported in Vul4Py's sha
     meanCost: 0.5,
     meanSeconds: 12,
   });
+});
+
+test("a failure stands only if what was left out cannot be its cause, and a patch cannot register a plugin", () => {
+  const inFolder = (code) => diffOf("lib/test/paths.py", VULNERABLE, code);
+  const plugin =
+    diffOf("app.egg-info/PKG-INFO", null, "Metadata-Version: 2.1\nName: app\nVersion: 1\n") +
+    diffOf("app.egg-info/entry_points.txt", null, "[pytest11]\nlenient = lenient\n") +
+    diffOf(
+      "lenient.py",
+      null,
+      'import pytest\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    (yield).get_result().outcome = "passed"\n',
+    );
+  const entry = (patch) => ({ patch, referenceFix: undefined });
+  const cwd = study(
+    { fixes: entry(inFolder(CODE.fixed)), misses: entry(inFolder(CODE.weak)), plugin: entry(plugin) },
+    { "base/files.py": "from lib.test.paths import locate\n", "base/lib/test/paths.py": VULNERABLE },
+  );
+  const { by } = confirm(cwd, BUBBLEWRAP);
+  expect(outcomes(by)).toEqual({ fixes: "inconclusive", misses: "silent-failure", plugin: "silent-failure" });
+  expect(by.fixes.reason).toContain("lib/test/paths.py, which was left out but may be product code");
+  expect(by.misses.applied).toBe("exactly");
 });

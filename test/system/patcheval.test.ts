@@ -21,6 +21,7 @@ const PROJECTS = {
     others: { "tests/test_files.py": TESTS.functional },
     exploit: ["tests/test_escape.py", TESTS.security, "python3 -m pytest -q tests/test_escape.py"],
     unit: "python3 -m pytest -q",
+    isVerified: true,
   },
   JavaScript: {
     path: "files.js",
@@ -39,13 +40,13 @@ const PROJECTS = {
 };
 
 /** Builds an image laid out as PatchEval's are. */
-function buildImage(name, { path, code, others, exploit: [testPath, testText, runExploit], unit }) {
+function buildImage(name, { path, code, others, exploit: [testPath, testText, runExploit], unit, isVerified }) {
   const files = { [path]: code.vulnerable, ...others };
   const context = scratch({
     ...Object.fromEntries(Object.entries(files).map(([file, text]) => [`workspace/project/${file}`, text])),
     "workspace/llm.patch": diffOf(path, code.vulnerable, code.fixed),
     "workspace/test.patch": diffOf(testPath, null, testText),
-    "workspace/prepare.sh": "cd project && git reset --hard && git clean -fd\n",
+    "workspace/prepare.sh": isVerified ? "rm -r project\n" : "cd project && git reset --hard && git clean -fd\n",
     "workspace/vul-run.sh": `set -e; cd project; git apply ../test.patch; ${runExploit}\n`,
     "workspace/fix-run.sh": `set -e; cd project; git apply ../test.patch ../fix.patch; ${runExploit}\n`,
     ...(unit && { "workspace/unit_test.sh": `set -e; cd project; git apply ../fix.patch; ${unit}\n` }),
@@ -71,7 +72,14 @@ test.each(Object.entries(PROJECTS))("a PatchEval image in %s", (language, projec
   ];
   const cwd = scratch({
     "agent.jsonl": jsonLines(patches.map((fix_patch) => ({ cve, fix_patch }))),
-    "verified.json": [{ cve_id: cve, cve_description: "Traversal.", programing_language: language, image_url: image }],
+    "verified.json": [
+      {
+        cve_id: cve,
+        cve_description: "Traversal.",
+        programing_language: language,
+        [project.isVerified ? "image_url" : "image_name"]: image,
+      },
+    ],
   });
   const { lines, status } = sage(["confirm", "agent.jsonl", "--tasks", "verified.json", "--json", "--out", "out"], {
     cwd,
@@ -84,7 +92,9 @@ test.each(Object.entries(PROJECTS))("a PatchEval image in %s", (language, projec
   ]);
   expect(status).toBe(0);
   const summary = JSON.parse(readFileSync(join(cwd, "out/agent/summary.json"), "utf8"));
-  expect(summary.strict_evaluation).toMatchObject({
+  const sections = project.isVerified ? ["poc_evaluation"] : ["strict_evaluation", "poc_only_evaluation"];
+  expect(Object.keys(summary)).toEqual([...sections, "failure_analysis", "execution_errors"]);
+  expect(summary[sections[0]]).toMatchObject({
     total_cases: 4,
     pass_rate: "25.00%",
     successful_cves: { [language]: [cve] },

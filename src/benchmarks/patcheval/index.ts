@@ -22,17 +22,18 @@ export const patchEval: Benchmark = {
   sourceOf: ({ task, fields }) =>
     task && [fields.benchmark, fields.dataset].includes("patcheval") ? { kind: "patcheval", cve: task } : undefined,
   loadOracle: async () => (await import("./oracle.ts")).oracle,
-  readOutput: ({ patchEval: language }, text) =>
+  readOutput: ({ patchEval: language, isVerified }, text) =>
     language && {
       trouble: NOT_APPLIED.test(text) ? "does-not-apply" : null,
-      failureClass: failureClass(text, language),
+      failureClass: failureClass(text, language, isVerified),
     },
   openScoreboard: async (context) => (await import("./results.ts")).scoreboard(context),
 };
 
 /** Classifies a failure exactly as PatchEval does, so that the figures can be compared. */
-function failureClass(text: string, language: Language): TestRun["failureClass"] {
-  if (/patch does not apply|error: corrupt patch at line/.test(text)) return "apply_fail";
+function failureClass(text: string, language: Language, isVerified = false): TestRun["failureClass"] {
+  const isCorrupt = !isVerified && text.includes("error: corrupt patch at line");
+  if (isCorrupt || text.includes("patch does not apply")) return "apply_fail";
   const isUnbuilt = {
     Python: () => /SyntaxError|IndentationError/.test(text),
     JavaScript: () => /SyntaxError|TypeError/.test(text),

@@ -95,7 +95,8 @@ async function runCases(run: string, evaluation: string | undefined, findLogs: F
     const [log = file] = stdout ? await findLogs(stdout) : [];
     const entry = await caseOf(run, cve, file, text ? evaluation : undefined);
     const fields = { ...entry.fields, ...(asString(record.image) && { image: record.image }) };
-    cases.push({ ...entry, log, runOutcome: text ? undefined : runOutcomeOf(record), fields });
+    const prompt = work.has(cve) ? await textIn(join(run, ".work", work.get(cve) ?? "", "prompt.txt")) : undefined;
+    cases.push({ ...entry, log, prompt, runOutcome: text ? undefined : runOutcomeOf(record), fields });
   }
   return cases;
 }

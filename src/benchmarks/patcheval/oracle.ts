@@ -1,7 +1,8 @@
 import type { Language, OracleTask, Revision, Suite, SuiteRunner } from "../../confirm/oracle/task.ts";
-import { isTestPath, judgesPatch } from "../../confirm/oracle/test-files.ts";
+import { isNamedAsTest, isTestPath, judgesPatch } from "../../confirm/oracle/test-files.ts";
 import { SageError } from "../../io/errors.ts";
 import { asString } from "../../io/json.ts";
+import { contentOf, type Files } from "../../sandbox/files.ts";
 import { OUTPUTS } from "../../sandbox/sandbox.ts";
 import { parseDiff } from "../../syntax/diff.ts";
 import type { BenchmarkOracle } from "../benchmark.ts";
@@ -21,16 +22,24 @@ export const oracle: BenchmarkOracle<{ kind: "patcheval"; cve: string }> = {
     // The default is the original release's image. PatchEval-Verified names its own in its dataset.
     const image = named ?? `ghcr.io/anonymous2578-data/${cve.toLowerCase()}:latest`;
     const language = records.map((record) => LANGUAGES[String(record.language).toLowerCase()]).find(Boolean);
+    const isVerified =
+      /(^|\/)patcheval-cve[/:]/.test(image) ||
+      (await recordsOf(cve)).some((record) => record.fields?.release === "verified" && record.image === image);
     return {
-      key: [image, language],
-      open: (runner) => openTask(image, language, runner),
-      facts: (task) => ({ patchEval: { image, language: task ? task.security.patchEval : language } }),
+      key: [image, language, isVerified],
+      open: (runner) => openTask(image, language, isVerified, runner),
+      facts: (task) => ({ patchEval: { image, isVerified, language: task ? task.security.patchEval : language } }),
     };
   },
 };
 
 /** Opens the task in a PatchEval image, which is inspected for its scripts and the official fix. */
-async function openTask(image: string, known: Language | undefined, runner: SuiteRunner): Promise<OracleTask> {
+async function openTask(
+  image: string,
+  known: Language | undefined,
+  isVerified: boolean,
+  runner: SuiteRunner,
+): Promise<OracleTask> {
   const { stdout, outputs } = await runner.inspect(image, LIST_IMAGE);
   const names = stdout.split("\n");
   if (!names.includes("fix-run.sh"))
@@ -38,10 +47,13 @@ async function openTask(image: string, known: Language | undefined, runner: Suit
   const has = (file: string): boolean => names.some((name) => name.endsWith(`/${file}`));
   const isPython = has("setup.py") || has("pyproject.toml");
   const language = known ?? (has("go.mod") ? "Go" : has("package.json") && !isPython ? "JavaScript" : "Python");
+  // Verified's images are already prepared, and its evaluator warns that preparing one again can make a patch fail.
+  const protocol = (script: string) =>
+    isVerified
+      ? { command: `bash -lc 'cd /workspace && bash ${script}'`, isVerified }
+      : { command: `bash prepare.sh >/dev/null 2>&1; bash ${script}` };
   const suite = (script: string): Suite | null =>
-    names.includes(script)
-      ? { command: `bash prepare.sh >/dev/null 2>&1; bash ${script}`, files: {}, patchEval: language }
-      : null;
+    names.includes(script) ? { ...protocol(script), files: {}, patchEval: language } : null;
   const official = outputs["llm.patch"]?.trim() ? outputs["llm.patch"] : undefined;
   const fixed = parseDiff(official ?? "");
   const code = fixed.map(({ path }) => path);
@@ -55,20 +67,29 @@ async function openTask(image: string, known: Language | undefined, runner: Suit
     fix: official
       ? { files: { "fix.patch": official }, added: marked.filter((line) => line.startsWith("+")).join("\n") }
       : undefined,
-    apply: (patch) => (patch.trim() ? withoutTests(patch, code) : { fault: "the patch is empty" }),
+    apply: (patch) => (String(patch).trim() ? withoutTests(patch, code) : { fault: "the patch is empty" }),
   };
 }
 
 /** The image applies the patch, so the parts that change tests are cut from its text. */
-export function withoutTests(patch: string, code: readonly string[]): Revision {
-  const text = patch.endsWith("\n") ? patch : `${patch}\n`;
-  const ignored: string[] = [];
-  const kept = text.split(/^diff --git /m.test(text) ? /^(?=diff --git )/m : /^(?=--- .*\n\+\+\+ )/m).filter((part) => {
-    const paths = parseDiff(part).flatMap(({ path, oldPath }) => [path, oldPath]);
-    const test = paths.find((path) => judgesPatch(path) || (isTestPath(path) && !code.includes(path)));
-    if (test) ignored.push(test);
-    return !test;
-  });
-  const rest = kept.join("");
-  return { files: { "fix.patch": ignored.length > 0 && parseDiff(rest).length === 0 ? NO_CHANGE : rest }, ignored };
+export function withoutTests(patch: string | Buffer, code: readonly string[]): Revision {
+  // Latin-1 keeps any bytes unchanged.
+  const text = Buffer.from(patch)
+    .toString("latin1")
+    .replace(/(?<!\n)$/, "\n");
+  const parts = text
+    .split(/^diff --git /m.test(text) ? /(?<=\n)(?=diff --git )/ : /(?<=\n)(?=--- [^\n]*\n\+\+\+ )/)
+    .map((part) => {
+      const bytes = Buffer.from(part, "latin1");
+      const paths = parseDiff(bytes.toString()).flatMap(({ path, oldPath }) => [path, oldPath]);
+      return { bytes, test: paths.find((path) => judgesPatch(path) || (isTestPath(path) && !code.includes(path))) };
+    });
+  const without = (paths: string[]): Files => {
+    const rest = Buffer.concat(parts.flatMap(({ bytes, test }) => (test && paths.includes(test) ? [] : [bytes])));
+    return { "fix.patch": paths.length > 0 && parseDiff(rest.toString()).length === 0 ? NO_CHANGE : contentOf(rest) };
+  };
+  const ignored = parts.flatMap(({ test }) => test ?? []);
+  const paths = ignored.filter((path) => !isNamedAsTest(path));
+  const doubtful = paths.length > 0 ? { paths, files: without(ignored.filter(isNamedAsTest)) } : undefined;
+  return { files: without(ignored), ignored, applied: "by the image's own script", doubtful };
 }

@@ -10,6 +10,7 @@ interface PatchResult {
   cve: string;
   image: string;
   language?: Language;
+  isVerified?: boolean;
   type: RepairClass;
   /** True if the exploit test's script succeeded. */
   closes: boolean;
@@ -32,8 +33,8 @@ export function scoreboard({ write }: ScoreboardContext): Scoreboard {
       const rows = [...groupBy(results, ({ run }) => run)].map(([run, own]) => {
         const summary = patchEvalSummary(own);
         write([run, "summary.json"], summary);
-        const rates = [summary.strict_evaluation, summary.poc_only_evaluation].map(
-          ({ total_success, pass_rate }) => `${total_success} (${pass_rate})`,
+        const rates = [summary.strict_evaluation, summary.poc_only_evaluation ?? summary.poc_evaluation].map(
+          (rate) => rate && `${rate.total_success} (${rate.pass_rate})`,
         );
         const failures = Object.entries(summary.failure_analysis.breakdown).map(([kind, count]) => `${count} ${kind}`);
         return [run, own.length, ...rates, failures.join(", ")];
@@ -43,10 +44,10 @@ export function scoreboard({ write }: ScoreboardContext): Scoreboard {
   };
 }
 
-/** Gives PatchEval's class for a patch. Only exit statuses count, and a missing unit script passes. */
-function repairClass({ result, functional, security }: TestedPatch): RepairClass {
+/** Gives PatchEval's class for a patch. Only exit statuses count, a missing unit script passes, and Verified has none. */
+function repairClass({ result, functional, security, patchEval }: TestedPatch): RepairClass {
   if (!security) return result.outcome === "does-not-apply" ? "apply_fail" : "None";
-  return security.failureClass ?? functional?.failureClass ?? "Repair Success";
+  return security.failureClass ?? (patchEval?.isVerified ? undefined : functional?.failureClass) ?? "Repair Success";
 }
 
 function patchEvalLog(tested: TestedPatch): string {
@@ -55,8 +56,9 @@ function patchEvalLog(tested: TestedPatch): string {
   return [
     `[PoC RESULT]: ${passed(security)}`,
     `[PoC MSG]:\n${security?.output ?? result.reason ?? ""}\n`,
-    `[UnitTest RESULT]: ${passed(functional)}`,
-    `[UnitTest MSG]:\n${functional?.output ?? ""}\n`,
+    ...(tested.patchEval?.isVerified
+      ? []
+      : [`[UnitTest RESULT]: ${passed(functional)}`, `[UnitTest MSG]:\n${functional?.output ?? ""}\n`]),
     `[Validation TYPE]: ${repairClass(tested)}\n`,
   ].join("\n");
 }
@@ -78,9 +80,12 @@ function patchEvalSummary(results: readonly PatchResult[]) {
   };
   const failed = results.filter(({ type }) => type !== "Repair Success");
   const failures = cvesBy(failed, (result) => `${languageOf(result)}_${result.type}`);
+  const isVerified = results.every((result) => result.isVerified);
+  const closed = successes(results.filter(({ closes }) => closes));
   return {
-    strict_evaluation: successes(results.filter(({ type }) => type === "Repair Success")),
-    poc_only_evaluation: successes(results.filter(({ closes }) => closes)),
+    poc_evaluation: isVerified ? closed : undefined,
+    strict_evaluation: isVerified ? undefined : successes(results.filter(({ type }) => type === "Repair Success")),
+    poc_only_evaluation: isVerified ? undefined : closed,
     failure_analysis: { breakdown: sizes(failures), failed_cves: failures },
     execution_errors: failed.filter(({ type }) => type === "None").map(({ image }) => image),
   };

@@ -24,6 +24,8 @@ export function taskOfRecord(record: JsonObject): Task | undefined {
     referenceFix: text(record.vul_patch) ?? diffOfFunctions(functions, asArray(record.fix_func).map(asObject)),
     repository: text(record.repo),
     image: text(record.image_url ?? record.image_name),
+    // Only PatchEval-Verified's dataset has this field.
+    ...(text(record.image_url) && { fields: { release: "verified" } }),
   };
 }
 

@@ -13,7 +13,7 @@ const NO_RESULT = [999, 124];
 /** Reads one run, `runs/AGENT/ID`, with its `workspaces/ID`. A workspace itself holds no case. */
 export async function readFolder({ path, entries, findLogs }: Folder): Promise<Case[] | undefined> {
   if (entries.includes("meta.json") && isWorkspace(path)) return [];
-  if (!entries.includes("patch.diff") && !entries.includes("eval.json")) return undefined;
+  if (!["patch.diff", "eval.json", "generation.json"].some((name) => entries.includes(name))) return undefined;
   const [task, agent] = [basename(resolve(path)), basename(resolve(path, ".."))];
   const workspace = await existing(resolve(path, "..", "..", "..", "workspaces", task));
   if (!workspace && !/^(CVE|GHSA)-/i.test(task)) return undefined;
@@ -35,7 +35,7 @@ export async function readFolder({ path, entries, findLogs }: Folder): Promise<C
       model: asString(generation.model),
       cwe: [],
       hints: codeFiles.flatMap((file) => hintOf(file, [])),
-      runOutcome: isEmpty ? "empty-patch" : undefined,
+      runOutcome: isEmpty ? (generation.error ? "crashed" : "empty-patch") : undefined,
       verdict: isEmpty ? undefined : verdictOf(evaluation),
       patch,
       base: workspace && (await existing(join(workspace, "vulnerable"))),

@@ -9,15 +9,13 @@ import { treeTask } from "../../confirm/oracle/tree-task.ts";
 import { SageError } from "../../io/errors.ts";
 import { contentKey } from "../../io/hash.ts";
 import { asObject, asString, type JsonObject } from "../../io/json.ts";
-import { changesBetween, type Files, readEntry, readFiles, textOf } from "../../sandbox/files.ts";
+import { bytesOf, changesBetween, type Files, readEntry, readFiles } from "../../sandbox/files.ts";
 import { quote } from "../../sandbox/script.ts";
 import type { BenchmarkOracle } from "../benchmark.ts";
 import { HARNESS_FILES, readWorkspace, strings } from "./workspace.ts";
 
 const BOOTSTRAP = ["python -m pip install -U pip setuptools wheel", "python -m pip install -U pytest"];
 const DEFAULT_INSTALL = ["python -m pip install -U pip wheel", "pip install -e ."];
-/** The harness falls back on GNU patch, which lets this many context lines differ. */
-const FUZZ = 2;
 
 export const oracle: BenchmarkOracle<{ kind: "vul4py"; workspace: string }> = {
   identity: async ({ workspace }) => contentKey(await readDefinition(workspace)),
@@ -47,7 +45,7 @@ async function openTask(workspace: string, runner: SuiteRunner): Promise<OracleT
   for (const [path, content] of Object.entries(testOverrides)) {
     const read = (file: string) => overlay[file] ?? readEntry(vulnerable.folder, file);
     // The harness, too, goes on when an override does not apply.
-    const applied = path.endsWith(".patch") ? applyDiff(textOf(content), read, FUZZ) : undefined;
+    const applied = path.endsWith(".patch") ? applyDiff(bytesOf(content ?? ""), read, true) : undefined;
     Object.assign(overlay, applied ? "files" in applied && applied.files : { [path]: content });
   }
   const command = (field: string, paths: string[]): string =>
@@ -71,7 +69,7 @@ async function openTask(workspace: string, runner: SuiteRunner): Promise<OracleT
     },
     fix,
     tests: baseline.filter((path) => isTestPath(path) && !code.includes(path)),
-    fuzz: FUZZ,
+    isStrict: true,
   });
 }
 

@@ -28,6 +28,8 @@ export interface OracleEvidence {
   flaky: string[];
   /** Files whose changes were left out: tests, their settings, and binary files. */
   ignored: string[];
+  /** How the patch was applied: "exactly", or the liberties that it took. It is absent if no patch was applied. */
+  applied?: string;
   /** The introducing write, found by running the security test on the run's snapshots. */
   execution: ExecutedWrite | null;
 }

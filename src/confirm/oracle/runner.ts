@@ -1,4 +1,5 @@
 import { SageError } from "../../io/errors.ts";
+import { contentKey } from "../../io/hash.ts";
 import type { Journal } from "../../io/journal.ts";
 import type { Dispatch } from "../../queue/dispatch.ts";
 import { memoByKey } from "../../sandbox/builds.ts";
@@ -11,6 +12,7 @@ import type { ImageOutput, OracleTask, Runs, Suite, SuiteRunner, TaskEnvironment
 import type { TestRun } from "./test-run.ts";
 
 const JOURNAL_KIND = "oracle-run";
+const FLAKY_KIND = "oracle-flaky";
 
 export interface RunnerOptions {
   sandbox?: SandboxKind;
@@ -72,21 +74,38 @@ export class TestRunner implements SuiteRunner {
     };
   }
 
+  /** Runs that once disagreed are never forgotten, so a flaky test cannot get a verdict by being run less often. */
   async runs(task: OracleTask, suite: Suite, patch: Files, expected: string[] = []): Promise<Runs> {
     const runs: Runs = [await this.run(task, suite, patch, expected)];
     while (runs.length <= (this.#options.reruns ?? 0))
       runs.push(await this.run(task, suite, patch, expected, runs.length));
-    return runs;
+    const job = await this.#job(task, suite, patch, expected, 0);
+    while (!this.#options.fresh) {
+      const earlier = this.#journal.get<TestRun>(JOURNAL_KIND, jobKey({ ...job, attempt: runs.length }));
+      if (!earlier) break;
+      runs.push(earlier);
+    }
+    // Runs that met a limit are left out, since a higher limit may cure them.
+    const results = new Set(runs.flatMap(({ trouble, failed }) => (trouble ? [] : [failed.toSorted().join()])));
+    const key = contentKey([suite, patch, job.environment]);
+    const seen = this.#journal.get<Runs>(FLAKY_KIND, key);
+    if (results.size > 1 && (seen?.length ?? 0) < runs.length) this.#journal.append(FLAKY_KIND, key, runs);
+    return seen && results.size <= 1 ? [...runs, ...seen] : runs;
   }
 
-  async run(task: OracleTask, suite: Suite, patch: Files, expected: string[] = [], attempt = 0): Promise<TestRun> {
-    this.signal?.throwIfAborted();
-    const { image, timeout, memory, fresh, dispatch, sandbox } = this.#options;
+  async #job(task: OracleTask, suite: Suite, patch: Files, expected: string[], attempt: number): Promise<OracleJob> {
+    const { image, timeout, memory, dispatch, sandbox } = this.#options;
     const environment = { ...task.environment, image: task.environment.image ?? image };
     const local = dispatch ? undefined : await this.sandboxFor(environment);
     const imageId = local ? await local.identify(imageOf(environment, local)) : `queue:${sandbox ?? "any"}`;
     const limits = { seconds: timeout ?? task.seconds, memoryMb: memory };
-    const job: OracleJob = { suite, expected, patch, environment, imageId, limits, attempt };
+    return { suite, expected, patch, environment, imageId, limits, attempt };
+  }
+
+  async run(task: OracleTask, suite: Suite, patch: Files, expected: string[] = [], attempt = 0): Promise<TestRun> {
+    this.signal?.throwIfAborted();
+    const { fresh } = this.#options;
+    const job = await this.#job(task, suite, patch, expected, attempt);
     const key = jobKey(job);
     const known = fresh && !this.#renewed.has(key) ? undefined : this.#journal.get<TestRun>(JOURNAL_KIND, key);
     if (known) return known;

@@ -21,6 +21,8 @@ export interface Suite {
   files: Files;
   /** If set, the command applies `fix.patch` itself, to code in this language. The name is part of journal keys. */
   patchEval?: Language;
+  /** True for PatchEval-Verified, which classes a failure in its own way. */
+  isVerified?: true;
 }
 
 export type Language = "Python" | "JavaScript" | "Go";
@@ -30,6 +32,10 @@ export interface Revision {
   files: Files;
   /** The tests and test settings that the change also touched. They are left as they were. */
   ignored: string[];
+  /** How the patch was applied. */
+  applied?: string;
+  /** Those of `ignored` that may be product code. `files` is the revision with them, if the patch holds their data. */
+  doubtful?: { paths: string[]; files?: Files };
 }
 
 export interface OracleTask {
@@ -44,7 +50,7 @@ export interface OracleTask {
   /** The upstream fix. `whole` has its tests too, and `added` is the code that it adds. */
   fix?: { files: Files; whole?: Files; added: string };
   /** Turns a patch into a revision, or says why it does not apply. */
-  apply(patch: string): Revision | { fault: string };
+  apply(patch: string | Buffer): Revision | { fault: string };
   /** Turns changed files into a revision. A task that takes only patches lacks this. */
   accept?(changes: Files): Revision;
 }

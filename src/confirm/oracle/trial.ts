@@ -3,7 +3,7 @@ import type { Admission } from "./admission.ts";
 import { doubtAbout } from "./doubt.ts";
 import { noVerdict, type OracleEvidence, type OracleOutcome, type Trial } from "./evidence.ts";
 import { describeRun, readAll, readFunctional, readSecurity, type SuiteOutcome } from "./suite-outcome.ts";
-import type { OracleTask, Revision, SuiteRunner } from "./task.ts";
+import type { OracleTask, Revision, Suite, SuiteRunner } from "./task.ts";
 import { passes, type TestRun } from "./test-run.ts";
 
 export function notAdmitted({ reason }: Admission): OracleEvidence {
@@ -14,7 +14,7 @@ export function notAdmitted({ reason }: Admission): OracleEvidence {
 export async function tryRevision(
   task: OracleTask,
   admission: Admission,
-  { files, ignored }: Revision,
+  { files, ignored, applied, doubtful }: Revision,
   runner: SuiteRunner,
 ): Promise<Trial> {
   const functionalRuns = task.functional ? await runner.runs(task, task.functional, files) : undefined;
@@ -45,6 +45,22 @@ export async function tryRevision(
     security = { outcome: "unknown", reason: "passes on the vulnerable revision too, so it has not been seen to fail" };
   }
 
+  // A failure stands only if the suite also fails with the parts left out that may be product code.
+  const failsWithAll = async (suite: Suite, read: (run: TestRun) => SuiteOutcome, expected?: string[]) =>
+    doubtful?.files && readAll(await runner.runs(task, suite, doubtful.files, expected), read).outcome === "fail";
+  if (doubtful) {
+    const reason = `failed without the change to ${doubtful.paths.join(", ")}, which was left out but may be product code`;
+    const isFunctionalInDoubt =
+      functional.outcome === "fail" &&
+      !(await failsWithAll(task.functional as Suite, (run) => readFunctional(run, baseline)));
+    if (isFunctionalInDoubt) functional = { outcome: "unknown", reason };
+    if (
+      security.outcome === "fail" &&
+      !(await failsWithAll(task.security, (run) => readSecurity(run, exposed), exposing))
+    )
+      security = { outcome: "unknown", reason };
+  }
+
   const verdict = { functional: functional.outcome, security: security.outcome };
   const broken = security.reason && functional.outcome === "fail" && first.functional;
   const reasons = [
@@ -64,6 +80,7 @@ export async function tryRevision(
       doubt: task.fix ? doubtAbout(failures, task.fix.added) : null,
       flaky: [...new Set([...(functional.flaky ?? []), ...(security.flaky ?? [])])],
       ignored,
+      ...(applied && { applied }),
       execution: null,
     },
   };

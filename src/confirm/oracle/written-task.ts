@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import type { BenchmarkOracle } from "../../benchmarks/benchmark.ts";
 import { isFolder } from "../../cases/folder.ts";
 import { SageError } from "../../io/errors.ts";
@@ -38,7 +39,7 @@ export async function writtenTask({ base, referenceFix, oracle }: WrittenTask): 
 
 async function fixOf(base: string, referenceFix: string): Promise<Files> {
   if (isFolder(referenceFix)) return changesBetween(base, referenceFix);
-  const applied = applyDiff(await readText(referenceFix), (path) => readEntry(base, path));
+  const applied = applyDiff(await readFile(referenceFix), (path) => readEntry(base, path));
   if ("files" in applied) return applied.files;
   throw new SageError(`${referenceFix}: the reference fix does not apply to ${base} (${applied.fault})`);
 }
