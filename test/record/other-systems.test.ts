@@ -9,5 +9,7 @@ test("an agent that was installed for macOS is named as the cause", () => {
 });
 
 test("Gemini's logs follow GEMINI_CLI_HOME", () => {
-  expect(knownLogPlace(["gemini"], "/project", { HOME: "/a", GEMINI_CLI_HOME: "/b" })).toBe(join("/b", ".gemini", "tmp"));
+  expect(knownLogPlace(["gemini"], "/project", { HOME: "/a", GEMINI_CLI_HOME: "/b" })).toBe(
+    join("/b", ".gemini", "tmp"),
+  );
 });
