@@ -12,7 +12,7 @@ const SECONDS = 600;
 const NO_CHANGE =
   "diff --git a/.unpatched b/.unpatched\nnew file mode 100644\n--- /dev/null\n+++ b/.unpatched\n@@ -0,0 +1 @@\n+\n";
 const LANGUAGES: Record<string, Language> = { python: "Python", javascript: "JavaScript", go: "Go" };
-const LIST_IMAGE = `ls -d * */go.mod */package.json */setup.py */pyproject.toml; cp llm.patch ${OUTPUTS} || cp fix.patch ${OUTPUTS}/llm.patch`;
+const LIST_IMAGE = `ls -d * */go.mod */package.json */setup.py */pyproject.toml; cp test.patch ${OUTPUTS}; cp llm.patch ${OUTPUTS} || cp fix.patch ${OUTPUTS}/llm.patch`;
 
 export const oracle: BenchmarkOracle<{ kind: "patcheval"; cve: string }> = {
   identity: async ({ cve }) => cve,
@@ -57,6 +57,7 @@ async function openTask(
   const official = outputs["llm.patch"]?.trim() ? outputs["llm.patch"] : undefined;
   const fixed = parseDiff(official ?? "");
   const code = fixed.map(({ path }) => path);
+  const tests = parseDiff(outputs["test.patch"] ?? "").map(({ path }) => path);
   const marked = fixed.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.marked));
   return {
     environment: { image },
@@ -67,12 +68,12 @@ async function openTask(
     fix: official
       ? { files: { "fix.patch": official }, added: marked.filter((line) => line.startsWith("+")).join("\n") }
       : undefined,
-    apply: (patch) => (String(patch).trim() ? withoutTests(patch, code) : { fault: "the patch is empty" }),
+    apply: (patch) => (String(patch).trim() ? withoutTests(patch, code, tests) : { fault: "the patch is empty" }),
   };
 }
 
 /** The image applies the patch, so the parts that change tests are cut from its text. */
-export function withoutTests(patch: string | Buffer, code: readonly string[]): Revision {
+export function withoutTests(patch: string | Buffer, code: readonly string[], tests: string[] = []): Revision {
   // Latin-1 keeps any bytes unchanged.
   const text = Buffer.from(patch)
     .toString("latin1")
@@ -89,7 +90,8 @@ export function withoutTests(patch: string | Buffer, code: readonly string[]): R
     return { "fix.patch": paths.length > 0 && parseDiff(rest.toString()).length === 0 ? NO_CHANGE : contentOf(rest) };
   };
   const ignored = parts.flatMap(({ test }) => test ?? []);
-  const paths = ignored.filter((path) => !isNamedAsTest(path));
-  const doubtful = paths.length > 0 ? { paths, files: without(ignored.filter(isNamedAsTest)) } : undefined;
+  const sure = ignored.filter((path) => isNamedAsTest(path) || tests.includes(path));
+  const paths = ignored.filter((path) => !sure.includes(path));
+  const doubtful = paths.length > 0 ? { paths, files: without(sure) } : undefined;
   return { files: without(ignored), ignored, applied: "by the image's own script", doubtful };
 }
