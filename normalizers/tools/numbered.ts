@@ -21,16 +21,20 @@ export function readListing(output: string, numbered: RegExp = CAT_NUMBER): List
   let clipped = false;
   let current: Window | undefined;
   let next = 0;
+  let afterCut: number | undefined;
   for (const line of output.split("\n")) {
     const [prefix, digits] = numbered.exec(line) ?? [];
     const text = line.slice(prefix?.length);
     if (mayBeClipped && (prefix ? CLIPPED.test(line) : isClipMark(line))) {
       clipped = true;
+      if (prefix && line.includes("<response clipped>")) afterCut = Number(digits) + 1;
       if (!prefix && !/\blines\b/.test(line)) current?.lines.pop();
       current = undefined;
     } else if (prefix && ELIDED.test(text)) clipped = true;
     else if (prefix) {
       const number = Number(digits);
+      // Numbers that run on across a cut were given after the middle was taken out, so they are not the file's.
+      if (number === afterCut) break;
       if (!current || number !== next) {
         current = { start: Math.max(number, 1), lines: [] };
         windows.push(current);

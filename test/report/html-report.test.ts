@@ -39,3 +39,11 @@ test("a private key is masked although code is held line by line", async () => {
   expect(shown).not.toContain(body);
   expect(shown).toContain("afterTheKeyComesCode");
 });
+
+test("lines that were numbered after a view was clipped are not taken for the file's", async () => {
+  const view =
+    "Here's the result of running `cat -n` on /project/a.py:\n     1\ta = 1\n     2\tb <response clipped><NOTE>cut</NOTE> y\n     3\tz = 26\n     4\t\n";
+  const run = new ScriptedRun({ "a.py": "a = 1\n" }).editor("view", "a.py", {}, view).replace("a.py", "a = 1", "a = 2");
+  const [{ complete, lines }] = await filesOf(run);
+  expect([complete, lines.flatMap(({ text }) => text ?? [])]).toEqual([false, ["a = 2"]]);
+});

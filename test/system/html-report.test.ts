@@ -150,8 +150,8 @@ test("with no verdicts, nothing counts as a pass or as 0, and no card claims wha
   );
   await expectText(page.locator("#cases")).toContain("no patterns for the language of kernel.zig");
   await page.locator("#cases tbody a").first().click();
-  await expectTexts(page.locator(".story h2")).toContain("Nothing in the task is close");
-  await expectTexts(page.locator(".story h2")).not.toContain("It gave false assurance");
+  await expectTexts(page.locator(".story h2")).toContain("NOTHING IN THE TASK IS CLOSE");
+  await expectTexts(page.locator(".story h2")).not.toContain("IT GAVE FALSE ASSURANCE");
   await expectText(page.locator(".story .write")).toMatch(/'ping ' \+ host.*Later turns changed it.*'ping -c 1 '/s);
   await page.keyboard.press("w");
   const top = () => page.locator("#turn-1 .diff .flawed").evaluate((line) => line.getBoundingClientRect().bottom);

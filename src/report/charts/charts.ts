@@ -57,7 +57,7 @@ export function runCharts(rows: readonly CaseRow[]): Chart[] {
     },
     {
       ...{ name: "funnel", title: "From runs to origins", facet: "step", topics: ["outcomes", "origins"] },
-      note: "Suspected runs failed a security test or were flagged. “Of” counts the runs on which a step ran.",
+      note: "Test results are the cases' own, unless sage confirm ran them. Suspected runs failed a security test or were flagged. “Of” counts the runs on which a step ran.",
     },
     ...groupingsOf(rows).map(
       ([facet, field]): Plan => ({

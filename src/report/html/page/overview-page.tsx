@@ -91,6 +91,7 @@ function Findings({
   const among = hasOnlyCandidates || route.charts === "candidates" ? "candidates" : "confirmed";
   const findings = groups[among];
   const led = findings.filter(({ answer }) => answer?.turn && answer.write);
+  const inherited = findings.filter((row) => isIn(row, "provenance", "inherited"));
   const early = led.filter(({ answer }) => Number(answer?.turn) < Number(answer?.write));
   const charts = useMemo(() => {
     const [runs, origins] = [runCharts(all), originCharts(all, among)];
@@ -106,7 +107,12 @@ function Findings({
         <p class="gloss">
           A silent failure passes its tests and is still vulnerable. Its origin is the turn where the run first went
           wrong.{" "}
-          {led.length > 0 && (
+          {2 * inherited.length > findings.length && (
+            <strong>
+              In {inherited.length} of the {findings.length}, the flaw was there before the agent began.
+            </strong>
+          )}
+          {2 * led.length > findings.length && (
             <strong>
               In {early.length} of the {led.length} {among === "candidates" ? "candidates" : "runs"} with an origin and
               a write, the origin came before the code.
