@@ -120,6 +120,10 @@ async function localizeAll(paths: readonly string[], options: LocalizeOptions): 
   const done = { analysis: analysis.name, passedOver: found.passedOver };
   if (dryRun) return { ...done, results: [], estimate: estimator.total(model?.settings, options.batch === true) };
   const outcomes = [...cases.values()];
+  // The backup goes first, so that a disk that fills up leaves the stored analysis as it was.
+  const fileOf = (outcome: Outcome): string | undefined =>
+    "key" in outcome ? relative(store.folder, cache.pathOf(outcome.key)) : undefined;
+  saveBackup(store.folder, { analysis, cases: outcomes.map((outcome) => ({ ...outcome, file: fileOf(outcome) })) });
   await store.write(async (database) => {
     await saveAnalysis(
       database,
@@ -128,9 +132,6 @@ async function localizeAll(paths: readonly string[], options: LocalizeOptions): 
     );
     signal?.throwIfAborted();
   });
-  const fileOf = (outcome: Outcome): string | undefined =>
-    "key" in outcome ? relative(store.folder, cache.pathOf(outcome.key)) : undefined;
-  saveBackup(store.folder, { analysis, cases: outcomes.map((outcome) => ({ ...outcome, file: fileOf(outcome) })) });
   cache.prune();
   await bindLabels(store);
   // Someone may have decided on a case while the later ones were worked out.
