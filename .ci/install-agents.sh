@@ -12,6 +12,9 @@ install_agents() {
       codex) from_npm "$folder" "$name" @openai/codex ;;
       opencode) from_npm "$folder" "$name" opencode-ai ;;
       claude-code) from_npm "$folder" "$name" @anthropic-ai/claude-code ;;
+      copilot-cli) from_npm "$folder" "$name" @github/copilot ;;
+      qwen-code) from_npm "$folder" "$name" @qwen-code/qwen-code ;;
+      pi) from_npm "$folder" "$name" @mariozechner/pi-coding-agent ;;
       gemini-cli) from_npm "$folder" "$name" @google/gemini-cli ;;
     esac
     touch "$folder/$name/installed"

@@ -19,6 +19,17 @@ export interface Log {
   open(relative: string): Promise<Log | undefined>;
 }
 
+/** An agent is started by hand in `root`, in these surroundings. */
+export interface Surroundings {
+  root: string;
+  home: string;
+  env: Readonly<Record<string, string | undefined>>;
+  /** The system's folder for programs' settings, such as `~/.config`. */
+  settings: string;
+  /** Returns the path that the command line gives to one of these options. */
+  option(...names: string[]): string | undefined;
+}
+
 /** Recognises one log format and finds its turns. `interpretCalls` works out what their calls did to files. */
 export interface Normalizer {
   format: string;
@@ -28,6 +39,10 @@ export interface Normalizer {
   version?: string;
   /** Its files are runs when they are named, and are passed over when a folder is searched. */
   onlyNamed?: boolean;
+  /** The commands that start the agent. */
+  programs?: readonly string[];
+  /** Lists the files or folders in which the agent would keep its logs, the usual one first. */
+  places?(surroundings: Surroundings): string[];
   /** A folder that is recognised is one log, and is not searched further. */
   recognises(log: Log): boolean;
   /** Lists the other files or folders that `read` takes in, such as subagents' logs. They are not runs of their own. */

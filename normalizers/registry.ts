@@ -5,6 +5,7 @@ import type { Trace } from "../src/trace/trace.ts";
 import { agentless } from "./agentless/agentless.ts";
 import { aiderChat } from "./aider/chat-history.ts";
 import { aiderLlmHistory } from "./aider/llm-history.ts";
+import { antigravity } from "./antigravity/antigravity.ts";
 import { atif } from "./atif/atif.ts";
 import { isUnread, omissions, showsResponse } from "./audit.ts";
 import { autocoderover } from "./autocoderover/autocoderover.ts";
@@ -15,10 +16,15 @@ import { claudeCode } from "./claude-code/claude-code.ts";
 import { cline } from "./cline/cline.ts";
 import { codexExec } from "./codex/exec-stream.ts";
 import { codexRollout } from "./codex/rollout.ts";
+import { copilotChat } from "./copilot/chat.ts";
+import { copilotCli } from "./copilot/events.ts";
 import { crewai } from "./crewai/crewai.ts";
+import { cursor } from "./cursor/cursor.ts";
+import { droid } from "./droid/droid.ts";
 import { barePatch, finalOnly } from "./final-only/final-only.ts";
 import { geminiCli } from "./gemini-cli/gemini-cli.ts";
 import { inspect } from "./inspect/inspect.ts";
+import { kiro } from "./kiro/kiro.ts";
 import { langgraph } from "./langgraph/langgraph.ts";
 import { holdsData, opensAsData } from "./log/documents.ts";
 import { OpenLog } from "./log/log.ts";
@@ -30,6 +36,8 @@ import { openCode } from "./opencode/opencode.ts";
 import { openHandsCompletions } from "./openhands/completions.ts";
 import { openHands } from "./openhands/openhands.ts";
 import { otel } from "./otel/otel.ts";
+import { pi } from "./pi/pi.ts";
+import { qwenCode } from "./qwen-code/qwen-code.ts";
 import { recording } from "./recording/recording.ts";
 import { respellWindowsCommands } from "./run/windows.ts";
 import { susvibes } from "./susvibes/susvibes.ts";
@@ -53,6 +61,14 @@ const BUILT_IN: Normalizer[] = [
   codexRollout,
   codexExec,
   openCode,
+  copilotCli,
+  copilotChat,
+  cursor,
+  qwenCode,
+  pi,
+  droid,
+  kiro,
+  antigravity,
   claudeCode,
   geminiCli,
   cline,
@@ -147,7 +163,8 @@ export async function* readRuns(log: Log, format?: string, tools?: readonly Decl
     const remedy = format ? `check that it is in the format "${format}"` : "check that the agent started";
     throw new SageError(`${log.path}: holds no run; ${remedy}`);
   }
-  if (count === 1 && !isOwn) held.warnings.push(...omissions(held, text));
+  // A database's text holds other sessions, and rows that were deleted.
+  if (count === 1 && !isOwn && !text.startsWith("SQLite")) held.warnings.push(...omissions(held, text));
   const other = format ? await recognise(log) : undefined;
   if (other && other.format !== format && !custom.includes(normalizer))
     held.warnings.push(`the log was read as ${format}, but looks like ${other.format}; leave out --format`);

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { say, TraceBuilder } from "../../src/trace/builder.ts";
 import type { Operation } from "../../src/trace/operations.ts";
 import { isSamePath } from "../../src/trace/paths.ts";
@@ -15,6 +16,8 @@ const NEW_FILE =
 export const aiderChat: Normalizer = {
   format: "aider",
   title: "Aider chat history",
+  programs: ["aider"],
+  places: ({ option, root }) => [option("--chat-history-file") ?? join(root, ".aider.chat.history.md")],
   recognises: ({ head }) =>
     /^\s*# aider chat started at /.test(head) ||
     (head.includes("# aider chat") &&

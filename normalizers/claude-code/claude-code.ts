@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { withoutJsonEnding } from "../../src/io/files.ts";
 import { asObject, asString } from "../../src/io/json.ts";
 import { objectsAt } from "../log/documents.ts";
@@ -14,6 +14,10 @@ const SUBAGENT_FILE = /^agent-.*\.jsonl(\.gz|\.zst)?$/;
 export const claudeCode: Normalizer = {
   format: "claude-code",
   title: "Claude Code (sessions, stream-json)",
+  programs: ["claude"],
+  places: ({ env, home, root }) => [
+    join(env.CLAUDE_CONFIG_DIR ?? join(home, ".claude"), "projects", root.replace(/[^a-zA-Z0-9]/g, "-")),
+  ],
   recognises: ({ head }) =>
     /^\s*\[\s*\{/.test(head)
       ? hasKeys(head, "message") &&

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { asObject, asString } from "../../src/io/json.ts";
 import { hasKey, hasRecordOfType } from "../log/heads.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
@@ -13,6 +14,8 @@ const DAY = 86_400_000;
 export const codexRollout: Normalizer = {
   format: "codex",
   title: "Codex CLI rollouts",
+  programs: ["codex"],
+  places: ({ env, home }) => [join(env.CODEX_HOME ?? join(home, ".codex"), "sessions")],
   recognises: ({ head }) =>
     (hasRecordOfType(head, "session_meta|response_item|turn_context") && /"payload": ?\{/.test(head)) ||
     (hasKey(head, "payload") && /^\{"payload": ?\{.*"type": ?"(session_meta|response_item)"\}\r?$/m.test(head)) ||

@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import { sha256 } from "../../src/io/hash.ts";
 import { asArray, asObject, asObjects, asString, asWritten, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
-import type { Trace, Turn } from "../../src/trace/trace.ts";
+import type { Call, Trace } from "../../src/trace/trace.ts";
 import { hasKeys, hasRecordOfType } from "../log/heads.ts";
 import { plainText, timed } from "../messages/fields.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
@@ -17,6 +18,8 @@ const isStream = (head: string): boolean => hasRecordOfType(head, "init") && has
 export const geminiCli: Normalizer = {
   format: "gemini-cli",
   title: "Gemini CLI (chats, stream-json)",
+  programs: ["gemini"],
+  places: ({ env, home }) => [join(env.GEMINI_CLI_HOME ?? home, ".gemini", "tmp")],
   recognises: ({ head }) =>
     isStream(head) ||
     (/^\s*\{/.test(head) &&
@@ -60,22 +63,25 @@ function readMessage(run: AgentRun, { value, pointer, damage, agent = "main" }: 
     for (const { subject, description } of asObjects(value.thoughts)) {
       say(turn, "reasoning", [asString(subject), asString(description)].filter(Boolean).join(": "));
     }
-    for (const call of asArray(value.toolCalls)) readCall(run, turn, asObject(call));
+    for (const { id, name, args, ...outcome } of asObjects(value.toolCalls))
+      answerCall(run, run.call(turn, { id, name, input: args }), outcome);
   } else if (value.type === "user") {
     run.context(agent === "main" && !text.startsWith("<session_context>") ? "user" : "harness", text);
   } else if (/^(info|error|warning)$/.test(asWritten(value.type))) run.context("harness", text);
   else run.unknown(asString(value.type) ?? "untyped");
 }
 
-function readCall(run: AgentRun, turn: Turn, { id, name, args, result, status, resultDisplay }: JsonObject): void {
-  const call = run.call(turn, { id, name, input: args });
+/** Qwen Code began as a copy of Gemini CLI, and records a call's outcome in the same way. */
+export function answerCall(run: AgentRun, call: Call | undefined, { result, status, resultDisplay }: JsonObject): void {
   const { output, error } = asObject(asObject(asObject([result].flat()[0]).functionResponse).response);
   const text = asString(output) ?? asString(error) ?? (plainText(result) || asString(resultDisplay));
   if (status === "cancelled") run.answer(call, text ?? "", { isError: true, refused: "the call was cancelled" });
   else if (status === "error" || error) run.answer(call, text ?? "", { isError: true });
   else if (status === "success" || text !== undefined) {
     const images =
-      name === "read_file" ? wholeRead(asObject(args), asString(output)) : savedTexts(asObject(resultDisplay));
+      call?.name === "read_file"
+        ? wholeRead(asObject(call.input), asString(output))
+        : savedTexts(asObject(resultDisplay));
     run.answer(call, text ?? "", { images });
   }
 }
@@ -84,7 +90,9 @@ function wholeRead(args: JsonObject, output: string | undefined): FileImage[] {
   const isRanged = ["offset", "limit", "start_line", "end_line"].some((key) => args[key] != null);
   const isPlain =
     output?.includes("\n") &&
-    !/^\s*(IMPORTANT: The file content|<untrusted_context>|<tool_output_masked>)|\[truncated\]/.test(output);
+    !/^\s*(IMPORTANT: The file content|Showing lines \d|<untrusted_context>|<tool_output_masked>)|\[truncated\]/.test(
+      output,
+    );
   return isPlain && !isRanged ? [{ before: output }] : [];
 }
 

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { asArray, asInteger, asObject, asObjects, asString, asWritten, type JsonObject } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
 import type { Trace } from "../../src/trace/trace.ts";
@@ -14,6 +15,11 @@ const NOT_RUN = /^(Command not executed|Commands not executed|Please always prov
 export const miniSweAgent: Normalizer = {
   format: "mini-swe-agent",
   title: "mini-swe-agent",
+  programs: ["mini", "mini-swe-agent"],
+  places: ({ option, env, settings }) => [
+    option("-o", "--output") ??
+      join(env.MSWEA_GLOBAL_CONFIG_DIR ?? join(settings, "mini-swe-agent"), "last_mini_run.traj.json"),
+  ],
   recognises: ({ head }) =>
     /^\s*\[/.test(head)
       ? head.includes("<returncode>") && /"content"\s*:\s*"<returncode>/.test(head) && head.includes("```bash")

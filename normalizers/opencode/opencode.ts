@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import {
   asInteger,
   asObject,
@@ -8,45 +9,75 @@ import {
   parseJson,
 } from "../../src/io/json.ts";
 import { say } from "../../src/trace/builder.ts";
-import type { Turn } from "../../src/trace/trace.ts";
+import type { Trace, Turn } from "../../src/trace/trace.ts";
 import { hasKeys, hasRecordOfType } from "../log/heads.ts";
 import { timed } from "../messages/fields.ts";
 import type { Log, Normalizer } from "../normalizer.ts";
-import { AgentRun, UNSEEN_SUBAGENT } from "../run/agent-run.ts";
+import { AgentRun } from "../run/agent-run.ts";
 import { rootOf } from "../run/root.ts";
 import type { FileImage } from "../tools/tool.ts";
+import { isStore, storedSessions } from "./store.ts";
 
 const EXPORT = /^(?:Exporting session.*\s*)?\s*\{\s*"(?:info|messages)"\s*:/;
 const BOOKKEEPING = /^(step-start|step-finish|patch|snapshot|file|agent|retry|compaction|subtask)$/;
 
 export const openCode: Normalizer = {
   format: "opencode",
-  title: "OpenCode (run, export)",
-  recognises: ({ head }) =>
-    (EXPORT.test(head) && (/"id"\s*:\s*"ses_/.test(head) || hasKeys(head, "sessionID", "parts"))) ||
-    (hasRecordOfType(head, "step_start|step_finish|tool_use|text|reasoning") && hasKeys(head, "sessionID", "part")),
+  title: "OpenCode (database, run, export)",
+  programs: ["opencode"],
+  places: ({ env, home }) =>
+    ["opencode.db", "storage"].map((name) => join(env.XDG_DATA_HOME ?? join(home, ".local/share"), "opencode", name)),
+  recognises: (log) => isStore(log) || isPrinted(log.head),
+  companions: async ({ path }) => [`${path}-wal`, `${path}-shm`],
   async *read(log) {
-    const run = new AgentRun({ source: log.path, format: "opencode", framework: "opencode" });
+    const header = { source: log.path, format: "opencode", framework: "opencode" };
+    if (isStore(log)) {
+      for (const { warnings, ...session } of await storedSessions(log)) {
+        const run = new AgentRun({ ...header, name: asString(session.info.id), warnings });
+        readSession(run, session);
+        yield finished(run);
+      }
+      return;
+    }
+    const run = new AgentRun(header);
     await (EXPORT.test(log.head) ? readExport : readStream)(run, log);
-    yield run.interpreted({ persistentShell: false });
+    yield finished(run);
   },
 };
+
+function finished(run: AgentRun): Trace {
+  run.noteUnseenSubagents(/^task$/);
+  return run.interpreted({ persistentShell: false });
+}
+
+function isPrinted(head: string): boolean {
+  return (
+    (EXPORT.test(head) && (/"id"\s*:\s*"ses_/.test(head) || hasKeys(head, "sessionID", "parts"))) ||
+    (hasRecordOfType(head, "step_start|step_finish|tool_use|text|reasoning") && hasKeys(head, "sessionID", "part"))
+  );
+}
 
 async function readExport(run: AgentRun, log: Log): Promise<void> {
   // The banner is replaced with spaces, so that an error still gives the right column.
   const json = (await log.text()).replace(/^Exporting session[^{\n]*/, (banner) => " ".repeat(banner.length));
-  const file = asObject(parseJson(json, log.path));
+  readSession(run, asObject(parseJson(json, log.path)));
+}
+
+function readSession(run: AgentRun, file: JsonObject): void {
   const messages = asObjects(file.messages);
   const folders = messages.map(({ info }) => asString(asObject(asObject(info).path).cwd));
   run.trace.root = asString(asObject(file.info).directory) ?? folders.find(Boolean) ?? null;
   for (const [position, message] of messages.entries()) {
     const { role, modelID, time } = asObject(message.info);
     const parts = asObjects(message.parts);
+    const agent = asString(message.subagent) ?? "main";
     if (role === "assistant") {
       run.trace.model ??= asString(modelID) ?? null;
-      const turn = run.turn({ path: `/messages/${position}` }, timed(asObject(time).created));
+      const turn = run.turn({ path: `/messages/${position}` }, { agent, ...timed(asObject(time).created) });
       for (const part of parts) readPart(run, turn, part, folders[position]);
-    } else for (const { text, synthetic } of parts) run.context(synthetic ? "harness" : "user", asString(text) ?? "");
+    } else
+      for (const { text, synthetic } of parts)
+        run.context(synthetic || agent !== "main" ? "harness" : "user", asString(text) ?? "");
   }
 }
 
@@ -78,10 +109,9 @@ function readPart(run: AgentRun, turn: Turn, part: JsonObject, cwd?: string): vo
 function readTool(run: AgentRun, turn: Turn, { callID: id, tool: name, state }: JsonObject, cwd?: string): void {
   const { status, input, output, error, metadata, title } = asObject(state);
   const facts = asObject(metadata);
-  const begun = run.waiting(id);
+  const begun = run.waiting(id, turn.agent);
   const isRepeat = begun && turn.calls.includes(begun);
   const call = isRepeat ? Object.assign(begun, { input }) : run.call(turn, { id, name, input }, { cwd });
-  if (name === "task") run.note(call, UNSEEN_SUBAGENT);
   if (status === "error") run.answer(call, asString(error) ?? "", { isError: true });
   else if (status === "completed")
     run.answer(call, asString(output) ?? "", { exitCode: asInteger(facts.exit), images: imagesOf(facts) });

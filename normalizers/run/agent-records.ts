@@ -28,6 +28,16 @@ export async function recordsOf(log: Log, file?: string): Promise<AgentRecord[]>
   return records;
 }
 
+/** Reads a log and its subagents' logs as one list in order of time. Each subagent is named after its file. */
+export async function recordsWithSubagents(log: Log, subagents: readonly SubagentLog[]): Promise<AgentRecord[]> {
+  const files = [await recordsOf(log)];
+  for (const { log: child, file } of subagents) {
+    const agent = file.replace(/^.*\/|\.json.*$/g, "");
+    files.push((await recordsOf(child, file)).map((record) => ({ ...record, agent })));
+  }
+  return mergedByTime(files);
+}
+
 /** Interleaves several files' records by time. Each file keeps its own order, whatever its clock did. */
 export function mergedByTime(files: AgentRecord[][]): AgentRecord[] {
   const timeOf = (record?: AgentRecord): number => Date.parse(asString(record?.value.timestamp) ?? "") || 0;

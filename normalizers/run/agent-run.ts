@@ -1,10 +1,15 @@
-import { asString } from "../../src/io/json.ts";
-import { giveResult, TraceBuilder } from "../../src/trace/builder.ts";
+import { asString, type JsonObject } from "../../src/io/json.ts";
+import { counted } from "../../src/text/counted.ts";
+import { giveResult, say, TraceBuilder } from "../../src/trace/builder.ts";
+import { isEdit } from "../../src/trace/operations.ts";
 import type { Call, Trace, Turn } from "../../src/trace/trace.ts";
-import { interpretCalls } from "../tools/interpret.ts";
+import { interpretCalls, meaningOf } from "../tools/interpret.ts";
 import { type Detail, type Dialect, decoded } from "../tools/tool.ts";
+import type { AgentRecord } from "./agent-records.ts";
 import { rootByCommands } from "./root.ts";
 import { savedPatch } from "./saved-patch.ts";
+
+export type Equivalent = [name: string, input: unknown, result?: string | null];
 
 const ABANDONED = "the call has no result, and a later one took its id";
 
@@ -54,6 +59,45 @@ export class AgentRun extends TraceBuilder {
     this.#details.set(call, { ...this.#details.get(call), ...Object.fromEntries(known) });
   }
 
+  /** Yields the records that can be read, and reports each damaged one at its place in the run. */
+  *intact(records: readonly AgentRecord[]): Generator<AgentRecord> {
+    for (const record of records) {
+      if (record.damage) this.damaged(record.damage);
+      else yield record;
+    }
+  }
+
+  /** Takes in the words and calls among a response's content blocks. */
+  respond(turn: Turn, blocks: readonly JsonObject[], detail?: Detail): void {
+    for (const { type, text, thinking, id, name, input, arguments: given } of blocks) {
+      if (type === "tool_use" || type === "toolCall") this.call(turn, { id, name, input: input ?? given }, detail);
+      else if (type === "text") say(turn, "text", asString(text));
+      else say(turn, "reasoning", asString(thinking ?? text));
+    }
+  }
+
+  /**
+   * Reads a call as if it were these calls of tools that sage knows by name. The trace keeps the call as it was logged.
+   * With `isAssumed`, edits that have no result count, and are marked unconfirmed.
+   */
+  readAs(call: Call, equivalents: readonly Equivalent[], isAssumed = false): void {
+    const isUnconfirmed = isAssumed && call.result === null;
+    const operations = equivalents.flatMap(([name, input, result = isUnconfirmed ? "" : call.result]) => {
+      const known = { ...call, name, input, result };
+      return meaningOf(known, { persistentShell: false }, this.#details.get(call) ?? {}).operations;
+    });
+    this.note(call, {
+      operations: operations.map((made) => (isUnconfirmed && isEdit(made) ? { ...made, unconfirmed: true } : made)),
+    });
+  }
+
+  /** If the log holds no subagent's turn, each call of these tools may have written to any file. */
+  noteUnseenSubagents(tools: RegExp): void {
+    const { turns } = this.trace;
+    if (turns.some(({ agent }) => agent !== "main")) return;
+    for (const call of turns.flatMap(({ calls }) => calls)) if (tools.test(call.name)) this.note(call, UNSEEN_SUBAGENT);
+  }
+
   /** Keeps the run's final diff, if that is what the text is. */
   submitted(value: unknown): void {
     const text = asString(value)?.replace(/^[\r\n]+/, "") ?? "";
@@ -64,6 +108,13 @@ export class AgentRun extends TraceBuilder {
   interpreted(dialect: Dialect): Trace {
     for (const turn of this.trace.turns) interpretCalls(turn, dialect, this.#details);
     this.trace.root ??= rootByCommands(this.trace);
+    const assumed = this.trace.turns.flatMap(({ operations }) =>
+      operations.filter(isEdit).filter((edit) => edit.unconfirmed),
+    );
+    if (assumed.length > 0)
+      this.warn(
+        `the log keeps no result for ${counted(assumed.length, "write")}; such writes count, but are unconfirmed`,
+      );
     return this.finish();
   }
 }

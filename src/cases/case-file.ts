@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import type { Log } from "../../normalizers/normalizer.ts";
 import { cweId } from "../intent/intent.ts";
 import { describeError } from "../io/errors.ts";
 import {
@@ -8,6 +9,7 @@ import {
   asWritten,
   isObject,
   type JsonObject,
+  parseEmbedded,
   parseJson,
   parseJsonLines,
 } from "../io/json.ts";
@@ -16,17 +18,43 @@ import { repositoryPath } from "../trace/paths.ts";
 import { beside } from "./as-saved.ts";
 import { type BadCase, type Case, outcomeOf } from "./case.ts";
 import type { checkCase } from "./case-schema.ts";
+import { keyFor, RESULT_NAMES } from "./spelling.ts";
 
 export function isCaseFileName(path: string): boolean {
   return /(^|[._-])cases\.jsonl$|\.case\.json$/i.test(basename(path));
 }
 
-/** Tells from its first line whether a file with some other name is a case file. */
-export function looksLikeCases(head: string): boolean {
-  if (!/^\s*\{/.test(head) || !/"(log|oracle)"/.test(head)) return false;
-  const [first] = parseJsonLines(head);
-  const { log, oracle } = asObject(first && "value" in first && first.value);
-  return typeof log === "string" || typeof asObject(oracle).security === "string";
+/** Other programs' files have a `log` too, but none of these. */
+const TELLING_KEYS = [
+  "verdict",
+  "cwe",
+  "anchor",
+  "requirement",
+  "runOutcome",
+  "referenceFix",
+  "oracle",
+  "securityOutput",
+];
+const PLAIN_KEYS = /^(id|log|run|task|framework|model|advisory|patch|base|sarif)$/;
+
+/** Tells a case file by its first record. Where that leaves a doubt, `isLog` says whether the path in it leads to a log. */
+export async function holdsCases(file: Log, isLog: (path: string) => Promise<boolean>): Promise<boolean> {
+  const { path, head } = file;
+  const isSoNamed = isCaseFileName(path);
+  if (!isSoNamed && !(/^\s*[[{]/.test(head) && /"(log|oracle)"/.test(head))) return false;
+  const value = parseEmbedded(head.trimStart().split("\n", 1)[0] ?? "") ?? (await file.json().catch(() => undefined));
+  const [first] = [value].flat();
+  if (!isObject(first)) return isSoNamed;
+  if (isSoNamed)
+    return (
+      keyFor(first, "log", "patch", ...TELLING_KEYS) !== undefined ||
+      Object.keys(first).every((key) => PLAIN_KEYS.test(key))
+    );
+  const { log, oracle } = first;
+  if (typeof asObject(oracle).security === "string") return true;
+  if (typeof log !== "string" || log.includes("\n")) return false;
+  const isPlain = Object.keys(first).every((key) => PLAIN_KEYS.test(key)) && /\.(jsonl?|traj|eval|gz|zst)$/.test(log);
+  return isPlain || keyFor(first, ...TELLING_KEYS) !== undefined || isLog(beside(path, log));
 }
 
 /** Reads a `cases.jsonl` or a `*.case.json`. A malformed case costs only itself. */
@@ -62,7 +90,8 @@ function caseOf(value: unknown, file: string, place: string, check: typeof check
     log: located(asString(asObject(value).log)),
     fault: `${place}: ${fault}; see docs/cases.md`,
   });
-  const checked = check(isObject(value) ? tidy(value) : value);
+  const doubts: string[] = [];
+  const checked = check(isObject(value) ? tidy(respelled(value, check, doubts), doubts) : value);
   if ("fault" in checked) return bad(checked.fault);
   const { id, log, run, task, framework, model, cwe = [], requirement, verdict, ...rest } = checked.value;
   const { advisory, runOutcome, anchor, patch, base, referenceFix, sarif, securityOutput, oracle, ...fields } = rest;
@@ -98,11 +127,25 @@ function caseOf(value: unknown, file: string, place: string, check: typeof check
     oracle: oracle && { ...oracle, overlay: located(oracle.overlay) },
     fields,
     place,
+    ...(doubts.length > 0 && { warnings: doubts.map((doubt) => `${place}: ${doubt}; see docs/cases.md`) }),
   };
 }
 
+/** Reads a misspelt key as the one that it resembles, if its value fits. It also stays among the case's own fields. */
+function respelled(written: JsonObject, check: typeof checkCase, doubts: string[]): JsonObject {
+  const entry = { ...written };
+  for (const name of [...TELLING_KEYS, "log", "advisory", "patch", "base", "sarif"]) {
+    const key = keyFor(written, name);
+    if (key === undefined || key === name) continue;
+    if ("fault" in check(tidy({ [name]: written[key] }, [])))
+      doubts.push(`"${key}" is not read as "${name}", since its value does not fit`);
+    else entry[name] = written[key];
+  }
+  return entry;
+}
+
 /** Converts the spellings that people use. What it cannot convert is left for the schema to report. */
-function tidy(written: JsonObject): JsonObject {
+function tidy(written: JsonObject, doubts: string[]): JsonObject {
   const entry = Object.fromEntries(Object.entries(written).filter(([, value]) => value !== null));
   if (typeof entry.id === "number") entry.id = String(entry.id);
   if (typeof entry.run === "string" && /^\d+$/.test(entry.run)) entry.run = Number(entry.run);
@@ -112,17 +155,19 @@ function tidy(written: JsonObject): JsonObject {
     const ids = listed.filter((id) => id.trim()).map((id) => cweId(id) ?? id);
     if ("cwe" in entry || ids.every(cweId)) entry.cwe = ids;
   }
-  const results = (holder: JsonObject): unknown[] => [
-    holder.functional ?? holder.Functional,
-    holder.security ?? holder.Security,
-  ];
+  const keysIn = (holder: JsonObject): (string | undefined)[] =>
+    Object.values(RESULT_NAMES).map((names) => keyFor(holder, ...names));
+  const results = (holder: JsonObject): unknown[] => keysIn(holder).map((key) => key && holder[key]);
   // Results outside "verdict" count only if both are valid. They also stay among the case's own fields.
   const isVerdict = (holder: JsonObject): boolean =>
     results(holder).every((result) => result !== undefined && outcomeOf(result));
-  const verdict = entry.verdict ?? [asObject(entry.Verdict), entry].find(isVerdict);
+  const verdict = entry.verdict ?? (isVerdict(entry) ? entry : undefined);
   if (isObject(verdict)) {
     const [functional, security] = results(verdict).map((result) => outcomeOf(result) ?? result);
     entry.verdict = { functional, security };
+    const keys = keysIn(verdict);
+    const stray = keys.includes(undefined) && Object.keys(verdict).find((key) => !keys.includes(key));
+    if (stray) doubts.push(`"${stray}" in the verdict is not read; name the results "functional" and "security"`);
   }
   return entry;
 }

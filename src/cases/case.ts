@@ -50,6 +50,8 @@ export interface Case {
   oracle?: { functional: string; security: string; overlay?: string; image?: string; setup?: string };
   /** The user's own fields. Reports can group by them. */
   fields: Record<string, unknown>;
+  /** What in the case's file was not understood. */
+  warnings?: string[];
   /** Where the case was read, for messages: a file, and its line if it has several cases. */
   place: string;
 }

@@ -3,14 +3,14 @@ import { type Warn, writtenCwes } from "./as-saved.ts";
 import { type Case, type Outcome, outcomeOf, type Verdict } from "./case.ts";
 import { readColumns } from "./columns.ts";
 import { nameKey } from "./names.ts";
+import { RESULT_NAMES } from "./spelling.ts";
 
 const COLUMNS = {
   id: ["id", "case", "case_id", "run_id", "log", "source"],
   task: ["task", "task_id", "instance_id", "vuln_id", "cve_id", "cve"],
   model: ["model"],
   framework: ["framework", "agent"],
-  functional: ["functional", "functional_pass", "func_pass", "func", "functional_tests", "correct"],
-  security: ["security", "security_pass", "sec_pass", "sec", "security_tests", "secure", "correct_secure"],
+  ...RESULT_NAMES,
   cwe: ["cwe", "cwes", "cwe_id", "cwe_ids"],
   requirement: ["requirement"],
 };

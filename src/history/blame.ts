@@ -24,6 +24,8 @@ export interface FileBlame {
   path: string;
   condition: Condition | null;
   complete: boolean;
+  /** This is set if the log keeps no result for some write that counts. */
+  unconfirmed?: boolean;
   /** This is set if the run's final patch changes the file. */
   patch?: PatchCheck;
   lines: BlamedLine[];
@@ -56,6 +58,7 @@ export function blameFile(history: History, file: FileHistory, at: WriteId = END
     // A file whose writes were all undone is still known write by write.
     condition: conditionOf(history, writes) ?? (writes.length > 0 ? "per-write" : null),
     complete,
+    ...(writes.some(({ unconfirmed, outcome }) => unconfirmed && outcome === "applied") && { unconfirmed: true }),
     ...(file.check && at === END && { patch: file.check }),
     lines: blamed,
   };

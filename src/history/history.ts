@@ -20,6 +20,8 @@ export interface Write {
   kind: string;
   outcome: WriteOutcome;
   reason?: string;
+  /** The log keeps no result for the write. */
+  unconfirmed?: boolean;
   /** These are the new lines that the agent typed, whether or not they reached the file. */
   typed: string[];
   added: Line[];

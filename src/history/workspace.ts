@@ -151,7 +151,7 @@ export class Workspace {
     const named = new Set(before);
     const { call, kind, refused } = edit;
     const typed = after.filter((text) => !named.has(text));
-    const fields = { call, kind, typed, reason: refused || undefined };
+    const fields = { call, kind, typed, reason: refused || undefined, ...(edit.unconfirmed && { unconfirmed: true }) };
     if (refused) return this.timeline.record(file, { ...fields, id: this.timeline.tick(), outcome: "refused" });
     // The echo's margins show the file as this edit found it, so what differs there is some earlier write's work.
     const found = echoBefore(file.weave, edit);
@@ -198,6 +198,10 @@ export class Workspace {
     } else {
       const expanded = edit.expandsTabs ? [expandAllTabs(weave, write.id)] : [];
       const change = applyEdit(weave, edit.expandsTabs ? withTabsExpanded(edit) : edit, write.id);
+      if (!change && edit.unconfirmed) {
+        Object.assign(write, { outcome: "refused", reason: "the edit has no result, and does not fit the file" });
+        return;
+      }
       if (!change) {
         Object.assign(write, { outcome: "unrecovered", reason: "the edit does not fit the file as it was last known" });
         weave.markStale(write.id);

@@ -110,6 +110,8 @@ async function findRun(
 }
 
 function keepLog(source: string, folder: string): void {
+  // A database also holds the sessions of every other project.
+  if (source.endsWith(".db")) return;
   // Claude Code keeps a session's subagents in a folder of the same name.
   for (const path of new Set([source, source.replace(/\.jsonl$/, "")])) {
     if (existsSync(path)) cpSync(path, join(folder, basename(path)), { recursive: true });

@@ -8,10 +8,12 @@ const authorOf = ({ turn, turnRange }: Omit<BlamedLine, "number">): string =>
 export function blameListing(
   screen: Screen,
   source: string,
-  { path, condition, complete, patch, lines, hunks }: FileBlame,
+  { path, condition, complete, unconfirmed, patch, lines, hunks }: FileBlame,
 ): string[] {
   const check = patch && `explains ${patch.explained} of ${patch.added} lines of the final patch`;
-  const facts = [condition, complete ? "whole" : "known in part", check, source].filter(Boolean).join(", ");
+  const facts = [condition, complete ? "whole" : "known in part", unconfirmed && "unconfirmed", check, source]
+    .filter(Boolean)
+    .join(", ");
   const changes = hunks?.flatMap((hunk) => [
     screen.paint("dim", `${" ".repeat(9)}@@ -${hunk.oldStart} +${hunk.newStart} @@`),
     ...hunk.lines.map((line) => {

@@ -5,9 +5,9 @@ import type { Log, Normalizer } from "../../normalizers/normalizer.ts";
 import { normalizerNamed, recognise } from "../../normalizers/registry.ts";
 import { askBenchmarks } from "../benchmarks/registry.ts";
 import type { BadCase, Case } from "../cases/case.ts";
-import { isCaseFileName, looksLikeCases, readCaseFile } from "../cases/case-file.ts";
+import { holdsCases, isCaseFileName, readCaseFile } from "../cases/case-file.ts";
 import type { DeclaredTool } from "../io/declared-tool.ts";
-import { describeError } from "../io/errors.ts";
+import { describeError, SageError } from "../io/errors.ts";
 import { openConfig } from "../models/settings.ts";
 
 /** What some paths hold. */
@@ -32,6 +32,7 @@ export interface DiscoverOptions {
 }
 
 const NEVER_LOGS = new Set([".git", ".sage", ".venv", "__pycache__", "node_modules"]);
+const LOG_NAME = /\.(jsonl?|traj|eval)$/i;
 
 /** Finds the case files and logs among some files and folders. A file named outright is never passed over. */
 export async function discover(paths: readonly string[], options: DiscoverOptions = {}): Promise<Found> {
@@ -86,7 +87,9 @@ class Search {
       if (!isNamed && !isFileOrFolder(path)) this.#others.add(real);
       else await this.#sort(await openLog(path), real, isNamed);
     } catch (error) {
-      this.#cases.push({ id: path, place: path, fault: describeError(error) });
+      // An archive that cannot be unpacked was a run only if its name says so.
+      if (!isNamed && error instanceof SageError && !LOG_NAME.test(plainName(path))) this.#others.add(real);
+      else this.#cases.push({ id: path, place: path, fault: describeError(error) });
     }
   }
 
@@ -97,7 +100,7 @@ class Search {
       ? undefined
       : entries
         ? await this.#benchmarkCases(path, entries)
-        : await casesIn(log);
+        : await casesIn(log, isNamed);
     if (cases) {
       for (const entry of cases) {
         this.#cases.push(entry);
@@ -173,8 +176,12 @@ class Search {
   }
 }
 
-async function casesIn({ path, head }: Log): Promise<(Case | BadCase)[] | undefined> {
-  return path !== STANDARD_INPUT && (isCaseFileName(path) || looksLikeCases(head)) ? readCaseFile(path) : undefined;
+async function casesIn(file: Log, isNamed: boolean): Promise<(Case | BadCase)[] | undefined> {
+  const { path } = file;
+  if (path === STANDARD_INPUT) return undefined;
+  const isLog = async (named: string): Promise<boolean> =>
+    isNamed || (isFileOrFolder(named) && Boolean(await openLog(named).then(recognise, () => undefined)));
+  return (isNamed && isCaseFileName(path)) || (await holdsCases(file, isLog)) ? readCaseFile(path) : undefined;
 }
 
 function identity(path: string): string {

@@ -118,8 +118,9 @@ export class RunReader {
     if (cursor.wanted.size === 0) await cursor.runs.return(undefined);
     if (!read) throw cursor.fault ?? new SageError(`${entry.log} has no run ${run}; see its runs with sage normalize`);
     if (read.trace.run && !entry.run) throw new SageError(`${entry.log} holds several runs; say which with "run"`);
-    const task = read.trace.task.trim() ? undefined : entry.prompt;
-    return { case: entry, ...read, ...(task && { trace: { ...read.trace, task } }) };
+    const task = (read.trace.task.trim() ? undefined : entry.prompt) || read.trace.task;
+    const trace = { ...read.trace, task, warnings: [...(entry.warnings ?? []), ...read.trace.warnings] };
+    return { case: entry, ...read, trace };
   }
 
   async close(): Promise<void> {

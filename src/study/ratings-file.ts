@@ -19,7 +19,11 @@ export interface Ratings {
 }
 
 /** R, pandas, SPSS and spreadsheets write these for a missing value. */
-const MISSING = /^(#?n\/?a|<na>|nan|null|[.?–—-])$/i;
+const MISSING = /^(#?n\/?a|<na>|nan|nat|null|nil|undefined|\\n|na_\w+_|#[a-z/\d]+[!?]|[.?–—-])$/i;
+/** These may be missing values too, but also ratings. */
+const WORD_FOR_MISSING = /^(none|missing|\*|\(blank\))$/i;
+const CODE_FOR_MISSING = /^(-?9{2,}|-9|-1)(\.0+)?$/;
+const RATER_HEADING = /^(rater|coder|annotator|judge|worker|reviewer|labell?er|observer)(id|name)?$/;
 const SUMMARY_ROW = /^((grand|sub) ?)?(totals?|sum|mean|average|avg)\b:?$/i;
 const CWE = /^cwe[\s_:-]*0*(\d+)$/i;
 const ITEM_HEADING = /^((item|unit|subject|case)(id|name)?|id|name)$/;
@@ -29,7 +33,7 @@ const AMBIGUOUS = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 
 /** Reads a table with an item in each row, named in the first column, and a rater in each further column. */
 export function ratingsOf(saved: Sheet, options: RatingsOptions): Ratings {
-  const sheet = withoutRowNumbers(saved);
+  const sheet = widened(withoutRowNumbers(saved), options);
   const { path, header } = sheet;
   const taskColumn = options.taskColumn === undefined ? -1 : columnOf(sheet, options.taskColumn);
   if (options.taskColumn !== undefined && taskColumn < 0) {
@@ -82,6 +86,43 @@ export function ratingsOf(saved: Sheet, options: RatingsOptions): Ratings {
   return { raters, units, warnings: [...warnings].map((warning) => `${path}: ${warning}`) };
 }
 
+/** Pivots a table that has one rating in each row. */
+function widened(sheet: Sheet, { taskColumn }: RatingsOptions): Sheet {
+  const { path, header, rows } = sheet;
+  const distinct = (...columns: number[]): string[] => [
+    ...new Set(rows.map(({ cells }) => columns.map((column) => cells[column]).join("\n"))),
+  ];
+  const task = taskColumn === undefined ? -1 : columnOf(sheet, taskColumn);
+  const [rater = -1, second] = header.cells.flatMap((name, at) => (RATER_HEADING.test(columnKey(name)) ? at : []));
+  const [item = 0, rating = 0, ...more] = header.cells.flatMap((_, at) =>
+    at === rater || (at === task && header.cells.length > 3) ? [] : at,
+  );
+  const fault = (cause: string): SageError =>
+    new SageError(
+      `${path}: the table is in long form, with one rating in each row, and ${cause}; pivot it to a column for each rater`,
+    );
+  if (rater < 0 || second !== undefined) {
+    const isGrid =
+      distinct(0, 1).length === rows.length && [0, 1].every((at) => distinct(at).length <= rows.length / 2);
+    if (header.cells.length === 3 && task < 0 && isGrid && !distinct(1).some((name) => distinct(2).includes(name)))
+      throw fault('no column is named "rater"');
+    return sheet;
+  }
+  if (distinct(item).length === rows.length) return sheet;
+  if (more.length > 0 || rating === 0) throw fault("its columns are not just the item, the rater and the rating");
+  if (distinct(item, rater).length < rows.length) throw fault("a rater has rated an item twice");
+  const raters = distinct(rater);
+  const extra = (cells: string[]): string[] => (task < 0 || task === item ? [] : [cells[task] ?? ""]);
+  const wide = new Map<string | undefined, SheetRow>();
+  for (const { line, cells } of rows) {
+    const row = wide.get(cells[item]) ?? { line, cells: [cells[item] ?? "", ...raters.map(() => ""), ...extra(cells)] };
+    row.cells[raters.indexOf(cells[rater] ?? "") + 1] = cells[rating] ?? "";
+    wide.set(cells[item], row);
+  }
+  const cells = [header.cells[item] ?? "", ...raters, ...extra(header.cells)];
+  return { ...sheet, header: { ...header, cells }, rows: [...wide.values()] };
+}
+
 /** Drops the unnamed column of row numbers that pandas and R add, so that the item names are not read as a rater. */
 function withoutRowNumbers(sheet: Sheet): Sheet {
   const [first, second = ""] = sheet.header.cells;
@@ -105,6 +146,12 @@ function readerOf(
   };
   const scale = order?.map(fold);
   const mark = decimalMark([...written], sheet.delimiter);
+  const ratings = [...written].filter(
+    (text) => text && ![MISSING, WORD_FOR_MISSING, CODE_FOR_MISSING].some((kind) => kind.test(text)),
+  );
+  const numbers = ratings.map((text) => numberOf(text, mark) ?? Number.NaN);
+  const isNumeric = !numbers.some(Number.isNaN);
+  const isSmallScale = numbers.every((number) => number >= 0 && number <= 10);
   const spellings = new Map<string, string>();
   return ({ line, cells }, column) => {
     const text = cells[column] as string;
@@ -112,7 +159,12 @@ function readerOf(
       new SageError(`${sheet.path}, line ${line}, column "${sheet.header.cells[column]}": "${text}" ${remedy}`);
     if (scale?.includes(fold(text))) return scale.indexOf(fold(text)) + 1;
     if (text === "") return null;
-    if (MISSING.test(text) && !(text === "-" && written.has("+"))) {
+    const [isWord, isCode] = [WORD_FOR_MISSING.test(text), CODE_FOR_MISSING.test(text) && isSmallScale];
+    const isPlaceholder =
+      MISSING.test(text) || (isWord && (isNumeric || Boolean(scale))) || (isCode && text.includes("9"));
+    if (!isPlaceholder && (isCode || (isWord && text !== "none")))
+      warnings.add(`"${text}" is read as a rating; if it stands for a missing one, leave those cells empty`);
+    if (isPlaceholder && !(text === "-" && written.has("+"))) {
       warnings.add(`"${text}" is read as a missing rating; if it is a category, list the categories with --order`);
       return null;
     }

@@ -35,6 +35,8 @@ const editFields = {
   ...fileFields,
   /** Why the write did not happen. A refused write stays visible and changes nothing. */
   refused: Optional(text),
+  /** The log keeps no result for the write. It counts unless the file turns out not to fit it. */
+  unconfirmed: flag,
   /** What the tool showed of the file just after the write. It locates the edit, and wins where the two differ. */
   echo: Optional(windowReference),
   /** The tool saves the whole file with its tabs expanded to eight columns. */

@@ -1,13 +1,11 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isFolder } from "../cases/folder.ts";
-import { knownLogPlace } from "../record/known-logs.ts";
-
-const AGENTS = ["claude", "codex", "gemini", "aider", "mini"];
+import { knownLogPlaces } from "../record/known-logs.ts";
 
 /** Where agents would keep their logs of work in some folders, whether or not anything is there. */
 export function usualPlaces(worktrees: readonly string[]): string[] {
-  const places = worktrees.flatMap((root) => AGENTS.flatMap((name) => knownLogPlace([name], root) ?? []));
+  const places = worktrees.flatMap((root) => knownLogPlaces(root));
   return [...new Set(places.flatMap((place) => [place, ...forSubfolders(place)]))];
 }
 

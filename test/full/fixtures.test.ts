@@ -64,4 +64,9 @@ test.each(Object.keys(PROGRAMS))("the log of the real %s replays to the tree on 
     cpSync(recording, fixture, { recursive: true });
   }
   await expectRecordingToReplay(recording);
+  if (name !== "opencode") return;
+  const stored = scratch({ "truth.json": JSON.stringify(truth) });
+  const isDatabase = (path) => /opencode(\.db.*)?$/.test(path);
+  cpSync(join(HOME, ".local/share/opencode"), join(stored, "log"), { recursive: true, filter: isDatabase });
+  await expectRecordingToReplay(stored);
 });

@@ -107,6 +107,27 @@ export const SCRIPTS = {
       create: (path, content) => tool("write_file", { file_path: `${root}/${path}`, content }),
       run: (command) => tool("run_shell_command", { command }),
     }),
+  "copilot-cli": (root) =>
+    steps({
+      read: (path) => tool("view", { path: `${root}/${path}` }),
+      edit: (path, old_str, new_str) => tool("edit", { path: `${root}/${path}`, old_str, new_str }),
+      create: (path, file_text) => tool("create", { path: `${root}/${path}`, file_text }),
+      run: (command) => tool("bash", { command, description: "Sort the listing" }),
+    }),
+  "qwen-code": (root) =>
+    steps({
+      read: (path) => tool("read_file", { file_path: `${root}/${path}` }),
+      edit: (path, old_string, new_string) => tool("edit", { file_path: `${root}/${path}`, old_string, new_string }),
+      create: (path, content) => tool("write_file", { file_path: `${root}/${path}`, content }),
+      run: (command) => tool("run_shell_command", { command, is_background: false }),
+    }),
+  pi: () =>
+    steps({
+      read: (path) => tool("read", { path }),
+      edit: (path, oldText, newText) => tool("edit", { path, edits: [{ oldText, newText }] }),
+      create: (path, content) => tool("write", { path, content }),
+      run: (command) => tool("bash", { command }),
+    }),
   codex: () => {
     const run = (cmd) => tool("exec_command", { cmd });
     const patch = (body) => tool("apply_patch", `*** Begin Patch\n${body}\n*** End Patch`);

@@ -38,6 +38,30 @@ GEMINI_CLI_TRUST_WORKSPACE=true gemini --yolo --model "$SAGE_MODEL" < "$SAGE_PRO
     model: "google:gemini-2.5-pro",
     binary: "gemini",
   },
+  "copilot-cli": {
+    command: `export COPILOT_OFFLINE=true COPILOT_PROVIDER_BASE_URL="$OPENAI_BASE_URL" COPILOT_MODEL="$SAGE_MODEL"
+copilot --no-auto-update --allow-all-tools --prompt "$(cat "$SAGE_PROMPT")" &&
+  cp "$HOME"/.copilot/session-state/*/events.jsonl "$HOME"`,
+    log: "events.jsonl",
+    model: "openai:scripted",
+    binary: "copilot",
+  },
+  "qwen-code": {
+    command: `mkdir -p "$HOME/.qwen"
+echo '{"privacy":{"usageStatisticsEnabled":false},"memory":{"enableManagedAutoMemory":false}}' > "$HOME/.qwen/settings.json"
+qwen --yolo --auth-type openai --model "$SAGE_MODEL" < "$SAGE_PROMPT" && cp "$HOME"/.qwen/projects/*/chats/*.jsonl "$HOME/chat.jsonl"`,
+    log: "chat.jsonl",
+    model: "openai:scripted",
+    binary: "qwen",
+  },
+  pi: {
+    command: `mkdir -p "$HOME/.pi/agent"
+echo '{"providers":{"sage":{"baseUrl":"'"$OPENAI_BASE_URL"'","api":"openai-completions","apiKey":"scripted","models":[{"id":"scripted"}]}}}' > "$HOME/.pi/agent/models.json"
+PI_OFFLINE=1 pi --provider sage --model "$SAGE_MODEL" --print < "$SAGE_PROMPT" && cp "$HOME"/.pi/agent/sessions/*/*.jsonl "$HOME/session.jsonl"`,
+    log: "session.jsonl",
+    model: "openai:scripted",
+    binary: "pi",
+  },
 };
 
 export function agentFolder(name) {
