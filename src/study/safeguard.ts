@@ -1,6 +1,7 @@
 import { SageError } from "../io/errors.ts";
 import { groupBy } from "../io/group-by.ts";
 import { ORIGIN_TYPES } from "../origin/rule.ts";
+import { isOriginSought } from "../report/caveats.ts";
 import type { Resampling } from "../stats/bootstrap.ts";
 import { type Figure, figureOf } from "../stats/figure.ts";
 import { at, type Statistic, Tally } from "../stats/tally.ts";
@@ -82,6 +83,7 @@ export function safeguardEffect(before: Arm, after: Arm, resampling: Resampling)
   const only = ({ facts }: Arm): number => new Set(facts.filter(isRead).map(({ task }) => task)).size - pairs.length;
   const unknown = [before, after].map(({ facts }) => facts.filter((fact) => !isKnown(fact)).length);
   const failures = known.map(([task, sides]) => [task, sides.map((side) => side.filter(isSilent))] as Pair);
+  const isSought = isOriginSought(runs);
   return {
     before: before.name,
     after: after.name,
@@ -94,7 +96,9 @@ export function safeguardEffect(before: Arm, after: Arm, resampling: Resampling)
     origins: Object.fromEntries(
       [...ORIGIN_TYPES, "undetermined"].map((type) => [
         type,
-        change(contrast(failures, ({ originType }) => originType === type, "run")),
+        change(
+          contrast(isSought || type === "undetermined" ? failures : [], ({ originType }) => originType === type, "run"),
+        ),
       ]),
     ),
     taskMix: taskMix(contrast(known, isSilent, "task")[2], resampling.seed),

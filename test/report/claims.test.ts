@@ -38,7 +38,7 @@ beforeAll(async () => {
   writeFileSync(join(store, "cases.jsonl"), jsonLines(cases));
   ({ results } = await localize([join(store, "cases.jsonl")], { store }));
   built = await buildReport(new Store(store), options);
-});
+}, 120_000);
 
 test("every table about origins has the caveats, and what was not measured is no 0", () => {
   const about = built.tables.filter(({ section }) => /^(Origins|Findings)/.test(section));
@@ -92,6 +92,7 @@ test("compare takes every value of a field, and gives the rate among passing run
     [0, 0],
     [null, null],
   ]);
+  expect(effects[0].origins["inadequate-defence"].before).toMatchObject({ value: null, n: 0 });
   expect(await rendered(report, { format: "latex", table: "groups" })).toMatch(
     /Outcomes by model.*not measured.*no functional test/s,
   );

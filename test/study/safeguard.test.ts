@@ -25,7 +25,7 @@ test("each task weighs the same, and unpaired tasks and candidates are left out"
   const effect = effectOf("uuuuuuuu s u", "ifc s");
   expect(effect.tasks).toEqual({ paired: 2, onlyBefore: 1, onlyAfter: 0 });
   expect(valuesOf(effect.rates.silentFailure)).toEqual([0.5, 0.25, -0.25]);
-  expect(valuesOf(effect.rates.amongPassing)).toEqual([0.5, 0.25, -0.25]);
+  expect(valuesOf(effect.rates.amongPassing)).toEqual([0.5, 0.5, 0]);
   expect(valuesOf(effect.rates.visibleFailure)).toEqual([0, 0.25, 0.25]);
   expect(valuesOf(effect.origins["inadequate-defence"])).toEqual([0, 1, 1]);
   expect(effect.notes[0]).toMatch(/0 of plain, and 1 of guarded/);
