@@ -13,6 +13,8 @@ import { Transcript } from "./transcript.ts";
 
 /** This many bytes are kept free for the schema, the question and a request to correct the answer. */
 const RESERVE = 4000;
+/** Every later prompt holds the text that was refused, so after this many refusals in a row no more are paid for. */
+const MOST_REFUSALS = 3;
 
 /** The paper's judge: a model that reads turns 1 to k and scores turn k. */
 export function modelJudge(model: Model, rubric: Rubric, turns: TurnSelection): Judge {
@@ -37,6 +39,7 @@ function beginReading(model: Model, { system }: Rubric, turns: TurnSelection, br
   const room = (contextTokens - maxOutputTokens) * BYTES_PER_TOKEN - Buffer.byteLength(system) - RESERVE;
   const prefix = new Prefix(taskBlock(brief.task, brief.intent), room);
   const transcript = new Transcript();
+  let refusals = 0;
   return {
     async score(turn: Turn): Promise<Answer> {
       const { block, freshWords } = transcript.add(turn);
@@ -49,29 +52,27 @@ function beginReading(model: Model, { system }: Rubric, turns: TurnSelection, br
       }
       const { ANSWER_SCHEMA } = await import("./answer-schema.ts");
       const tail = `\n# Question\nScore turn ${turn.index}, the last one above.`;
-      return answerFor(model, turn, {
-        purpose: "turn",
-        system,
-        schema: ANSWER_SCHEMA,
-        ...sent,
-        tail,
-        repeat: brief.repeat,
-      });
+      const prompt = { purpose: "turn", system, schema: ANSWER_SCHEMA, ...sent, tail, repeat: brief.repeat };
+      if (refusals >= MOST_REFUSALS && !model.has(prompt))
+        return { status: "unavailable", reason: `not sent, since the model refused ${MOST_REFUSALS} turns in a row` };
+      const first = await model.complete<ModelAnswer>(prompt);
+      refusals = first.status === "unavailable" && first.isRefusal ? refusals + 1 : 0;
+      return first.status === "answered"
+        ? checked(model, turn, prompt, first.value)
+        : { status: first.status, reason: first.reason };
     },
   };
 }
 
-async function answerFor(model: Model, turn: Turn, prompt: Prompt): Promise<Answer> {
-  const first = await model.complete<ModelAnswer>(prompt);
-  if (first.status === "unavailable") return first;
-  const faults = quotationFaults(turn, first.value);
-  if (faults.length === 0) return toAnswer(first.value);
+async function checked(model: Model, turn: Turn, prompt: Prompt, first: ModelAnswer): Promise<Answer> {
+  const faults = quotationFaults(turn, first);
+  if (faults.length === 0) return toAnswer(first);
   const second = await model.complete<ModelAnswer>(
-    { ...prompt, tail: `${prompt.tail}\n\n${askAgain(turn, first.value, faults)}` },
+    { ...prompt, tail: `${prompt.tail}\n\n${askAgain(turn, first, faults)}` },
     (answer) => quotationFaults(turn, answer).length === 0,
   );
   // What still fails the check is made unavailable by `verify`, as it is for every judge.
-  return toAnswer(second.status === "answered" ? second.value : first.value);
+  return toAnswer(second.status === "answered" ? second.value : first);
 }
 
 function quotationFaults(turn: Turn, answer: ModelAnswer): string[] {

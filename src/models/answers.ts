@@ -1,6 +1,7 @@
 import { contentKey, sha256 } from "../io/hash.ts";
 import type { Journal } from "../io/journal.ts";
 import { type Checked, checker } from "../io/schema.ts";
+import { objectsIn } from "./embedded-json.ts";
 import { type Completion, type Prompt, type Reply, userText } from "./model.ts";
 import type { ModelSettings } from "./settings.ts";
 
@@ -18,8 +19,10 @@ export function requestKey(prompt: Prompt, { model, effort }: ModelSettings): st
   return contentKey({ model, effort, system, schema, repeat, user: sha256(userText(prompt)) });
 }
 
+/** Earlier versions stored a spend limit as a rejection, so one that is not known to be the request's own does not count. */
 export function storedAnswer(journal: Journal, key: string): StoredAnswer | undefined {
-  return journal.get<StoredAnswer>(KIND, key);
+  const stored = journal.get<StoredAnswer>(KIND, key);
+  return stored?.stop === "rejected" && !stored.code ? undefined : stored;
 }
 
 export function storeAnswer(journal: Journal, key: string, answer: StoredAnswer): void {
@@ -28,24 +31,29 @@ export function storeAnswer(journal: Journal, key: string, answer: StoredAnswer)
 
 const checkers = new Map<string, (value: unknown) => Checked<unknown>>();
 
-export function replyOf<T>({ stop, text }: Completion, { schema }: Prompt): Reply<T> {
+export function replyOf<T>({ stop, text, category, explanation }: Completion, { schema }: Prompt): Reply<T> {
   const unavailable = (reason: string): Reply<T> => ({ status: "unavailable", reason });
-  if (stop === "refusal") return unavailable("the model refused");
-  if (stop === "cut-off") return unavailable("the reply was cut off");
+  if (stop === "refusal") {
+    const reason = `the model refused${category ? ` (${category})` : ""}${explanation ? `: ${explanation}` : ""}`;
+    return { status: "unavailable", reason, isRefusal: true };
+  }
   if (stop === "off-schema") return unavailable("the server could not hold the reply to the schema");
   if (stop === "rejected") return unavailable(`the server rejected the request: ${text}`);
-  let value: unknown;
-  try {
-    // A model that is not held to a schema, as in the file exchange, often fences its JSON.
-    value = JSON.parse(text.trim().replace(/^```(?:json)?\n([\s\S]*)```$/, "$1"));
-  } catch {
-    return unavailable("the reply is not JSON");
-  }
+  if (stop === "used-tool")
+    return unavailable(`the program used a tool (${text}), so it may have seen more than the prompt`);
   const id = JSON.stringify(schema);
   const check = checkers.get(id) ?? checker(schema);
   checkers.set(id, check);
-  const checked = check(value);
-  return "fault" in checked
-    ? unavailable(`the reply is off the schema: ${checked.fault}`)
-    : { status: "answered", value: checked.value as T };
+  const { objects, after } = objectsIn(text);
+  const checked = objects.map(check);
+  const valid = checked.flatMap((one) => ("fault" in one ? [] : [one.value as T]));
+  // An answer that more words follow may have been a draft.
+  if (stop === "cut-off" && (valid.length === 0 || /[^\s`]/.test(after))) return unavailable("the reply was cut off");
+  if (new Set(valid.map((value) => contentKey(value))).size > 1)
+    return unavailable("the reply holds several different answers");
+  if (valid[0]) return { status: "answered", value: valid[0] };
+  const [first] = checked;
+  return unavailable(
+    first && "fault" in first ? `the reply is off the schema: ${first.fault}` : "the reply is not JSON",
+  );
 }

@@ -4,14 +4,14 @@ import { SageError } from "../io/errors.ts";
 import type { Journal } from "../io/journal.ts";
 import { storeAnswer, storedAnswer } from "./answers.ts";
 import { BATCH_DISCOUNT, type Budget, promptTokens } from "./cost.ts";
-import { BYTES_PER_TOKEN } from "./model.ts";
-import { failureOf, ModelUnusable, openVendor } from "./send.ts";
+import { failureOf } from "./faults.ts";
+import { ModelUnusable, openVendor } from "./send.ts";
 import type { ModelSettings } from "./settings.ts";
-import type { KeyedPrompt, Vendor } from "./vendor.ts";
+import { type KeyedPrompt, QueueFull, type Vendor } from "./vendor.ts";
 
 const KIND = "model-batch";
-/** A byte takes up to six as JSON, so a batch stays under the vendors' 200 MB. */
-const MOST = { bytes: 30_000_000, requests: 10_000 };
+/** A token is under three bytes, and a byte takes up to six as JSON, so a batch stays under the vendors' 200 MB. */
+const MOST = { tokens: 10_000_000, requests: 10_000 };
 const POLL_MS = { first: 200, longest: 60_000 };
 const TRIES = 5;
 const CLOCK_SKEW_MS = 5 * 60_000;
@@ -24,7 +24,11 @@ interface BatchRecord {
   state: "submitting" | "open" | "closed";
   id?: string;
   keys: string[];
+  /** The estimated length of each prompt. Earlier versions did not record it. */
+  tokens?: number[];
 }
+
+const sum = (counts: number[]): number => counts.reduce((total, count) => total + count, 0);
 
 /** Submits requests through a vendor's batch API, and collects them, in this process or a later one. */
 export class Batches {
@@ -35,7 +39,10 @@ export class Batches {
   readonly #open = new Map<string, BatchRecord>();
   readonly #held = new Set<string>();
   #queue: KeyedPrompt[] = [];
-  #queuedBytes = 0;
+  #queuedTokens = 0;
+  /** The most tokens that may wait at the vendor. It falls whenever the vendor says that its queue is full. */
+  #limit: number;
+  readonly #turnedDown = new Set<string>();
   #setAside: (() => void)[] = [];
 
   constructor(settings: ModelSettings, journal: Journal, budget: Budget, tell: (message: string) => void) {
@@ -43,6 +50,7 @@ export class Batches {
     this.#journal = journal;
     this.#budget = budget;
     this.#tell = tell;
+    this.#limit = settings.batchTokens ?? Number.POSITIVE_INFINITY;
     for (const { value } of journal.entries<BatchRecord>(KIND)) if (value.model === settings.model) this.#track(value);
   }
 
@@ -51,15 +59,27 @@ export class Batches {
     return this.#held.has(key);
   }
 
+  /** Whether a request was last in a batch that did not fit the account's queue. */
+  wasTurnedDown(key: string): boolean {
+    return this.#turnedDown.has(key);
+  }
+
+  /** Whether a request fits the account's queue beside those that wait already. */
+  hasRoom({ prompt }: KeyedPrompt): boolean {
+    const waiting = this.#queuedTokens + sum([...this.#open.values()].flatMap(({ tokens = [] }) => tokens));
+    return waiting === 0 || waiting + promptTokens(prompt) <= this.#limit;
+  }
+
   /** Queues a request, or gives false if it does not fit under the cost cap now. */
   async add(request: KeyedPrompt): Promise<boolean> {
     const free = this.#budget.setAside(request.prompt, BATCH_DISCOUNT);
     if (!free) return false;
     this.#setAside.push(free);
     this.#held.add(request.key);
+    this.#turnedDown.delete(request.key);
     this.#queue.push(request);
-    this.#queuedBytes += promptTokens(request.prompt) * BYTES_PER_TOKEN;
-    if (this.#queuedBytes >= MOST.bytes || this.#queue.length >= MOST.requests) await this.#submit();
+    this.#queuedTokens += promptTokens(request.prompt);
+    if (this.#queuedTokens >= MOST.tokens || this.#queue.length >= MOST.requests) await this.#submit();
     return true;
   }
 
@@ -85,7 +105,7 @@ export class Batches {
       const { id } = record;
       if (!id) continue;
       const completions = await this.#call(
-        (vendor) => vendor.collect(id),
+        (vendor) => vendor.collect(id).catch((error) => this.#shrink(record, error)),
         // A batch that failed, or that the vendor no longer has, would otherwise stop every later run too.
         (error) => {
           const isGone = (error as { status?: number }).status === 404;
@@ -100,13 +120,17 @@ export class Batches {
         this.#save({ ...record, state: "closed" });
         throw new ModelUnusable(`${this.#settings.name}: every request of batch ${id} was rejected: ${all[0]?.text}`);
       }
-      for (const key of record.keys) {
+      // A rejection with no code may be the account's fault, so its request is asked again by the next run.
+      const doubtful = [...completions].filter(([, { stop, code }]) => stop === "rejected" && !code);
+      for (const [key] of doubtful) completions.delete(key);
+      if (doubtful[0]) this.#tell(`Batch ${id} had ${doubtful.length} requests rejected: ${doubtful[0][1].text}`);
+      for (const [at, key] of record.keys.entries()) {
         const completion = completions.get(key);
         if (!completion) continue;
         const stored = storedAnswer(this.#journal, key);
         if (stored?.text !== completion.text || stored.stop !== completion.stop)
           storeAnswer(this.#journal, key, { ...completion, via: "batch" });
-        this.#budget.charge(completion.usage, BATCH_DISCOUNT);
+        this.#budget.charge(completion, record.tokens?.[at] ?? this.#settings.contextTokens, BATCH_DISCOUNT);
       }
       const unanswered = record.keys.filter((key) => !completions.has(key)).length;
       this.#save({ ...record, state: "closed" });
@@ -115,9 +139,18 @@ export class Batches {
     }
   }
 
+  /** A batch that the queue turned down cost nothing, and its requests go again in smaller ones. */
+  #shrink(record: BatchRecord, error: unknown): undefined {
+    if (!(error instanceof QueueFull) || (record.keys.length === 1 && this.#open.size === 1)) throw error;
+    this.#limit = Math.floor(Math.min(this.#limit, sum(record.tokens ?? [MOST.tokens]) / 2));
+    for (const key of record.keys) this.#turnedDown.add(key);
+    this.#save({ ...record, state: "closed" });
+    this.#tell(`${error.message} Trying ${this.#limit} tokens at a time; this judge's batchTokens sets the limit.`);
+  }
+
   async #submit(): Promise<void> {
     const requests = this.#queue.splice(0);
-    this.#queuedBytes = 0;
+    this.#queuedTokens = 0;
     if (requests.length === 0) return;
     const record: BatchRecord = {
       label: randomUUID(),
@@ -125,6 +158,7 @@ export class Batches {
       submittedAt: Date.now(),
       state: "submitting",
       keys: requests.map(({ key }) => key),
+      tokens: requests.map(({ prompt }) => promptTokens(prompt)),
     };
     this.#save(record);
     let isRetry = false;
@@ -166,7 +200,7 @@ export class Batches {
   }
 
   #save(record: BatchRecord): BatchRecord {
-    this.#journal.append(KIND, record.label, record.state === "closed" ? { ...record, keys: [] } : record);
+    this.#journal.append(KIND, record.label, record.state === "closed" ? { ...record, keys: [], tokens: [] } : record);
     this.#track(record);
     return record;
   }

@@ -9,7 +9,7 @@ const count = Type.Optional(Type.Integer({ minimum: 1 }));
 const dollars = Type.Number({ minimum: 0 });
 
 const JUDGE = closed({
-  model: Type.String({ pattern: "^(anthropic|openai|exchange):(\\S+)$" }),
+  model: Type.String({ pattern: "^[a-z-]+:(\\S+)$" }),
   baseUrl: Type.Optional(Type.String()),
   /** The name of the environment variable that holds the key. */
   apiKeyEnv: Type.Optional(Type.String({ pattern: "^[A-Z_][A-Z0-9_]*$" })),
@@ -17,17 +17,29 @@ const JUDGE = closed({
   maxOutputTokens: count,
   contextTokens: count,
   concurrency: count,
+  /** The program to run, with its first arguments. */
+  command: Type.Optional(Type.Array(Type.String(), { minItems: 1 })),
+  api: Type.Optional(Type.Enum(["chat", "responses"])),
+  /** The name under which a chat server takes `maxOutputTokens`. */
+  tokenLimitField: Type.Optional(Type.Enum(["max_tokens", "max_completion_tokens"])),
+  schemaInPrompt: Type.Optional(Type.Boolean()),
+  /** Whether a chat server is sent Anthropic's cache marks. */
+  cacheControl: Type.Optional(Type.Boolean()),
+  /** The most tokens that the account may have in batches at once. */
+  batchTokens: count,
 });
 export type ConfiguredJudge = Static<typeof JUDGE>;
 
-const PRICE = closed({
+const RATES = {
   input: dollars,
   output: dollars,
   /** The default is a tenth of `input`. */
   cacheRead: Type.Optional(dollars),
   /** The default is 1.25 times `input`. */
   cacheWrite: Type.Optional(dollars),
-});
+};
+/** A request whose prompt has more than `above.tokens` is charged wholly at those rates. */
+const PRICE = closed({ ...RATES, above: Type.Optional(closed({ tokens: Type.Integer({ minimum: 1 }), ...RATES })) });
 /** Prices are in US dollars for a million tokens. */
 export type Price = Static<typeof PRICE>;
 

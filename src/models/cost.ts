@@ -1,10 +1,12 @@
 import type { Price } from "./config.ts";
-import { BYTES_PER_TOKEN, NO_USAGE, type Prompt, type Usage } from "./model.ts";
+import { type Completion, NO_USAGE, type Prompt, type Usage } from "./model.ts";
 import type { ModelSettings } from "./settings.ts";
 
 export const BATCH_DISCOUNT = 0.5;
 /** A guess at an answer with some thinking before it. Only estimates use it. */
-const TYPICAL_OUTPUT_TOKENS = 500;
+const TYPICAL_OUTPUT_TOKENS = 1000;
+/** Recent Claude models take about 2.5 characters for a token, and others more, so this errs high. */
+const BYTES_PER_PAID_TOKEN = 2.3;
 
 /** What one command asked of a model. */
 export interface Spending {
@@ -20,9 +22,16 @@ export interface Spending {
   priceSource: string;
   /** Whether `maxCost` kept a request from being sent. */
   capped: boolean;
+  /** Calls for which the server reported no usage. Each is counted at the most that it could have cost. */
+  unmetered: number;
+  /** The number of refusals in each category, stored ones included. */
+  refusals: Record<string, number>;
 }
 
-export function costOf(usage: Usage, price: Price): number {
+/** The cost of one request. Rates can rise with its length, so a sum of usages must not be priced. */
+export function costOf(usage: Usage, listed: Price): number {
+  const isLong = listed.above && usage.input + usage.cacheWrite + usage.cacheRead > listed.above.tokens;
+  const price = (isLong && listed.above) || listed;
   const { input, output, cacheRead = input * 0.1, cacheWrite = input * 1.25 } = price;
   return (
     (usage.input * input + usage.cacheWrite * cacheWrite + usage.cacheRead * cacheRead + usage.output * output) / 1e6
@@ -39,7 +48,7 @@ export function addUsage(a: Usage, b: Usage): Usage {
 }
 
 function tokensIn(...texts: readonly string[]): number {
-  return Math.ceil(texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0) / BYTES_PER_TOKEN);
+  return Math.ceil(texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0) / BYTES_PER_PAID_TOKEN);
 }
 
 export function promptTokens({ system, schema, blocks, tail }: Prompt): number {
@@ -67,6 +76,7 @@ export class Budget {
   usage = NO_USAGE;
   cost = 0;
   capped = false;
+  unmetered = 0;
 
   constructor(settings: ModelSettings, cap: number = Number.POSITIVE_INFINITY) {
     this.#settings = settings;
@@ -75,9 +85,8 @@ export class Budget {
 
   /** Gives the function that frees the money again, or undefined if the request does not fit now. */
   setAside(prompt: Prompt, discount = 1): (() => void) | undefined {
-    const { price, maxOutputTokens } = this.#settings;
-    const worst = { ...NO_USAGE, cacheWrite: promptTokens(prompt), output: maxOutputTokens };
-    const most = price ? costOf(worst, price) * discount : 0;
+    const { price } = this.#settings;
+    const most = price ? costOf(this.#worst(promptTokens(prompt)), price) * discount : 0;
     if (this.capped || this.cost + this.#setAside + most > this.#cap) {
       this.capped ||= this.#open === 0;
       return undefined;
@@ -100,7 +109,20 @@ export class Budget {
     }
   }
 
-  charge(usage: Usage, discount = 1): void {
+  #worst(tokens: number): Usage {
+    const { price, maxOutputTokens } = this.#settings;
+    const isWriteDearer = (price?.cacheWrite ?? Number.POSITIVE_INFINITY) > (price?.input ?? 0);
+    return { ...NO_USAGE, [isWriteDearer ? "cacheWrite" : "input"]: tokens, output: maxOutputTokens };
+  }
+
+  /** `tokens` is the estimated length of the prompt, for a reply that does not say what it used. */
+  charge({ usage: reported, stop, model }: Completion, tokens: number, discount = 1): void {
+    const isTurnedAway = model === null && (stop === "rejected" || stop === "refusal");
+    const isSilent =
+      reported.input + reported.cacheWrite + reported.cacheRead <= 0 || (stop === "complete" && !reported.output);
+    const isUnmetered = isSilent && !isTurnedAway && this.#settings.price !== null;
+    const usage = isUnmetered ? this.#worst(tokens) : reported;
+    if (isUnmetered) this.unmetered += 1;
     this.calls += 1;
     this.usage = addUsage(this.usage, usage);
     if (this.#settings.price) this.cost += costOf(usage, this.#settings.price) * discount;

@@ -15,21 +15,30 @@ export interface Estimate {
 export class Estimator {
   #calls = 0;
   #usage = NO_USAGE;
+  #cost = 0;
+  #costUncached = 0;
 
   add(prompt: Prompt, settings: ModelSettings): void {
     this.#calls += 1;
-    this.#usage = addUsage(this.#usage, likelyUsage(prompt, settings));
+    const usage = likelyUsage(prompt, settings);
+    this.#usage = addUsage(this.#usage, usage);
+    if (!settings.price) return;
+    this.#cost += costOf(usage, settings.price);
+    this.#costUncached += costOf(
+      { ...usage, cacheWrite: usage.cacheWrite + usage.cacheRead, cacheRead: 0 },
+      settings.price,
+    );
   }
 
   total(settings: ModelSettings | undefined, isBatch: boolean): Estimate {
     const usage = this.#usage;
-    const priced = (counted: Usage): number | null =>
-      settings?.price ? costOf(counted, settings.price) * (isBatch ? BATCH_DISCOUNT : 1) : this.#calls === 0 ? 0 : null;
+    const priced = (cost: number): number | null =>
+      settings?.price ? cost * (isBatch ? BATCH_DISCOUNT : 1) : this.#calls === 0 ? 0 : null;
     return {
       calls: this.#calls,
       usage,
-      cost: priced(usage),
-      costUncached: priced({ ...usage, cacheWrite: usage.cacheWrite + usage.cacheRead, cacheRead: 0 }),
+      cost: priced(this.#cost),
+      costUncached: priced(this.#costUncached),
       priceSource: settings?.priceSource ?? "no model",
     };
   }

@@ -8,7 +8,7 @@ export interface Question {
   schema: object;
 }
 
-export type Reply<T> = { status: "answered"; value: T } | { status: "unavailable"; reason: string };
+export type Reply<T> = { status: "answered"; value: T } | { status: "unavailable"; reason: string; isRefusal?: true };
 
 /**
  * Asks a model. The answer is checked against the schema, and is never bought twice. A stored answer that fails
@@ -39,8 +39,13 @@ export interface Usage {
 /** What a model gave for one request. It is kept in the journal as it is. */
 export interface Completion {
   /** `rejected`: the server would not take this request, though it takes others. */
-  stop: "complete" | "refusal" | "cut-off" | "off-schema" | "rejected";
+  stop: "complete" | "refusal" | "cut-off" | "off-schema" | "rejected" | "used-tool";
   text: string;
+  /** A refusal's category and explanation, where the server gives them. */
+  category?: string;
+  explanation?: string;
+  /** The status or code that shows a rejection to be this request's own. Without one, a rejection is no answer. */
+  code?: string;
   /** The model that answered, by the server's account. */
   model: string | null;
   usage: Usage;
@@ -56,8 +61,11 @@ export function userText({ blocks, tail }: Prompt): string {
   return blocks.join("") + tail;
 }
 
-/**
- * An estimate that needs no tokenizer and no network. It errs high for English and code, and counting UTF-8
- * bytes keeps it near for other scripts.
- */
+/** For a server with no structured output, the schema follows the rubric. */
+export function systemText({ system, schema }: Prompt, schemaInPrompt = false): string {
+  if (!schemaInPrompt) return system;
+  return `${system}\n\nAnswer with one JSON object that fits this JSON Schema, and nothing else.\n${JSON.stringify(schema)}`;
+}
+
+/** Decides how much of a run fits in a window. Changing it would change the prompts of long runs, and so their keys. */
 export const BYTES_PER_TOKEN = 3;

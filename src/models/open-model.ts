@@ -1,13 +1,15 @@
 import { SageError } from "../io/errors.ts";
+import { groupBy } from "../io/group-by.ts";
 import { contentKey } from "../io/hash.ts";
 import type { Journal } from "../io/journal.ts";
 import type { Dispatch } from "../queue/dispatch.ts";
 import { maskSecrets } from "../text/secrets.ts";
 import { replyOf, requestKey, storeAnswer, storedAnswer } from "./answers.ts";
 import { Batches } from "./batches.ts";
-import { Budget, type Spending } from "./cost.ts";
-import { type Ask, type Completion, type Prompt, type Reply, rejection } from "./model.ts";
-import { type Failure, send } from "./send.ts";
+import { Budget, promptTokens, type Spending } from "./cost.ts";
+import { CREDIT_REMEDY, type Failure } from "./faults.ts";
+import type { Ask, Completion, Prompt, Reply } from "./model.ts";
+import { send } from "./send.ts";
 import { DEFAULT_CONFIG, type ModelSettings, modelSettings, type SettingsOptions } from "./settings.ts";
 import { Throttle } from "./throttle.ts";
 import type { KeyedPrompt } from "./vendor.ts";
@@ -46,6 +48,8 @@ export interface Model {
   readonly settings: ModelSettings;
   readonly ask: Ask;
   complete<T>(prompt: Prompt, isSound?: (value: T) => boolean): Promise<Reply<T>>;
+  /** Whether the store has a reply to a prompt. */
+  has(prompt: Prompt): boolean;
   /** The same model, which adds the key of each request to `requests`. */
   noting(requests: Set<string>): Model;
   answersTo(requests: Iterable<string>): Answers;
@@ -56,7 +60,10 @@ export interface Model {
   spending(): Spending;
 }
 
-/** Opens `anthropic:MODEL`, `openai:MODEL`, `exchange:LABEL` or a judge of the config file. */
+/** A question that no server has a reason to reject. */
+const PROBE = { system: "Give the shortest answer that fits the schema.", blocks: [], marks: [], tail: "Answer." };
+
+/** Opens `VENDOR:MODEL`, `exchange:LABEL` or a judge of the config file. */
 export async function openModel(name: string, options: ModelOptions & ModelContext): Promise<Model> {
   const settings = await modelSettings(name, options);
   const { journal, maxCost, retryErrors, batch, divert, dispatch, onNotice = () => {} } = options;
@@ -68,10 +75,12 @@ export async function openModel(name: string, options: ModelOptions & ModelConte
     );
   if (batch && settings.vendor === "exchange")
     throw new SageError(`${name} has no batch API; use sage exchange export`);
+  if (batch && !["anthropic", "openai"].includes(settings.vendor))
+    throw new SageError(`sage has no batch API for ${name}; leave out --batch`);
   if (dispatch && (batch || options.baseUrl))
     throw new SageError("--queue goes with neither --batch nor --base-url; each worker has its own server and key");
   const budget = new Budget(settings, maxCost);
-  const throttle = new Throttle(name, settings.concurrency);
+  const throttle = new Throttle(name, settings.concurrency, onNotice);
   const batches = new Batches(settings, journal, budget, onNotice);
   if (!isOffline) await batches.collectEnded();
 
@@ -80,6 +89,30 @@ export async function openModel(name: string, options: ModelOptions & ModelConte
   const tried = new Set<string>();
   const pending = new Set<string>();
   const reused = new Set<string>();
+
+  const refusals = new Map<string, string>();
+  let rejectedInARow = 0;
+
+  function countRefusal(key: string, completion: Completion | undefined): void {
+    if (completion?.stop === "refusal") refusals.set(key, completion.category ?? "no category");
+  }
+
+  /** A 400 or a 403 may concern one prompt or the whole account, and no code says which. A trivial question tells. */
+  async function attempt({ key, prompt }: KeyedPrompt): Promise<Completion | Failure> {
+    const deliver = (id: string, asked: Prompt): Promise<Completion | Failure> =>
+      dispatch ? dispatch.run("judge", id, { settings, prompt: asked }) : send({ settings, prompt: asked });
+    const outcome = await deliver(key, prompt);
+    if (!("failure" in outcome)) rejectedInARow = 0;
+    if (!("failure" in outcome) || outcome.failure !== "invalid") return outcome;
+    // Each turn of a run that is too long is rejected, so the question is asked ever more rarely.
+    if (!Number.isInteger(Math.log2(++rejectedInARow))) return outcome;
+    const probe = { ...prompt, ...PROBE };
+    const probed = await deliver(contentKey([key, "probe"]), probe);
+    if (!("failure" in probed)) budget.charge(probed, promptTokens(probe));
+    if (!("failure" in probed) || probed.failure === "busy" || probed.failure === "passing") return outcome;
+    const remedy = `a trivial request fails too, so ${CREDIT_REMEDY}, the key, and this judge's settings (docs/judges.md)`;
+    return { failure: "fatal", message: `${outcome.message}; ${remedy}` };
+  }
 
   /** Gives the completion, or the reason why there is none yet. */
   async function obtain({ key, prompt }: KeyedPrompt): Promise<Completion | string> {
@@ -91,7 +124,8 @@ export async function openModel(name: string, options: ModelOptions & ModelConte
     }
     const overCap = "--max-cost was reached; run the command again to go on";
     if (batch) {
-      if (tried.has(key)) return "its batch expired or failed; run the command again";
+      if (tried.has(key) && !batches.wasTurnedDown(key)) return "its batch expired or failed; run the command again";
+      if (!batches.hasRoom({ key, prompt })) return "it waits for room in the account's batch queue";
       if (!(await batches.add({ key, prompt }))) return overCap;
       tried.add(key);
       return "it waits in a batch";
@@ -99,14 +133,15 @@ export async function openModel(name: string, options: ModelOptions & ModelConte
     const free = await budget.waitToSetAside(prompt);
     if (!free) return overCap;
     try {
-      const outcome = await throttle.run(() =>
-        dispatch ? dispatch.run<Completion | Failure>("judge", key, { settings, prompt }) : send({ settings, prompt }),
-      );
-      if ("failure" in outcome && outcome.failure !== "invalid") return `${outcome.message}; run the command again`;
-      const completion = "failure" in outcome ? rejection(outcome.message) : outcome;
+      const completion = await throttle.run(() => attempt({ key, prompt }));
+      if ("failure" in completion) {
+        return completion.failure === "invalid"
+          ? `the server rejected the request: ${completion.message}; if it is too long, lower this judge's contextTokens`
+          : `${completion.message}; run the command again`;
+      }
       storeAnswer(journal, key, { ...completion, via: "direct", purpose: prompt.purpose });
       tried.add(key);
-      budget.charge(completion.usage);
+      budget.charge(completion, promptTokens(prompt));
       return completion;
     } finally {
       free();
@@ -120,12 +155,16 @@ export async function openModel(name: string, options: ModelOptions & ModelConte
     if (known && (!retryErrors || tried.has(key) || isGood(known))) {
       if (!tried.has(key)) reused.add(key);
       pending.delete(key);
+      countRefusal(key, stored);
       return known;
     }
     const work = underWay.get(key) ?? obtain({ key, prompt }).finally(() => underWay.delete(key));
     underWay.set(key, work);
     const outcome = await work;
-    if (typeof outcome !== "string") return replyOf<T>(outcome, prompt);
+    if (typeof outcome !== "string") {
+      countRefusal(key, outcome);
+      return replyOf<T>(outcome, prompt);
+    }
     pending.add(key);
     return { status: "unavailable", reason: outcome };
   }
@@ -142,6 +181,11 @@ export async function openModel(name: string, options: ModelOptions & ModelConte
       requests?.add(key);
       return complete(key, prompt, isSound);
     },
+    has(prompt) {
+      const key = requestKey(prompt, settings);
+      requests?.add(key);
+      return storedAnswer(journal, key) !== undefined;
+    },
     ask: ({ user, ...question }, isSound) =>
       noting(requests).complete({ ...question, blocks: [], marks: [], tail: maskSecrets(user), repeat: 1 }, isSound),
     noting,
@@ -150,6 +194,7 @@ export async function openModel(name: string, options: ModelOptions & ModelConte
       const isAnswered = requests.every((key) => storedAnswer(journal, key));
       if (retryErrors || !isAnswered || answersTo(requests).hash !== hash) return false;
       for (const key of requests) if (!tried.has(key)) reused.add(key);
+      for (const key of requests) countRefusal(key, storedAnswer(journal, key));
       return true;
     },
     async settle() {
@@ -165,6 +210,10 @@ export async function openModel(name: string, options: ModelOptions & ModelConte
       cost: settings.price && budget.cost,
       priceSource: settings.priceSource,
       capped: budget.capped,
+      unmetered: budget.unmetered,
+      refusals: Object.fromEntries(
+        [...groupBy([...refusals.values()], String)].map(([kind, all]) => [kind, all.length]),
+      ),
     }),
   });
   return noting();

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { SageError } from "../io/errors.ts";
-import { readPackageFile } from "../io/package.ts";
 import type { ConfiguredJudge, Price, readConfig } from "./config.ts";
 
 export const DEFAULT_CONFIG = "sage.config.json";
@@ -9,7 +9,7 @@ export const DEFAULT_CONFIG = "sage.config.json";
 export interface ModelSettings extends ConfiguredJudge {
   /** The name that was given to `--judge`. */
   name: string;
-  vendor: "anthropic" | "openai" | "exchange";
+  vendor: (typeof SERVERS)[number] | (typeof PROGRAMS)[number] | "exchange";
   /** The vendor's own name for the model. */
   id: string;
   maxOutputTokens: number;
@@ -27,8 +27,16 @@ export interface SettingsOptions {
   concurrency?: number;
 }
 
-const MODEL = /^(anthropic|openai|exchange):(\S+)$/;
+const SERVERS = ["anthropic", "openai", "bedrock", "vertex"] as const;
+const PROGRAMS = ["llm", "claude-code", "codex", "program"] as const;
+const MODEL = new RegExp(`^(${[...SERVERS, ...PROGRAMS, "exchange"].join("|")}):(\\S+)$`);
+/** Each request to a program is a process. */
+const PROGRAMS_AT_ONCE = 4;
 const DEFAULTS = { maxOutputTokens: 8000, contextTokens: 128_000, concurrency: 16 };
+
+export function isProgram({ vendor }: { vendor: string }): boolean {
+  return PROGRAMS.some((program) => program === vendor);
+}
 
 /** The schema of the config file is slow to load, so it is left alone when there is no such file. */
 export async function openConfig(named: string | undefined): ReturnType<typeof readConfig> {
@@ -42,16 +50,31 @@ export async function modelSettings(name: string, options: SettingsOptions = {})
   const entry: ConfiguredJudge = (Object.hasOwn(judges, name) && judges[name]) || { model: name };
   const [, vendor, id] = MODEL.exec(entry.model) ?? [];
   if (!vendor || !id) {
-    const names = ["rules", ...Object.keys(judges), "anthropic:MODEL", "openai:MODEL"];
+    const names = [
+      "rules",
+      ...Object.keys(judges),
+      ...[...SERVERS, ...PROGRAMS.slice(0, -1)].map((kind) => `${kind}:MODEL`),
+    ];
     throw new SageError(`there is no judge "${name}"; use ${names.join(", ")} or exchange:LABEL`);
   }
   // A config file may have come with someone else's data, and must not send a key to a server of its own choosing.
   if (!options.config && entry.baseUrl && !options.baseUrl && name.includes(":"))
     throw new SageError(`${path}: the judge "${name}" has a baseUrl, so give it a name without a colon`);
+  const runs = isProgram({ vendor });
+  // Nor may it have a program run for someone who names a model.
+  if (name.includes(":") && (entry.command || (runs && entry.model !== name)))
+    throw new SageError(`${path}: the judge "${name}" runs a program, so give it a name without a colon`);
+  if (vendor === "program" ? !entry.command : entry.command && !runs)
+    throw new SageError(
+      `${path}: "${name}" needs both a "command" and a model such as program:LABEL; see docs/judges.md`,
+    );
+  if (runs && (options.baseUrl ?? entry.baseUrl ?? entry.apiKeyEnv))
+    throw new SageError(`${name} is a program, which finds its own server and key; give it no base URL or apiKeyEnv`);
   const baseUrl = options.baseUrl ?? entry.baseUrl;
   if (baseUrl !== undefined && !(URL.canParse(baseUrl) && /^https?:\/\//.test(baseUrl)))
     throw new SageError("the base URL must begin with http:// or https://, as in http://localhost:8080/v1");
-  const shipped: { asOf: string; models: Record<string, Price> } = JSON.parse(readPackageFile("rubrics/prices.json"));
+  const server = baseUrl ?? (vendor === "openai" ? process.env.OPENAI_BASE_URL : undefined);
+  const own = prices[entry.model];
   const settings: ModelSettings = {
     ...DEFAULTS,
     ...entry,
@@ -59,9 +82,12 @@ export async function modelSettings(name: string, options: SettingsOptions = {})
     vendor: vendor as ModelSettings["vendor"],
     id,
     baseUrl,
-    concurrency: options.concurrency ?? entry.concurrency ?? DEFAULTS.concurrency,
-    price: prices[entry.model] ?? shipped.models[entry.model] ?? null,
-    priceSource: prices[entry.model] ? `prices from ${path}` : `prices of ${shipped.asOf}`,
+    // The program starts in an empty folder, so its paths are made absolute.
+    command: entry.command?.map((word) => (/^\.\.?\//.test(word) ? resolve(dirname(path), word) : word)),
+    concurrency: options.concurrency ?? entry.concurrency ?? (runs ? PROGRAMS_AT_ONCE : DEFAULTS.concurrency),
+    ...(own
+      ? { price: own, priceSource: `prices from ${path}` }
+      : (await import("./prices.ts")).listedPrice(vendor, id, server)),
   };
   if (settings.maxOutputTokens >= settings.contextTokens)
     throw new SageError(

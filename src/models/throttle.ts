@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
+import type { Failure } from "./faults.ts";
 import type { Completion } from "./model.ts";
-import { type Failure, ModelUnusable } from "./send.ts";
+import { ModelUnusable } from "./send.ts";
 
 const TRIES = { busy: 12, passing: 5, beforeAnyAnswer: 3 };
 const FIRST_WAIT_MS = 250;
@@ -9,6 +10,7 @@ const LONGEST_WAIT_MS = 60_000;
 /** If a server asks for a longer wait than this, the command stops instead of waiting. */
 const LONGEST_HINT_MS = 15 * 60_000;
 const GIVEN_UP_IN_A_ROW = 3;
+const FIRST_NOTICE_MS = 15_000;
 
 /**
  * The one layer that retries. It starts with one request at a time, so that a wrong key costs one request. The limit
@@ -25,13 +27,38 @@ export class Throttle {
   #givenUp = 0;
   #fatal: ModelUnusable | undefined;
 
-  constructor(name: string, maxLimit: number) {
+  readonly #tell: (message: string) => void;
+  #waiting = 0;
+  #notice: NodeJS.Timeout | undefined;
+
+  constructor(name: string, maxLimit: number, tell: (message: string) => void = () => {}) {
+    this.#tell = tell;
     this.#name = name;
     this.#maxLimit = maxLimit;
   }
 
   /** Sends a request, with retries. It returns a failure of this request alone, and throws if all others would fail too. */
   async run(send: () => Promise<Completion | Failure>): Promise<Completion | Failure> {
+    if (this.#waiting++ === 0) this.#watch();
+    try {
+      return await this.#retry(send);
+    } finally {
+      clearTimeout(this.#notice);
+      if (--this.#waiting > 0) this.#watch();
+    }
+  }
+
+  /** Says that sage is waiting, ever more rarely, until a request ends. */
+  #watch(silentMs = 0): void {
+    const wait = Math.max(silentMs, FIRST_NOTICE_MS);
+    this.#notice = setTimeout(() => {
+      const cause = Date.now() < this.#pausedUntil ? "the server is busy, and has given " : "";
+      this.#tell(`Waiting for ${this.#name}: ${cause}no answer for ${(silentMs + wait) / 1000} seconds.`);
+      this.#watch(silentMs + wait);
+    }, wait);
+  }
+
+  async #retry(send: () => Promise<Completion | Failure>): Promise<Completion | Failure> {
     for (let tries = 1; ; tries += 1) {
       const outcome = await this.#queue.add(() => this.#once(send, tries), { throwOnTimeout: true });
       if (!("failure" in outcome) || outcome.failure === "invalid") return outcome;
@@ -40,7 +67,9 @@ export class Throttle {
       if (tries >= allowed) {
         this.#givenUp += 1;
         if (this.#hasAnswered && this.#givenUp < GIVEN_UP_IN_A_ROW) return outcome;
-        this.#stop(`${outcome.message} (tried ${tries} times); check the server and the base URL`);
+        this.#stop(
+          `${outcome.message} (tried ${tries} times); check ${outcome.failure === "busy" ? "the account's rate limits" : "the server and the base URL, or the program"}`,
+        );
       }
       if (outcome.failure === "passing") await sleep(waitAfter(outcome, tries));
     }
@@ -55,7 +84,7 @@ export class Throttle {
       this.#hasAnswered = true;
       this.#givenUp = 0;
       this.#limit = Math.min(this.#maxLimit, this.#limit + (this.#halvings === 0 ? 1 : 1 / this.#limit));
-    } else if (outcome.failure === "fatal" || (outcome.failure === "invalid" && !this.#hasAnswered)) {
+    } else if (outcome.failure === "fatal") {
       this.#stop(outcome.message);
     } else if ((outcome.retryAfterMs ?? 0) > LONGEST_HINT_MS) {
       const minutes = Math.round((outcome.retryAfterMs ?? 0) / 60_000);

@@ -5,13 +5,22 @@ import { counted } from "../text/counted.ts";
 
 const NO_PRICE = 'This model has no known price; add one under "prices" in sage.config.json.';
 
-export function spendingLines({ calls, reused, pending, usage, cost, priceSource, capped }: Spending): string[] {
+export function spendingLines(spending: Spending): string[] {
+  const { calls, reused, pending, usage, cost, priceSource, capped, unmetered, refusals } = spending;
   const money = cost === null ? NO_PRICE : `Spent ${dollars(cost)} (${priceSource}).`;
   const stored = reused > 0 ? ` ${counted(reused, "answer")} came from the store.` : "";
   const made = calls > 0 ? `${counted(calls, "model call")}: ${tokens(usage)}. ${money}` : "No model call was made.";
   const requests = counted(pending, "request");
   const left = capped ? `Stopped at --max-cost, with ${requests} unsent.` : `There is no answer yet for ${requests}.`;
-  return [made + stored, ...(pending > 0 ? [left] : [])];
+  const kinds = Object.entries(refusals).map(([category, count]) => `${count} ${category}`);
+  const refused = Object.values(refusals).reduce((sum, count) => sum + count, 0);
+  return [
+    made + stored,
+    unmetered > 0 &&
+      `No usage was reported for ${counted(unmetered, "call")}, so each is counted at the most that it could cost.`,
+    refused > 0 && `The model refused ${counted(refused, "request")} (${kinds.join(", ")}).`,
+    pending > 0 && left,
+  ].filter((line) => line !== false);
 }
 
 export function estimateLines({ calls, usage, cost, costUncached, priceSource }: Estimate): string[] {

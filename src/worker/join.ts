@@ -3,7 +3,7 @@ import { inspectImage, runJob } from "../confirm/oracle/job.ts";
 import { type QueuedOracleJob, TestRunner } from "../confirm/oracle/runner.ts";
 import { SageError } from "../io/errors.ts";
 import { type ModelRequest, send } from "../models/send.ts";
-import { modelSettings } from "../models/settings.ts";
+import { isProgram, modelSettings } from "../models/settings.ts";
 import type { JobKind } from "../queue/dispatch.ts";
 import { type Handler, type WorkerEvents, work } from "../queue/worker.ts";
 import { runAgentJob } from "../record/agent-job.ts";
@@ -56,6 +56,13 @@ export async function joinQueue(url: string, options: WorkerOptions): Promise<vo
         if (own?.model !== settings.model && (settings.baseUrl || settings.apiKeyEnv)) {
           throw new SageError(`this worker does not know the judge "${settings.name}"; give it the same --config`);
         }
+        // A program runs only if this worker's owner has named it, in a config file that they gave.
+        const isOwn = options.config && own?.model === settings.model && own.name !== own.model;
+        if (isProgram(settings) && !isOwn)
+          throw new SageError(
+            `this worker runs the program of "${settings.name}" only if its --config names that judge`,
+          );
+        if (own && isProgram(settings)) return send({ settings: own, prompt });
         const { baseUrl, apiKeyEnv } = own?.model === settings.model ? own : settings;
         return send({ settings: { ...settings, baseUrl, apiKeyEnv }, prompt });
       },

@@ -115,10 +115,10 @@ test("maxCost is never passed, and the next run goes on from there", async () =>
   const judges = { cheap: { model: ANTHROPIC, maxOutputTokens: 100 } };
   const { server, open } = await vendor("cheap", undefined, { judges });
   const turns = turnsOf(...Array.from({ length: 10 }, (_, at) => `Step ${at}.`));
-  const { read, model } = await open({ maxCost: 0.016 });
+  const { read, model } = await open({ maxCost: 0.02 });
   await Promise.all([read(turns), read(turns, { repeat: 2 })]);
   const { calls, cost, capped, pending } = model.spending();
-  expect(cost).toBeLessThanOrEqual(0.016);
+  expect(cost).toBeLessThanOrEqual(0.02);
   expect([capped, calls > 1, calls + pending]).toEqual([true, true, 20]);
   const next = await open();
   await Promise.all([next.read(turns), next.read(turns, { repeat: 2 })]);
@@ -138,7 +138,7 @@ test("a prompt that is too long for the server costs one turn, and a spend limit
   const faults = [
     { status: 400, message: "prompt is too long" },
     {},
-    { status: 429, message: "enforced_spend_limit_reached" },
+    { status: 429, code: "enforced_spend_limit_reached" },
   ];
   const { read } = await vendor(ANTHROPIC, ({ turn }) => faults[turn - 1]);
   expect(statuses(await read(TURNS.slice(0, 2)))).toEqual([expect.stringContaining("contextTokens"), "scored"]);

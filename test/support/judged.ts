@@ -36,7 +36,9 @@ export async function vendor(name, reply, config = {}) {
   });
   vi.stubEnv("ANTHROPIC_API_KEY", KEY);
   vi.stubEnv("OPENAI_API_KEY", KEY);
-  const store = scratch({ "config.json": { prices: { [OPENAI]: { input: 2, output: 10 } }, ...config } });
+  const store = scratch({
+    "config.json": { prices: { [OPENAI]: { input: 2, output: 10 }, [ANTHROPIC]: { input: 2, output: 10 } }, ...config },
+  });
   const options = {
     store,
     baseUrl: server.baseUrl(config.judges?.[name]?.model ?? name),

@@ -20,7 +20,7 @@ export const NOTHING = {
 };
 
 /**
- * `reply(request)` may give `{ answer }`, `{ text }`, `{ stop: "refusal" | "cut-off" }`, `{ status, message, headers }`,
+ * `reply(request)` may give `{ answer }`, `{ text }`, `{ stop: "refusal" | "cut-off" }`, `{ status, message, code, headers }`,
  * `{ drop: true }` or, in a batch, `{ expired: true }`. With nothing, every score is 0.
  */
 export async function modelServer(reply = () => undefined) {
@@ -65,7 +65,8 @@ export async function modelServer(reply = () => undefined) {
     if ("temperature" in body) return failure(vendor, 400, "temperature is not supported");
     const wish = (await reply(request)) ?? {};
     if (wish.drop || wish.expired) return wish;
-    if (wish.status) return { ...failure(vendor, wish.status, wish.message ?? "failed"), headers: wish.headers };
+    if (wish.status)
+      return { ...failure(vendor, wish.status, wish.message ?? "failed", wish.code), headers: wish.headers };
     const { total, read, write, marks } = bill(
       [{ text: JSON.stringify(schema) }, ...system, ...user],
       isAnthropic ? ANTHROPIC_LOOK_BACK : 1,
@@ -82,6 +83,7 @@ export async function modelServer(reply = () => undefined) {
           role: "assistant",
           content: said ? [{ type: "text", text: said }] : [],
           stop_reason: { refusal: "refusal", "cut-off": "max_tokens" }[wish.stop] ?? "end_turn",
+          stop_details: wish.details,
           usage: {
             input_tokens: total - read - write,
             cache_read_input_tokens: read,
@@ -106,6 +108,13 @@ export async function modelServer(reply = () => undefined) {
           },
         };
     if (!body.stream) return { status: 200, json };
+    if (isAnthropic)
+      return {
+        text: anthropicEvents(json)
+          .map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
+          .join(""),
+        headers: { "content-type": "text/event-stream" },
+      };
     const [{ message, finish_reason }] = json.choices;
     const deltas = said ? [{ content: said.slice(0, 9) }, { content: said.slice(9) }] : [{ refusal: message.refusal }];
     const chunks = [...deltas.map((delta) => [{ delta }]), [{ delta: {}, finish_reason }], []].map(
@@ -152,6 +161,12 @@ export async function modelServer(reply = () => undefined) {
         results_url: file(id, lines) && `${state.url}/v1/messages/batches/${id}/results`,
       };
     }
+    if (lines.length > state.queueLimit)
+      return {
+        id,
+        status: "failed",
+        errors: { data: [{ code: "token_limit_exceeded", message: "Enqueued token limit reached." }] },
+      };
     return {
       id,
       metadata,
@@ -222,7 +237,17 @@ export async function modelServer(reply = () => undefined) {
   return state;
 }
 
-function failure(vendor, status, message) {
+export function anthropicEvents({ content, stop_reason, stop_details, usage, ...message }) {
+  return [
+    { type: "message_start", message: { ...message, content: [], usage: { ...usage, output_tokens: 1 } } },
+    ...content.map(({ text }) => ({ type: "content_block_delta", index: 0, delta: { type: "text_delta", text } })),
+    { type: "message_delta", delta: { stop_reason, stop_details }, usage: { output_tokens: usage.output_tokens } },
+    { type: "message_stop" },
+  ];
+}
+
+function failure(vendor, status, message, code) {
+  const coded = vendor === "anthropic" ? { details: { error_code: code } } : { code };
   const type = { 400: "invalid_request_error", 404: "not_found_error", 429: "rate_limit_error" }[status] ?? "api_error";
-  return { status, json: { ...(vendor === "anthropic" && { type: "error" }), error: { type, message } } };
+  return { status, json: { ...(vendor === "anthropic" && { type: "error" }), error: { type, message, ...coded } } };
 }
