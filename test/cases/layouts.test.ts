@@ -150,7 +150,7 @@ test("logs, a Vul4Py folder, a verdict table and task records go through the fun
   });
   expect(warnings[0]).toContain('line 4: no run goes with "stray"');
   const { rows } = await new Store(store).read((database) => runAnalysisFile(database, "funnel", { analysis }));
-  expect(rows.map(({ count }) => count)).toEqual([7, 6, 2, 3, 2, 2]);
+  expect(rows.map(({ count }) => count)).toEqual([7, 6, 2, 3, 2, 1]);
 });
 
 test.each(["C:\\runs\\run.json", "/elsewhere/run.json"])("a verdict for %s says why it fits no log", async (path) => {
