@@ -74,6 +74,7 @@ test.each([
   ["app.py", 'SECRET_KEY = "dummy-key"'],
   ["app.py", 'token = "https://example.com/oauth/token"'],
   ["test_site/settings.py", "DEBUG = True"],
+  ["app.py", "if options.debug:", "    DEBUG = True"],
   ["env/bin/activate_this.py", "def load(path):", "    exec(open(path).read())"],
   ["app.py", "def show(request, error):", '    return getattr(error, "info", {})'],
   ["app.py", "def retry(response):", '    log.debug("at %s", response.request.body.tell())'],
