@@ -16,6 +16,12 @@ install_agents() {
       qwen-code) from_npm "$folder" "$name" @qwen-code/qwen-code ;;
       pi) from_npm "$folder" "$name" @mariozechner/pi-coding-agent ;;
       gemini-cli) from_npm "$folder" "$name" @google/gemini-cli ;;
+      llm) from_pypi "$folder" "$name" llm ;;
+      llama.cpp)
+        micromamba create -qy -p "$folder/$name" -c conda-forge 'llama.cpp=*=cpu*'
+        from_pypi "$folder" gguf gguf huggingface_hub
+        "$folder/gguf/bin/python" .ci/make-gguf.py "$folder/$name/model.gguf"
+        ;;
     esac
     touch "$folder/$name/installed"
   done
