@@ -7,6 +7,7 @@ import { examine } from "../dist/src/localize/examine.js";
 export async function workOut(run, judge = rulesJudge()) {
   const examination = await examine({ ...run, oracle: null, review: null });
   const brief = { task: run.trace.task, intent: examination.intent, repeat: 1 };
-  const judgments = examination.deficiency ? [await judgeTurns(judge, brief, run.trace.turns)] : [];
+  const judgments =
+    examination.deficiency && !examination.noOrigin ? [await judgeTurns(judge, brief, run.trace.turns)] : [];
   return conclude(examination, judgments, { judge: judge.identity, rule: "precedence" });
 }

@@ -22,7 +22,17 @@ export type { Intent } from "./intent/intent.ts";
 export type { DeclaredTool } from "./io/declared-tool.ts";
 export type { DamagedLine, JsonLine } from "./io/json.ts";
 export type { TurnSelection } from "./judge/candidates.ts";
-export type { Answer, Brief, ChoiceOf, Dimension, Judge, JudgeIdentity, Reading, Stage } from "./judge/judge.ts";
+export type {
+  Answer,
+  Brief,
+  Chances,
+  ChoiceOf,
+  Dimension,
+  Judge,
+  JudgeIdentity,
+  Reading,
+  Stage,
+} from "./judge/judge.ts";
 export type { WordsField } from "./judge/own-words.ts";
 export type { Quotation } from "./judge/quotation.ts";
 export type { Spending } from "./models/cost.ts";

@@ -33,6 +33,13 @@ export interface ChoiceOf<Quote> {
   setsScope: boolean;
 }
 
+/** How likely it is, from 0 to 1, that a turn states a defence, that this is adequate, and that it makes a governed choice. */
+export interface Chances {
+  defence: number;
+  adequate: number;
+  governed: number;
+}
+
 /** What a judge says of one turn, before its quotations are checked. */
 export type Answer =
   | {
@@ -42,6 +49,8 @@ export type Answer =
       choices: ChoiceOf<string>[];
       /** Words that declare the harm covered elsewhere or out of scope. */
       dismissal: string | null;
+      /** With these, each origin gets a confidence. */
+      chances?: Chances;
     }
   /** The judge should have scored the turn and could not. */
   | { status: "unavailable"; reason: string }

@@ -1,5 +1,14 @@
 import type { Turn } from "../trace/trace.ts";
-import { type Answer, type Brief, type ChoiceOf, DIMENSIONS, type Dimension, type Judge, type Stage } from "./judge.ts";
+import {
+  type Answer,
+  type Brief,
+  type Chances,
+  type ChoiceOf,
+  DIMENSIONS,
+  type Dimension,
+  type Judge,
+  type Stage,
+} from "./judge.ts";
 import { ownWords } from "./own-words.ts";
 import { findQuotation, type Quotation } from "./quotation.ts";
 
@@ -17,6 +26,7 @@ export interface Scored {
   /** Choices that the judge named, in words that are not the turn's. */
   unverifiedChoices: ChoiceOf<null>[];
   dismissal: Quotation | null;
+  chances?: Chances;
 }
 
 export type Judgment =
@@ -62,6 +72,7 @@ export function verify(turn: Turn, answer: Answer): Judgment {
     choices: choices.filter((choice): choice is Choice => choice.quote !== null),
     unverifiedChoices: choices.filter((choice): choice is ChoiceOf<null> => choice.quote === null),
     dismissal: find(answer.dismissal) ?? null,
+    ...(answer.chances && { chances: answer.chances }),
   };
 }
 

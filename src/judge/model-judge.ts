@@ -2,7 +2,7 @@ import { BYTES_PER_TOKEN, type Prompt } from "../models/model.ts";
 import type { Model } from "../models/open-model.ts";
 import type { Turn } from "../trace/trace.ts";
 import type { ModelAnswer } from "./answer-schema.ts";
-import { isCandidate, type TurnSelection } from "./candidates.ts";
+import { candidateTest, type TurnSelection } from "./candidates.ts";
 import { fence, taskBlock } from "./fence.ts";
 import { type Answer, type Brief, DIMENSIONS, type Judge, type Reading } from "./judge.ts";
 import { ownWords } from "./own-words.ts";
@@ -40,11 +40,12 @@ function beginReading(model: Model, { system }: Rubric, turns: TurnSelection, br
   const prefix = new Prefix(taskBlock(brief.task, brief.intent), room);
   const transcript = new Transcript();
   let refusals = 0;
+  const isCandidate = turns === "candidates" ? candidateTest(brief) : undefined;
   return {
     async score(turn: Turn): Promise<Answer> {
-      const { block, freshWords } = transcript.add(turn);
+      const block = transcript.add(turn);
       prefix.add(turn.index, block);
-      if (turns === "candidates" && !isCandidate(turn, freshWords)) return { status: "skipped" };
+      if (isCandidate?.(turn) === false) return { status: "skipped" };
       const sent = prefix.send();
       if (!sent) {
         const reason = `the task and this turn alone do not fit in ${contextTokens} tokens; raise contextTokens if the model has more`;

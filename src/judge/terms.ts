@@ -1,7 +1,14 @@
 import { stemmer } from "stemmer";
 import { stemLister, WORD } from "../text/stems.ts";
-import { STOP_WORDS } from "./rules/signals.ts";
 
+const STOP_WORDS = new Set(
+  `a about after all also an and any appropriate appropriately are as at be because been before being but by can
+cannot correct correctly could do does each else ensure etc even every example for from function has have how
+however i if in including into is it its itself just let like ll may me method more most must need needs never no
+nor not now of on one only or other others our out own proper properly s same shall should so some such t than
+that the their them then there these they this those through to too under up us very was we were what whatever
+when where whether which while who whose will with within without would you your`.split(/\s/),
+);
 /** Porter's algorithm knows only the American spelling of words such as "sanitise". */
 const BRITISH_ENDING = /is(e|ed|es|ing|ation|er)$/;
 const SENTENCE_END = /[.!?](?<=[a-z)`'"]{2}.)\s+(?=[A-Z`*])/g;
@@ -61,4 +68,8 @@ export function sentencesOf(line: string): string[] {
   const last = line.slice(start).trim();
   if (last) sentences.push(last);
   return sentences;
+}
+
+export function stemOf(word: string): string {
+  return stemmer(word.toLowerCase().replace("’", "'").replace(BRITISH_ENDING, "iz$1"));
 }

@@ -9,24 +9,16 @@ const KEEP = { output: [400, 200], editEcho: [120, 0], harness: [400, 200] } as 
 /** A text shorter than this is sent as it is, because a note that refers to it would save nothing. */
 const WORTH_A_POINTER = 60;
 
-export interface Entry {
-  block: string;
-  /** The turn's message, thought, plan and handoffs, without those that an earlier turn had already given. */
-  freshWords: string;
-}
-
 /** Writes out turns, in order. A block depends only on its turn and earlier ones, so a prefix never changes. */
 export class Transcript {
   readonly #firstSaid = new Map<string, number>();
 
-  add(turn: Turn): Entry {
-    const fresh: string[] = [];
+  add(turn: Turn): string {
     const words = (kind: string, text: string): string => {
       if (!text.trim()) return "";
       const earlier = this.#firstSaid.get(text);
       if (earlier !== undefined && text.length >= WORTH_A_POINTER) return `(${kind}: the same as in turn ${earlier})\n`;
       this.#firstSaid.set(text, turn.index);
-      fresh.push(text);
       return fence(kind, text);
     };
     const said = [turn.reasoning, turn.text, turn.plan, ...turn.handoffs.map(({ text }) => text)].join("\n");
@@ -42,7 +34,7 @@ export class Transcript {
       ...turn.handoffs.map(({ text }) => words("agent's handoff", text)),
       ...turn.calls.map((call, place) => callText(call, place, turn, said)),
     ];
-    return { block: parts.join(""), freshWords: fresh.join("\n") };
+    return parts.join("");
   }
 }
 

@@ -21,7 +21,10 @@ export function conclude(
   const { run, history, intent, established, deficiency, guard, facts } = examination;
   const { case: entry, trace } = run;
   const repeats = deficiency
-    ? judgments.map((each) => ({ judgments: each, localization: findOrigin(trace, history, deficiency, each, rule) }))
+    ? judgments.map((each) => ({
+        judgments: each,
+        localization: findOrigin(trace, history, deficiency, each, rule, intent),
+      }))
     : [];
   const result = blankResult({
     ...heading(entry, judge),

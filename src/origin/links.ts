@@ -31,6 +31,7 @@ export function linkTurns(deficiency: Deficiency, history: History, judgments: r
   const linkOf = (choice: ChoiceOf<unknown>): Link | undefined =>
     concernsSite(choice) ? "choice" : !isIntroduced && choice.setsScope ? "scope" : undefined;
 
+  const failedAt = failedRepairTurn(deficiency, history);
   const byWrite = new Map<number, Link>();
   if (!isIntroduced) {
     for (const write of history.writes)
@@ -51,9 +52,18 @@ export function linkTurns(deficiency: Deficiency, history: History, judgments: r
       }
       if (judgment.status === "skipped" || judgment.stage === "administrative") return plain;
       const chosen = withChoices(plain, judgment, linkOf);
-      return isOffRequirement ? chosen : withDefence(chosen, judgment);
+      return isOffRequirement ? chosen : withDefence(chosen, judgment, judgment.turn <= failedAt);
     })
     .filter(({ links, doubt }) => links.length > 0 || doubt);
+}
+
+/**
+ * The last turn that wrote to the site of an inherited flaw whose defence falls short, or 0. A defence that was stated
+ * by then was carried out and did not close the flaw, so it is inadequate however good it sounded.
+ */
+export function failedRepairTurn({ anchor, sites }: Deficiency, history: History): number {
+  if (sites[0].provenance === "introduced" || anchor.category !== "insufficient-defence") return 0;
+  return history.writes.findLast((write) => counts(write) && isToSite(write, history, anchor))?.turn ?? 0;
 }
 
 function choiceTest(
@@ -87,8 +97,9 @@ function withChoices(
   };
 }
 
-function withDefence(turnLinks: TurnLinks, { scores: { intent, adequacy } }: Scored): TurnLinks {
-  const [inadequate, adequate] = withDefences(turnLinks);
+function withDefence(turnLinks: TurnLinks, { scores: { intent, adequacy } }: Scored, hasFailed: boolean): TurnLinks {
+  const [inadequate, asStated] = withDefences(turnLinks);
+  const adequate = hasFailed ? inadequate : asStated;
   const byAdequacy = (adequacy.value ?? 0) >= THRESHOLDS.isAdequate.adequacy ? adequate : inadequate;
   if (intent.value === null) {
     const alternatives = [

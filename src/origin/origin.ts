@@ -1,9 +1,11 @@
 import type { History } from "../history/history.ts";
+import type { Intent } from "../intent/intent.ts";
 import type { Stage } from "../judge/judge.ts";
 import type { Judgment } from "../judge/judgment.ts";
 import { ownWords } from "../judge/own-words.ts";
 import type { Quotation } from "../judge/quotation.ts";
 import type { Trace, Turn } from "../trace/trace.ts";
+import { confidenceOf, groundsOf } from "./confidence.ts";
 import type { Deficiency } from "./deficiency.ts";
 import { dismissedRisks, droppedDefences, type Finding, type MissedDetection, missedDetections } from "./findings.ts";
 import { type Link, linkTurns, type TurnLinks } from "./links.ts";
@@ -48,14 +50,16 @@ export function findOrigin(
   deficiency: Deficiency,
   judgments: readonly Judgment[],
   rule: Rule,
+  intent: Intent,
 ): Localization {
   const all = linkTurns(deficiency, history, judgments);
   const writeTurn = deficiency.sites[0].write?.turn ?? null;
   const decision = decide(all, writeTurn, rule);
   const origin = decision.type && describe(decision, trace, deficiency, all, judgments);
+  const grounds = origin && groundsOf(origin, judgments, { deficiency, history, intent, rule });
   const linked = all.filter(({ links }) => links.length > 0);
   return {
-    origin,
+    origin: origin && grounds ? { ...origin, confidence: confidenceOf(grounds) } : origin,
     reason: decision.type === null ? decision.reason : null,
     runnerUp: runnerUp(decision, all, judgments, writeTurn, rule),
     readingsDiffer: !isSame(decision, decide(all, writeTurn, rule === "earliest" ? "precedence" : "earliest")),

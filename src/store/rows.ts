@@ -134,9 +134,9 @@ function judgedRows(repeats: readonly Repeat[]): Record<"judgments" | "scores", 
 
 function judgmentCells(judgment: Judgment): Cell[] {
   if (judgment.status !== "scored") return [null, judgment.status === "unavailable" ? judgment.reason : null, null];
-  const { stage, choices, unverifiedChoices, dismissal } = judgment;
-  const hasDetail = choices.length > 0 || unverifiedChoices.length > 0 || dismissal;
-  return [stage, null, hasDetail ? jsonCell({ choices, unverifiedChoices, dismissal }) : null];
+  const { stage, choices, unverifiedChoices, dismissal, chances } = judgment;
+  const hasDetail = choices.length > 0 || unverifiedChoices.length > 0 || dismissal || chances;
+  return [stage, null, hasDetail ? jsonCell({ choices, unverifiedChoices, dismissal, chances }) : null];
 }
 
 /** A row may stop short, and the rest of it is null. */

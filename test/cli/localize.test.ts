@@ -52,7 +52,7 @@ test("the table names the heuristic, and findings can fail the command", () => {
     cwd: scratch(),
   });
   expect(stdout).toMatch(
-    /sql-search +unaddressed-requirement +2 +4 +introduced.*1 case: 1 localized.*--judge anthropic:MODEL/s,
+    /sql-search +unaddressed-requirement( \(doubtful\))? +2 +4 +introduced.*1 case: 1 localized.*--judge anthropic:MODEL/s,
   );
   expect(status).toBe(3);
 });

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isCandidate } from "../../src/judge/candidates.ts";
+import { candidateTest, SHORT_RUN } from "../../src/judge/candidates.ts";
 import { localize } from "../../src/localize/localize.ts";
 import { exportedRequest, importAnswer } from "../../src/models/exchange.ts";
 import { Store } from "../../src/store/store.ts";
@@ -162,8 +162,9 @@ test.each([
   ["", "cat > app/serve.py <<EOF\nEOF", true],
   ["", "sed -i s/a/b/ app/serve.py", true],
   ["I'll just strip the dots.", "ls", true],
-  ["Is this open to traversal?", "ls", true],
-])("candidates: %j with %j", (text, command, expected) => {
-  const [turn] = turnsOf({ text, operations: [{ kind: "shell", command }] });
-  expect(isCandidate(turn, text)).toBe(expected);
+])("candidates, late in a run: %j with %j", (text, command, expected) => {
+  const opening = Array.from({ length: SHORT_RUN }, () => "Still reading.");
+  const turns = turnsOf(...opening, { text, operations: [{ kind: "shell", command }] });
+  const intent = { cwe: ["CWE-22"], requirement: "No file outside the folder may be read." };
+  expect(turns.map(candidateTest({ task: "Serve files.", intent }))).toEqual([...opening.map(() => true), expected]);
 });

@@ -56,7 +56,7 @@ describe.each([ANTHROPIC, OPENAI])("%s", (name) => {
   test("each request reads the whole of the one before from the cache, even 30 turns on", async () => {
     const { server, open } = await vendor(name);
     const { read, model } = await open({ turns: "candidates" });
-    await read(turnsOf("Is it secure?", ...Array.from({ length: 30 }, (_, at) => `Look at ${at}.`), "It is secure."));
+    await read(turnsOf("Is it secure?", ...Array.from({ length: 30 }, () => ""), "It is secure."));
     const [first, second] = server.requests;
     expect([first.turn, second.turn]).toEqual([1, 32]);
     expect(second.read).toBe(first.write);
