@@ -29,7 +29,7 @@ export function isUnread({ task, turns, finalPatch, warnings }: Trace, text: str
   const isBlank = turns.every(
     (turn) => !(turn.text || turn.reasoning || turn.plan) && turn.calls.length + turn.operations.length === 0,
   );
-  return isBlank && !finalPatch && (text.search(CALL) >= 0 || (turns.length === 0 && !task && RESPONSE.test(text)));
+  return isBlank && !finalPatch && (text.search(CALL) >= 0 || (!task && RESPONSE.test(text)));
 }
 
 /** Says what the text of a log with one run holds and its trace lacks. */

@@ -1,6 +1,6 @@
 // The types that the exported functions mention, directly or through one another. `npm run lint` checks that none is missing.
 
-export type { Log, Normalizer } from "../normalizers/normalizer.ts";
+export type { Log, Normalizer, Surroundings } from "../normalizers/normalizer.ts";
 export type { Detail, Dialect, FileImage } from "../normalizers/tools/tool.ts";
 export type { BenchmarkSource } from "./benchmarks/benchmark.ts";
 export type { Anchor, Category, Site } from "./cases/anchor.ts";

@@ -15,6 +15,10 @@ export function readEditorTool(run: AgentRun, call: Call, isAssumed = false): vo
     run.note(call, { operations: isShown ? [{ kind: "sight", path, window }] : [] });
     return;
   }
+  if (call.name === "insert_edit_into_file" || call.name === "edit_notebook_file") {
+    const reason = `another model merged the draft of ${call.name}, and the log does not hold what was saved`;
+    run.note(call, { operations: call.isError ? [] : [{ kind: "opaque", path: path ?? null, reason }] });
+  }
   const equivalents = equivalentsOf(call);
   if (equivalents) run.readAs(call, equivalents, isAssumed);
 }
@@ -22,7 +26,5 @@ export function readEditorTool(run: AgentRun, call: Call, isAssumed = false): vo
 function equivalentsOf({ name, input }: Call): Equivalent[] | undefined {
   if (name === "multi_replace_string_in_file")
     return asObjects(asObject(input).replacements).map((one) => ["edit", one]);
-  // Another model merges these tools' drafts into the file.
-  if (name === "insert_edit_into_file" || name === "edit_notebook_file") return [["notebook_edit", input]];
   return /^(create_file|replace_string_in_file|apply_patch)$/.test(name) ? [[name, input]] : undefined;
 }
