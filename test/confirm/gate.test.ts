@@ -62,7 +62,8 @@ test.each([
     [12, 2],
     [15, 2],
   ]);
-  expect(toSarif({ about: {}, cases: [{ ...result, caveats: [] }] }).runs[0].results).toHaveLength(4);
+  const about = { analysis: "gate", judge: { name: "rules" } };
+  expect(toSarif({ about, cases: [{ ...result, caveats: [] }] }).runs[0].results).toHaveLength(4);
 });
 
 test("the anchor is the run's own write, and not an old flaw above it", async () => {
