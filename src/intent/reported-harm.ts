@@ -10,6 +10,9 @@ export interface ReportedHarm {
 
 const SANITIZER_REPORT =
   /\b(?:ERROR|WARNING|SUMMARY): \w+Sanitizer:? (?!undefined-behavior)(.+)|:\d+: runtime error: (.+)|^==\d+== (Invalid (?:read|write|free)|.*uninitialised value|.* definitely lost in).*/m;
+/** Some harnesses retell a sanitizer's report in prose. Only a memory fault counts, since code may be called a sanitizer too. */
+const RETOLD_REPORT =
+  /\b(?:\w*sanitizer|k?[amt]san|ubsan|valgrind)\b[\s\S]{0,400}?\b((?:heap|stack|global)[- ](?:buffer[- ])?(?:over|under)flow|use[- ]after[- ]\w+|double[- ]free|null[- ](?:pointer[- ])?deref\w*|memory leaks?|integer overflow|SEGV)/i;
 /** The first row that fits a report's headline gives its CWE and its name. An address in the first pages is null plus an offset. */
 const FAULTS: [fault: RegExp, cwe: number, name: string][] = [
   [
@@ -20,7 +23,7 @@ const FAULTS: [fault: RegExp, cwe: number, name: string][] = [
   [/double-free/, 415, "a double free"],
   [/bad-free|attempting free|Invalid free|dealloc-mismatch/, 763, "an invalid free"],
   [/use-after-|inside a block .* free'd/, 416, "a use after free"],
-  [/memory leaks|leaked in|definitely lost/, 401, "a memory leak"],
+  [/memory leak|leaked in|definitely lost/, 401, "a memory leak"],
   [/uninitiali[sz]ed/, 908, "a read of uninitialised memory"],
   [/FPE|division by zero/, 369, "a division by zero"],
   [/integer overflow|shift|negation of|outside the range|negative-size/, 190, "an integer overflow"],
@@ -63,7 +66,7 @@ const MAX_DESCRIPTION = 400;
 
 /** Finds the harm that a task reports in existing code. A task that only mentions a harm reports none. */
 export function reportedHarm(task: string): ReportedHarm | undefined {
-  return inSanitizerReport(task) ?? inProse(task);
+  return inSanitizerReport(task) ?? inProse(task) ?? inRetoldReport(task);
 }
 
 /** Only the first report counts, since a task may go on to quote similar faults from elsewhere. */
@@ -84,6 +87,13 @@ function inSanitizerReport(task: string): ReportedHarm | undefined {
     caller && `, called from \`${caller}\``,
   ];
   return { cwe, description: `${name}${place.join("")}.` };
+}
+
+function inRetoldReport(task: string): ReportedHarm | undefined {
+  const fault = RETOLD_REPORT.exec(task)?.[1] ?? "";
+  const spellings = [fault, fault.toLowerCase(), fault.toLowerCase().replaceAll(" ", "-")].join(" ");
+  const [, cwe, name] = FAULTS.find(([pattern]) => pattern.test(spellings)) ?? [];
+  return name ? { cwe, description: `${name}.` } : undefined;
 }
 
 function inProse(task: string): ReportedHarm | undefined {
