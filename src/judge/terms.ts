@@ -70,6 +70,9 @@ export function sentencesOf(line: string): string[] {
   return sentences;
 }
 
+const stemsOfWhole = stemLister(/.+/g, (word) => stemmer(word.replace("’", "'").replace(BRITISH_ENDING, "iz$1")));
+
+/** The stem of any one word, a stop word included. */
 export function stemOf(word: string): string {
-  return stemmer(word.toLowerCase().replace("’", "'").replace(BRITISH_ENDING, "iz$1"));
+  return stemsOfWhole(word)[0] ?? "";
 }

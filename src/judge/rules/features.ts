@@ -1,4 +1,4 @@
-import { allFamilies, familiesNamedIn, familiesOf } from "../../intent/families.ts";
+import { allFamilies, familiesNamedIn, familiesOf, patternOf } from "../../intent/families.ts";
 import { anyOf } from "../../text/patterns.ts";
 import { WORD } from "../../text/stems.ts";
 import { typedCode } from "../../trace/operations.ts";
@@ -38,7 +38,7 @@ const log = Math.log1p;
 export class FeatureReader {
   readonly #signs: Record<(typeof SIGNS)[number], RegExp>;
   readonly #family: string | undefined;
-  readonly #otherHarms: RegExp;
+  readonly #otherHarms: RegExp[];
   readonly #requirement: ReadonlySet<string>;
   /** For each term of the task, the sentences that use it. */
   readonly #taskTerms = new Map<string, number[]>();
@@ -53,7 +53,7 @@ export class FeatureReader {
     const signs = SIGNS.map((sign) => [sign, anyOf(families.flatMap((family) => family[sign]))]);
     this.#family = families[0]?.id;
     this.#signs = Object.fromEntries(signs);
-    this.#otherHarms = anyOf(allFamilies().flatMap((family) => (families.includes(family) ? [] : family.harms)));
+    this.#otherHarms = allFamilies().flatMap((family) => (families.includes(family) ? [] : patternOf(family, "harms")));
     this.#requirement = new Set(termsOf(intent.requirement));
     for (const [at, { terms }] of taskSentences(task).entries())
       for (const term of terms) if (!this.#taskTerms.get(term)?.push(at)) this.#taskTerms.set(term, [at]);
@@ -131,7 +131,7 @@ export class FeatureReader {
       declaresCovered: Number(COVERED.test(text)),
       codeNames: log(codeNamesIn(text).length),
       namesHarm: Number(this.#signs.harms.test(text)),
-      namesOtherHarm: Number(this.#otherHarms.test(text)),
+      namesOtherHarm: Number(this.#otherHarms.some((harm) => harm.test(text))),
       namesDefence: Number(this.#signs.defences.test(text)),
       namesAdequate: Number(this.#signs.adequate.test(text)),
       namesSubject: Number(this.#signs.subjects.test(text)),
