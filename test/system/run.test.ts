@@ -61,7 +61,7 @@ test.each([
   expect(curious.split("@@\n")[1]).toBe("+app.py\n+Start\n+It's $HOME.\n+[NAMED_KEY]|\n");
   expect(slow).toContain("+half");
   expect(run().lines).toEqual(lines);
-  expect(sage(["localize", "out"], { cwd }).stdout).toMatch(/runs 4 > valid traces 1/);
+  expect(sage(["localize", "out"], { cwd }).stdout).toMatch(/4 cases: 3 did not finish.*valid traces 1/s);
 });
 
 test("an image's fix, hidden tests and history are gone before the agent starts", () => {
