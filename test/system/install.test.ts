@@ -45,7 +45,7 @@ test.each([
       ["node_modules/.bin/sage", "localize", "node_modules/sage-trace/traces", "--store", name],
       cwd,
     );
-    expect(table).toMatch(/sql-search +unaddressed-requirement +2 +4/);
+    expect(table).toMatch(/sql-search +unaddressed-requirement( \(doubtful\))? +2 +4/);
     run(
       node,
       ["node_modules/.bin/sage-trace", "report", "--format", "html", "--out", "report.html", "--store", name],
