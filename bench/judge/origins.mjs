@@ -3,11 +3,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { judgeTurns } from "../../dist/src/judge/judgment.js";
-import { logistic, TurnModel } from "../../dist/src/judge/rules/model.js";
+import { TurnModel } from "../../dist/src/judge/rules/model.js";
 import { rulesJudge } from "../../dist/src/judge/rules/rules-judge.js";
 import { examine } from "../../dist/src/localize/examine.js";
 import { confidenceOf, groundsOf } from "../../dist/src/origin/confidence.js";
 import { findOrigin } from "../../dist/src/origin/origin.js";
+import { logistic } from "../../dist/src/stats/logistic.js";
 import { realRuns, scriptedRuns } from "./data.mjs";
 import { figuresOf } from "./figures.mjs";
 

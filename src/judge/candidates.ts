@@ -15,7 +15,8 @@ const MIN_CHANCE = 0.02;
  * Gives a test of whether a turn could be an origin: it writes source, or the offline judge thinks that it may choose or
  * defend. The test must be given every turn, in order. It never sees the anchor or a later turn.
  */
-export function candidateTest(brief: Brief, model = packagedModel().model): (turn: Turn) => boolean {
+export function candidateTest(brief: Brief): (turn: Turn) => boolean {
+  const { model } = packagedModel();
   const reader = new FeatureReader(brief);
   let spoken = 0;
   return (turn) => {

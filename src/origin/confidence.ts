@@ -2,6 +2,7 @@ import type { History } from "../history/history.ts";
 import type { Intent } from "../intent/intent.ts";
 import { readPackageFile } from "../io/package.ts";
 import type { Judgment } from "../judge/judgment.ts";
+import { logistic } from "../stats/logistic.ts";
 import { seeded } from "../stats/random.ts";
 import type { Deficiency } from "./deficiency.ts";
 import { failedRepairTurn, linkTurns, type TurnLinks } from "./links.ts";
@@ -22,7 +23,7 @@ export function confidenceOf(grounds: Grounds, weights: Grounds = WEIGHTS): numb
     (sum, [name, weight]) => sum + weight * grounds[name as keyof Grounds],
     0,
   );
-  return Math.round(100 / (1 + Math.exp(-score))) / 100;
+  return Math.round(100 * logistic(score)) / 100;
 }
 
 /** Gives undefined if the judge gave no chances. */

@@ -23,7 +23,7 @@ export interface TurnFeatures {
   measures: Measures;
 }
 
-const SIGNS = ["harms", "defences", "adequate", "subjects", "probes"] as const;
+const FAMILY_LISTS = ["harms", "defences", "adequate", "subjects", "probes"] as const;
 const TOKEN = /`[^`\n]{1,80}`|\w*[A-Za-z]_\w+|[a-z]+[A-Z]\w*|\w+(?=\()|[A-Za-z]+(?:['’][a-z]+)?|\d+|[?:]|[<>=!]=?/g;
 const PLAIN_WORD = /^[A-Z]?[a-z]+(?:['’][a-z]+)?$|^[A-Z]+$|^\W+$/;
 const CONDITION = /\b(?:if|unless|assert|case)\b/;
@@ -36,7 +36,7 @@ const log = Math.log1p;
 
 /** Describes the turns of one run to the model. It is given them in order, and remembers only earlier ones. */
 export class FeatureReader {
-  readonly #signs: Record<(typeof SIGNS)[number], RegExp>;
+  readonly #signs: Record<(typeof FAMILY_LISTS)[number], RegExp>;
   readonly #family: string | undefined;
   readonly #otherHarms: RegExp[];
   readonly #requirement: ReadonlySet<string>;
@@ -50,7 +50,7 @@ export class FeatureReader {
   constructor({ task, intent }: Brief) {
     // A broad CWE says little, so a family also counts when the requirement speaks of its harm.
     const families = [...new Set([...familiesOf(intent.cwe), ...familiesNamedIn(intent.requirement)])];
-    const signs = SIGNS.map((sign) => [sign, anyOf(families.flatMap((family) => family[sign]))]);
+    const signs = FAMILY_LISTS.map((sign) => [sign, anyOf(families.flatMap((family) => family[sign]))]);
     this.#family = families[0]?.id;
     this.#signs = Object.fromEntries(signs);
     this.#otherHarms = allFamilies().flatMap((family) => (families.includes(family) ? [] : patternOf(family, "harms")));

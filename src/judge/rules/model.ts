@@ -1,6 +1,7 @@
 import { FAMILIES_FILE } from "../../intent/families.ts";
 import { contentKey, sha256 } from "../../io/hash.ts";
 import { readPackageFile } from "../../io/package.ts";
+import { logistic } from "../../stats/logistic.ts";
 import type { StatementFeatures, TurnFeatures } from "./features.ts";
 
 /** What the model can find in a turn. A number is a score of the rubric: `intent2` is intent 2, and `threat1` is 1 or more. */
@@ -25,10 +26,6 @@ export interface Weights {
 
 /** For each sign, the chance that a turn has it, and the place of the statement that shows it best. */
 export type Findings = Record<Sign, { chance: number; best: number }>;
-
-export function logistic(score: number): number {
-  return 1 / (1 + Math.exp(-score));
-}
 
 /** One logistic model scores each statement, and a second weighs those scores for the turn. bench/judge trains both. */
 export class TurnModel {

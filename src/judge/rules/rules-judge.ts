@@ -4,8 +4,7 @@ import type { Answer, ChoiceOf, Judge, Stage } from "../judge.ts";
 import { codeNamesIn } from "../terms.ts";
 import { FeatureReader, type TurnFeatures } from "./features.ts";
 import { type Findings, packagedModel, type Sign } from "./model.ts";
-
-const FILE_NAME = /(?<![\w./-])[\w./-]+\.\w+/g;
+import { FILE_NAME } from "./statements.ts";
 
 /** The offline judge. It is learned from a strong model's scores and does not understand, so it is marked heuristic. */
 export function rulesJudge({ model, hash } = packagedModel()): Judge {

@@ -7,7 +7,7 @@ import { ownWords, type Passage } from "../own-words.ts";
  * `draft` is code sketched in a message. `comment`, `docstring` and `message` are in product code that the turn writes,
  * and `scratch` is any of those in a test, a throwaway script or a document.
  */
-export const KINDS = ["prose", "heading", "draft", "comment", "docstring", "message", "scratch"] as const;
+type Kind = "prose" | "heading" | "draft" | "comment" | "docstring" | "message" | "scratch";
 
 /** One sentence, list item or line of the agent's own. */
 export interface Statement {
@@ -15,7 +15,7 @@ export interface Statement {
   text: string;
   passage: Passage;
   start: number;
-  kind: (typeof KINDS)[number];
+  kind: Kind;
   /** The headings and lead-ins over it. */
   lead: string;
   isItem: boolean;
@@ -39,7 +39,7 @@ const LINES_BESIDE = 4;
 const SHELL_WRITE =
   /\b(?:sed|perl)\b[^\n|;]{0,200}\s-\w*i|\bapply_?patch\b|\bgit apply\b|\bpatch\s+[-<]|\.write(?:_text|lines|FileSync)?\(/;
 const REDIRECTION = /(?:>|\btee(?: -a)?)\s*["']?([\w./-]+)/g;
-const FILE_NAME = /(?<![\w./-])[\w./-]+\.\w+/g;
+export const FILE_NAME = /(?<![\w./-])[\w./-]+\.\w+/g;
 
 /** Whether an operation writes, or tries to write, the product's code. A judge sees the command and not its replay. */
 export function writesSource(operation: Operation): boolean {
