@@ -31,9 +31,11 @@ install_agents() {
 from_pypi() {
   local folder=$1 name=$2
   shift 2
-  [ -e "$folder/uv/bin/uv" ] || { python3 -m venv "$folder/uv" && "$folder/uv/bin/pip" install -q uv; }
-  "$folder/uv/bin/uv" venv -q --clear --python "${AGENT_PYTHON:-3.12}" "$folder/$name"
-  "$folder/uv/bin/uv" pip install -q --compile-bytecode --python "$folder/$name/bin/python" "$@"
+  local tools=$folder/python/bin
+  [ -e "$tools/python" ] || micromamba create -qy -p "$folder/python" -c conda-forge python=3.12 pip
+  [ -e "$tools/uv" ] || "$tools/python" -m pip install -q --root-user-action=ignore uv
+  "$tools/uv" venv -q --clear --python "$tools/python" "$folder/$name"
+  "$tools/uv" pip install -q --compile-bytecode --python "$folder/$name/bin/python" "$@"
 }
 
 from_npm() {
