@@ -114,6 +114,8 @@ async function copyTree(source: string, destination: string, exclude: readonly s
     const options = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, filter };
     await cp(join(source, name), join(destination, name), options);
   }
+  // Datasets are often kept read-only, and nothing in this sandbox may override a file's mode.
+  await exec("chmod", ["-R", "u+w", destination]);
 }
 
 async function execute(

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -37,6 +37,20 @@ describe.each(SANDBOXES)("$kind", ({ kind, image }) => {
     expect(execution).toMatchObject({ ending: "exit", exitCode: 3, stdout: "abmounted", stderr: "oops\n" });
     expect(execution.outputs).toEqual({ log: "new\n" });
     expect((await built.run({ command: "ls" })).stdout).toBe("a.txt\ngone.txt\n");
+  });
+
+  test("patches a tree that is kept read-only, and leaves it so", async () => {
+    const folder = scratch({ "tree/lib/a.txt": "a", "tree/lib/gone.txt": "" });
+    const tree = join(folder, "tree");
+    execFileSync("chmod", ["-R", "a-w", tree]);
+    const sandbox = await openSandbox({ cache: join(folder, "cache") }, [kind]);
+    const built = await sandbox.prepare({ image, tree: { folder: tree } });
+    const files = { "lib/a.txt": "changed", "lib/new.txt": ", added", "lib/gone.txt": null };
+    expect(await built.run({ command: "cat lib/*; ls lib", files })).toMatchObject({
+      exitCode: 0,
+      stdout: "changed, addeda.txt\nnew.txt\n",
+    });
+    expect(statSync(join(tree, "lib/a.txt")).mode & 0o222).toBe(0);
   });
 
   test("shows neither the host's variables nor its files, and mounts are read-only", async () => {
