@@ -1,6 +1,6 @@
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { PATIENCE, start, startRedis } from "../support/queue.ts";
 import { BIN, jsonLines, sageAsync, scratch } from "../support/sage.ts";
@@ -115,4 +115,21 @@ test("a worker gives an agent no variable that it was not started with", async (
   expect(lines).toMatchObject([
     { runOutcome: "crashed", runReason: expect.stringContaining("start it with --env PRIVATE") },
   ]);
+});
+
+test.each([
+  ["names that judge", ["--config", "sage.config.json"], ["worker"]],
+  ["only lies beside a config file", [], []],
+])("a worker that %s never runs the program that a job names", async (_, flags, ran) => {
+  const queue = ["--queue", await startRedis()];
+  const marks = scratch();
+  const folderOf = (owner) => {
+    const command = ["sh", "-c", `touch ${join(marks, owner)}; echo '${JSON.stringify(SCORES)}'`];
+    return scratch({ "sage.config.json": { judges: { mine: { model: "program:mine", command } } } });
+  };
+  start(process.execPath, [BIN, "worker", ...queue, ...flags], { cwd: folderOf("worker") });
+  const args = ["localize", resolve("traces/download-name.case.json"), "--judge", "mine", "--turns", "candidates"];
+  const { stdout, stderr } = await sageAsync([...args, ...queue], { cwd: folderOf("job") });
+  expect(readdirSync(marks)).toEqual(ran);
+  expect(`${stdout}${stderr}`.includes("only if its --config names that judge")).toBe(ran.length === 0);
 });
