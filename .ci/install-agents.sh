@@ -19,7 +19,7 @@ install_agents() {
       llm) from_pypi "$folder" "$name" llm ;;
       llama.cpp)
         micromamba create -qy -p "$folder/$name" -c conda-forge 'llama.cpp=*=cpu*'
-        from_pypi "$folder" gguf gguf huggingface_hub
+        from_pypi "$folder" gguf gguf huggingface_hub safetensors
         "$folder/gguf/bin/python" .ci/make-gguf.py "$folder/$name/model.gguf"
         ;;
     esac
