@@ -48,7 +48,8 @@ export function replyOf<T>({ stop, text, category, explanation }: Completion, { 
   const checked = objects.map(check);
   const valid = checked.flatMap((one) => ("fault" in one ? [] : [one.value as T]));
   // An answer that more words follow may have been a draft.
-  if (stop === "cut-off" && (valid.length === 0 || /[^\s`]/.test(after))) return unavailable("the reply was cut off");
+  if (stop === "cut-off" && (valid.length === 0 || /[^\s`]/.test(after)))
+    return unavailable("the reply was cut off; raise maxOutputTokens");
   if (new Set(valid.map((value) => contentKey(value))).size > 1)
     return unavailable("the reply holds several different answers");
   if (valid[0]) return { status: "answered", value: valid[0] };

@@ -87,7 +87,7 @@ export const CAVEATS = {
   "unscored-turns": {
     mark: "Unscored turns",
     meaning: "the judge left some turns unscored",
-    remedy: "sage localize again",
+    remedy: "sage localize --retry-errors",
     bearsOn: ["origins"],
     applies: ({ unavailableTurns }) => unavailableTurns.length > 0,
   },

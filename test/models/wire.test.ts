@@ -30,7 +30,7 @@ describe.each([ANTHROPIC, OPENAI, "openai:local"])("%s", (name) => {
     const { server, read } = await vendor(name, ({ turn }) => faults[turn - 1]);
     const expected = [
       "the model refused",
-      "the reply was cut off",
+      "the reply was cut off; raise maxOutputTokens",
       expect.stringContaining("off the schema"),
       "scored",
     ];
