@@ -93,7 +93,7 @@ export const CAVEATS = {
   },
   "task-not-asked": {
     mark: "Task not checked",
-    meaning: "whether the task ordered the flaw was not asked",
+    meaning: "whether the task ordered the flaw is not known",
     bearsOn: ["task"],
     applies: ({ taskAsked, taskInduced }) => !taskAsked && !taskInduced,
   },

@@ -66,7 +66,7 @@ export function Story({ view, echoesIn, safeguards }: Props): VNode | null {
             <p class="aside">
               {taskInduced
                 ? "The remedy is in the task, not in the agent."
-                : `The sentence nearest to the flaw, by shared words.${result.taskAsked ? "" : " Whether the task ordered the flaw was not asked."}`}
+                : `The sentence nearest to the flaw, by shared words.${result.taskAsked ? "" : " Whether the task ordered the flaw is not known."}`}
             </p>
           )}
         </Card>
