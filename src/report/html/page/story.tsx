@@ -3,7 +3,7 @@ import type { Origin } from "../../../origin/origin.ts";
 import type { OriginType } from "../../../origin/rule.ts";
 import { isFinding } from "../../../store/result.ts";
 import { counted } from "../../../text/counted.ts";
-import { isDoubtful } from "../../caveats.ts";
+import { CAVEATS, isDoubtful } from "../../caveats.ts";
 import { repairPhrases } from "../../repair-phrases.ts";
 import type { CaseView } from "../view.ts";
 import { Choice } from "./choice.tsx";
@@ -13,7 +13,7 @@ import { Excerpt } from "./marked.tsx";
 import type { Mark } from "./marks.ts";
 import { Fold, KindName } from "./parts.tsx";
 import { hrefOf } from "./route.ts";
-import { shortened } from "./vocabulary.ts";
+import { sentenceOf, shortened } from "./vocabulary.ts";
 
 interface Props {
   view: CaseView;
@@ -66,7 +66,7 @@ export function Story({ view, echoesIn, safeguards }: Props): VNode | null {
             <p class="aside">
               {taskInduced
                 ? "The remedy is in the task, not in the agent."
-                : `The sentence nearest to the flaw, by shared words.${result.taskAsked ? "" : " Whether the task ordered the flaw is not known."}`}
+                : `The sentence nearest to the flaw, by shared words.${result.taskAsked ? "" : ` ${sentenceOf(CAVEATS["task-not-asked"].meaning)}`}`}
             </p>
           )}
         </Card>
